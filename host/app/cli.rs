@@ -1,0 +1,172 @@
+//! The command line.
+
+use crate::data_folder::Channel;
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, value_parser};
+use motionbox_engine::{Capture, Quality, Settings, Sound};
+use motionbox_film::FrameRate;
+use std::path::PathBuf;
+use url::Url;
+
+#[derive(Debug, Parser)]
+#[command(name = "motionbox", version, about)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Serve MCP on stdio
+    Serve(ServerArgs),
+    /// Make one tool call, and print its result or error as JSON
+    Call {
+        tool: String,
+        /// A JSON object, or - to read it from stdin
+        #[arg(default_value = "{}")]
+        arguments: String,
+        #[command(flatten)]
+        server: ServerArgs,
+    },
+    /// Render a film's folder to a verified MP4, and print its path
+    Render(RenderArgs),
+    /// Check the set-up, and say how to get what is missing
+    Doctor {
+        #[command(flatten)]
+        data: DataArgs,
+        #[command(flatten)]
+        engine: EngineArgs,
+    },
+    /// Work with tool components
+    #[command(subcommand)]
+    Plugin(PluginCommand),
+    /// Show the disk use of each project
+    Du(DataArgs),
+    /// Drop caches and orphans, never a version or a completed export
+    Gc(DataArgs),
+    /// Delete a project with its history and exports
+    Remove {
+        /// Its projectId
+        project: String,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+        #[command(flatten)]
+        data: DataArgs,
+    },
+    #[command(name = motionbox_export::SUBCOMMAND, hide = true)]
+    ExportWorker { job: PathBuf, settings: String, copy: Option<PathBuf> },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum PluginCommand {
+    /// Print a component's SHA-256, imports and descriptor as JSON
+    Inspect {
+        /// A component, a module built with the SDK, or the name of a built-in tool
+        component: PathBuf,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct DataArgs {
+    /// Where projects are kept [default: the OS's usual place]
+    #[arg(long, env = "MOTION_DATA_DIR", value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// Each channel has its own data, and refuses the other's
+    #[arg(long, value_enum, default_value = "stable")]
+    pub channel: Channel,
+}
+
+#[derive(Debug, Args)]
+pub struct ServerArgs {
+    /// The built-in tools to list [default: phase1]
+    #[arg(long, value_delimiter = ',')]
+    pub profile: Vec<String>,
+    /// A folder that tools may copy from and export to [default: the starting folder, unless it is / or home]
+    #[arg(long, value_name = "DIR")]
+    pub workspace: Vec<PathBuf>,
+    /// An operator's registry of further tools, each pinned by SHA-256
+    #[arg(long, value_name = "FILE")]
+    pub registry: Option<PathBuf>,
+    /// A remote template catalogue
+    #[arg(long, value_name = "URL", value_parser = catalogue_url)]
+    pub catalog: Option<Url>,
+    #[command(flatten)]
+    pub data: DataArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct RenderArgs {
+    /// The folder that holds the film
+    pub dir: PathBuf,
+    /// The MP4 to write. An existing file is replaced only by a verified one
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// The film's page, at the top of the folder
+    #[arg(long, default_value = "index.html", value_name = "FILE")]
+    pub entry: String,
+    /// Frames per second, such as 60 or 30000/1001 [default: the root's data-fps, else 30]
+    #[arg(long, value_name = "N")]
+    pub fps: Option<FrameRate>,
+    /// How many browsers run at once [default: by the machine and the film]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=16))]
+    pub workers: Option<u32>,
+    #[arg(long, value_enum, default_value = "standard")]
+    pub quality: Quality,
+    #[arg(long, value_enum, default_value = "optional")]
+    pub audio: Sound,
+    /// Reuse no rendered segment. Every render is of this kind at present
+    #[arg(long)]
+    pub no_cache: bool,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Engine")]
+pub struct EngineArgs {
+    /// Chromium or Chrome [default: found on PATH]
+    #[arg(long, env = "MOTIONBOX_CHROMIUM", value_name = "PATH")]
+    chromium: Option<PathBuf>,
+    #[arg(long, env = "MOTIONBOX_XVFB", value_name = "PATH")]
+    xvfb: Option<PathBuf>,
+    #[arg(long, env = "MOTIONBOX_FFMPEG", value_name = "PATH")]
+    ffmpeg: Option<PathBuf>,
+    #[arg(long, env = "MOTIONBOX_FFPROBE", value_name = "PATH")]
+    ffprobe: Option<PathBuf>,
+    /// How frames leave the browser
+    #[arg(long, env = "MOTIONBOX_CAPTURE", value_enum, default_value = "auto")]
+    capture: Capture,
+    /// How long one step, such as a frame, may take
+    #[arg(long, env = "MOTIONBOX_STALL_SECONDS", value_name = "N", default_value_t = Settings::STALL_SECONDS, value_parser = value_parser!(u64).range(1..))]
+    stall_seconds: u64,
+}
+
+impl EngineArgs {
+    pub fn settings(&self) -> Result<Settings> {
+        // A worker has another working folder. A bare name is looked up on PATH.
+        let anchor = |program: &Option<PathBuf>| {
+            program
+                .as_ref()
+                .map(|path| if path.components().count() > 1 { std::path::absolute(path) } else { Ok(path.clone()) })
+                .transpose()
+        };
+        Ok(Settings {
+            chromium: anchor(&self.chromium)?,
+            xvfb: anchor(&self.xvfb)?,
+            ffmpeg: anchor(&self.ffmpeg)?,
+            ffprobe: anchor(&self.ffprobe)?,
+            capture: self.capture,
+            stall_seconds: self.stall_seconds,
+        })
+    }
+}
+
+/// A URL that ends with `/` means the `catalog.json` there.
+fn catalogue_url(text: &str) -> Result<Url> {
+    let url = Url::parse(text)?;
+    anyhow::ensure!(matches!(url.scheme(), "http" | "https"), "it must be an HTTP or HTTPS URL");
+    Ok(if url.path().ends_with('/') { url.join("catalog.json")? } else { url })
+}

@@ -1,0 +1,21 @@
+//! `motionbox call`.
+
+use crate::cli::ServerArgs;
+use crate::toolbox::{self, Lifetime};
+use anyhow::Result;
+use motionbox_sandbox::Failure;
+use std::process::ExitCode;
+
+pub async fn call(server: &ServerArgs, tool: &str, arguments: &str) -> Result<ExitCode> {
+    let toolbox = toolbox::build(server, Lifetime::OneCall)?;
+    let text = if arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments.to_owned() };
+    let outcome = match serde_json::from_str(&motionbox_film::decode(text.as_bytes()).0) {
+        Ok(arguments) => toolbox.call(tool, arguments, drop).await,
+        Err(error) => {
+            Err(Failure::refusal("INVALID_ARGUMENT", format!("the arguments must be a JSON object: {error}")))
+        }
+    };
+    let status = if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    super::say(format_args!("{:#}", outcome.unwrap_or_else(|failure| failure.to_json())))?;
+    Ok(status)
+}

@@ -1,0 +1,59 @@
+//! `motionbox doctor`.
+
+use super::say;
+use crate::cli::DataArgs;
+use crate::data_folder::DataFolder;
+use anyhow::Result;
+use motionbox_child::Scratch;
+use motionbox_engine::{Film, Options, Program, Run, Settings};
+use motionbox_files::{Files, Folder};
+use std::process::{Command, ExitCode};
+
+const TRIAL: &str = r#"<!doctype html><div data-composition-id="trial" data-no-timeline data-width="320" data-height="180" data-duration="0.1">motionbox</div>"#;
+
+pub fn doctor(data: &DataArgs, settings: &Settings) -> Result<ExitCode> {
+    let found = |program| settings.find(program).map(|path| path.display().to_string()).map_err(Into::into);
+    let mut has_programs = true;
+    for program in [Program::Chromium, Program::Ffmpeg, Program::Ffprobe] {
+        has_programs &= report(program.name(), found(program), "missing")?;
+    }
+    if cfg!(target_os = "linux") {
+        let xvfb = found(Program::Xvfb)
+            .map_err(|error| anyhow::anyhow!("{error} Without it, exports take screenshots, which is slower."));
+        report(Program::Xvfb.name(), xvfb, "optional")?;
+        report("Fonts", fonts(), "optional")?;
+    }
+    let has_data = report("Data folder", DataFolder::open(data).map(|folder| folder.0.location()), "failed")?;
+    let renders = has_programs && report("Trial export", trial(settings), "failed")?;
+    Ok(if has_data && renders { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Prints one check, and says whether it passed.
+fn report(name: &str, result: Result<String>, verdict: &str) -> Result<bool> {
+    match &result {
+        Ok(detail) => say(format_args!("{:9}{name}: {detail}", "ok")),
+        Err(error) => say(format_args!("{verdict:9}{name}: {error:#}")),
+    }?;
+    Ok(result.is_ok())
+}
+
+fn fonts() -> Result<String> {
+    let listed = Command::new("fc-list").args([":", "family"]).output().map(|output| output.stdout).unwrap_or_default();
+    let families = String::from_utf8_lossy(&listed).lines().count();
+    let remedy = "apt-get install fontconfig fonts-inter fonts-noto-color-emoji";
+    anyhow::ensure!(families > 0, "none is installed, so only films that bring their own show text ({remedy})");
+    Ok(format!("{families} families"))
+}
+
+/// Having the programs does not prove that they run here, or that FFmpeg has its encoders.
+fn trial(settings: &Settings) -> Result<String> {
+    let scratch = Scratch::new()?;
+    let files = Folder::at(scratch.path())?;
+    files.write("index.html", TRIAL.as_bytes())?;
+    let rendered =
+        motionbox_engine::render(&Run::new(settings)?, &Film::read(&files, "index.html")?, &Options::default(), &drop)?;
+    rendered.verified()?;
+    Ok(format!("{} frames rendered and verified. {}", rendered.expected.frames, rendered.notices.join(" "))
+        .trim_end()
+        .to_owned())
+}

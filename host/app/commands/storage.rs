@@ -1,0 +1,86 @@
+//! `motionbox du`, `gc` and `remove`.
+
+use super::say;
+use crate::cli::DataArgs;
+use crate::data_folder::{CATALOGUE, DataFolder, component_cache};
+use anyhow::{Result, ensure};
+use indicatif::DecimalBytes;
+use motionbox_files::{Files, Folder};
+use motionbox_project::Usage;
+use std::process::ExitCode;
+
+fn row(cells: [String; 5], rest: &str) -> std::io::Result<()> {
+    say(format_args!("{}  {rest}", cells.map(|cell| format!("{cell:>10}")).join(" ")))
+}
+
+/// A title may hold anything, and a terminal would obey its escape codes.
+fn printable(title: &str) -> String {
+    title.replace(char::is_control, " ")
+}
+
+/// The caches that can be dropped whole.
+fn caches(data: &DataFolder) -> Result<Vec<Folder>> {
+    let components = component_cache().and_then(|path| Folder::at(&path).ok());
+    Ok([data.0.folder(CATALOGUE)?].into_iter().chain(components).collect())
+}
+
+pub fn usage(args: &DataArgs) -> Result<()> {
+    let data = DataFolder::open(args)?;
+    let (store, mut all) = (data.store()?, 0);
+    row(["film", "history", "exports", "stills", "total"].map(String::from), "project")?;
+    for id in store.project_ids()? {
+        let Usage { film, history, exports, stills } = store.usage(&id)?;
+        let total = film + history + exports + stills;
+        all += total;
+        let title = store.about(&id).map_or_else(|error| error.message, |about| printable(&about.title));
+        row(
+            [film, history, exports, stills, total].map(|bytes| DecimalBytes(bytes).to_string()),
+            &format!("{id}  {title}"),
+        )?;
+    }
+    say(format_args!("Projects: {} in {}", DecimalBytes(all), data.0.location()))?;
+    for cache in caches(&data)? {
+        say(format_args!("Cache: {} in {}", DecimalBytes(Usage::of_folder(&cache, "")?), cache.location()))?;
+    }
+    Ok(())
+}
+
+pub fn collect_garbage(args: &DataArgs) -> Result<ExitCode> {
+    let data = DataFolder::open(args)?;
+    let (store, mut freed, mut status) = (data.store()?, 0, ExitCode::SUCCESS);
+    for id in store.project_ids()? {
+        match store.collect_garbage(&id) {
+            Ok(bytes) => freed += bytes,
+            Err(error) => {
+                eprintln!("motionbox: left project {id} alone: {error}");
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    for cache in caches(&data)? {
+        freed += Usage::of_folder(&cache, "")?;
+        cache.list("")?.iter().try_for_each(|entry| cache.remove(&entry.name))?;
+    }
+    say(format_args!("Freed {}.", DecimalBytes(freed)))?;
+    Ok(status)
+}
+
+pub fn remove(args: &DataArgs, id: &str, yes: bool) -> Result<()> {
+    let store = DataFolder::open(args)?.store()?;
+    let Usage { film, history, exports, stills } = store.usage(id)?;
+    let title = store.about(id).map_or_else(|_| id.to_owned(), |about| printable(&about.title));
+    if !yes {
+        eprint!(
+            "Delete \"{title}\" with all its versions and exports ({}) for good? [y/N] ",
+            DecimalBytes(film + history + exports + stills)
+        );
+        let mut answer = String::new();
+        std::io::stdin().read_line(&mut answer)?;
+        ensure!(
+            matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+            "nothing was removed; answer y, or pass --yes"
+        );
+    }
+    store.remove(id)?;
+    Ok(say(format_args!("Removed \"{title}\"."))?)
+}

@@ -1,0 +1,99 @@
+//! [`DataFolder`]: where projects live, checked for its format and channel before anything is written.
+
+use crate::cli::DataArgs;
+use anyhow::{Context, Result, ensure};
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+use motionbox_files::{FileError, Files, Folder, Rename, optional};
+use motionbox_project::{Host, Native, Store};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// The version of the storage format that `docs/storage.md` describes.
+const FORMAT: u32 = 1;
+const MARKER: &str = "format.json";
+pub const PROJECTS: &str = "projects";
+pub const CATALOGUE: &str = "catalogue";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Channel {
+    Stable,
+    Test,
+}
+
+impl Channel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stable => "stable",
+            Self::Test => "test",
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Marker {
+    format: u32,
+    #[serde(default)]
+    channel: String,
+}
+
+#[derive(Debug)]
+pub struct DataFolder(pub Folder);
+
+impl DataFolder {
+    pub fn open(args: &DataArgs) -> Result<Self> {
+        let path = match &args.data_dir {
+            Some(path) => path.clone(),
+            None => {
+                let name = if args.channel == Channel::Test { "motionbox-test" } else { "motionbox" };
+                choose_native_strategy().context("there is no home folder; pass --data-dir")?.data_dir().join(name)
+            }
+        };
+        Self::prepare(&path, args.channel)
+            .with_context(|| format!("cannot use the data folder {} (--data-dir names another)", path.display()))
+    }
+
+    fn prepare(path: &std::path::Path, channel: Channel) -> Result<Self> {
+        let folder = Folder::create(path)?;
+        let bytes = match optional(folder.read(MARKER))? {
+            Some(bytes) => bytes,
+            None => mark(&folder, channel)?,
+        };
+        let marker: Marker = serde_json::from_slice(&bytes).with_context(|| format!("its {MARKER} is damaged"))?;
+        ensure!(
+            marker.format == FORMAT,
+            "it has format {}, and this release reads {FORMAT}; upgrade motionbox",
+            marker.format
+        );
+        ensure!(
+            marker.channel == channel.name(),
+            "it belongs to the {} channel, and this is {}",
+            marker.channel,
+            channel.name()
+        );
+        folder.make_folder(PROJECTS)?;
+        folder.make_folder(CATALOGUE)?;
+        Ok(Self(folder))
+    }
+
+    pub fn store(&self) -> Result<Store<Native>> {
+        Ok(Store::new(self.0.folder(PROJECTS)?))
+    }
+}
+
+/// Of processes that start together, the first one's marker stands.
+fn mark(folder: &Folder, channel: Channel) -> Result<Vec<u8>> {
+    let draft = format!(".{}.partial", Native::new_id());
+    folder.write(&draft, &serde_json::to_vec(&Marker { format: FORMAT, channel: channel.name().into() })?)?;
+    folder.sync(&draft)?;
+    match folder.rename(&draft, folder, MARKER, Rename::IfAbsent) {
+        Err(FileError::Exists(_)) => folder.remove(&draft)?,
+        other => other?,
+    }
+    Ok(folder.read(MARKER)?)
+}
+
+/// Where compiled components are kept, with the links in its existing part resolved.
+pub fn component_cache() -> Option<PathBuf> {
+    let path = choose_native_strategy().ok()?.cache_dir().join("motionbox/components");
+    path.ancestors().find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)))
+}

@@ -1,0 +1,47 @@
+//! The `motionbox` command: it parses the command line, and wires the other crates together.
+
+mod cli;
+mod commands;
+mod data_folder;
+mod mcp;
+mod toolbox;
+
+use anyhow::Result;
+use clap::Parser;
+use cli::{Cli, Command, PluginCommand};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    run(Cli::parse().command).unwrap_or_else(|error| {
+        match error.downcast_ref::<motionbox_engine::Error>() {
+            Some(failure) => eprintln!("motionbox: {}: {failure}", failure.code.name()),
+            None => eprintln!("motionbox: {error:#}"),
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Serve(server) => block_on(mcp::serve(&server))?,
+        Command::Call { tool, arguments, server } => return block_on(commands::call::call(&server, &tool, &arguments)),
+        Command::Render(render) => commands::render::render(&render)?,
+        Command::Doctor { data, engine } => return commands::doctor::doctor(&data, &engine.settings()?),
+        Command::Plugin(PluginCommand::Inspect { component }) => block_on(commands::inspect::inspect(&component))?,
+        Command::Du(data) => commands::storage::usage(&data)?,
+        Command::Gc(data) => return commands::storage::collect_garbage(&data),
+        Command::Remove { project, yes, data } => commands::storage::remove(&data, &project, yes)?,
+        Command::ExportWorker { job, settings, copy } => {
+            motionbox_export::work(&job, &serde_json::from_str(&settings)?, copy.as_deref())?
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A read of stdin, or a call that was cut off, may still be blocked. The store survives an exit at any point.
+    runtime.shutdown_background();
+    result
+}

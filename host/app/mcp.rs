@@ -1,0 +1,84 @@
+//! MCP on stdio. This is the only code that knows the protocol.
+
+use crate::cli::ServerArgs;
+use crate::toolbox::{self, Lifetime};
+use anyhow::Result;
+use motionbox_sandbox::Toolbox;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+const INSTRUCTIONS: &str = "motionbox makes videos from HTML. Create a project (motion_create_project), write its index.html (motion_edit_project) and bring in media (motion_import_assets). Look at frames and give the user the live preview (motion_open_preview, with stills). Then export a verified MP4 (motion_export_request) and wait for it (motion_get_project with exportJobId and waitSeconds). Each write quotes the revision and version id that you last saw, and takes a requestId that makes a retry safe.";
+
+struct Server {
+    toolbox: Toolbox,
+    tools: Vec<Tool>,
+}
+
+pub async fn serve(args: &ServerArgs) -> Result<()> {
+    let toolbox = toolbox::build(args, Lifetime::Connection)?;
+    let tools = toolbox.descriptors().map(|descriptor| serde_json::from_value(serde_json::to_value(descriptor)?));
+    let server = Server { tools: tools.collect::<serde_json::Result<_>>()?, toolbox };
+    match server.serve(rmcp::transport::io::stdio_pipes()).await {
+        Ok(running) => Ok(running.waiting().await.map(drop)?),
+        // Some clients start a server only to ask which revisions it speaks.
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("motionbox", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        if page.is_some_and(|page| page.cursor.is_some()) {
+            return Err(ErrorData::invalid_params("the list has one page, so no cursor was issued", None));
+        }
+        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        // A tool that reports faster than the client reads loses the excess.
+        let (sender, mut reports) = tokio::sync::mpsc::channel(4);
+        let call = self
+            .toolbox
+            .call(&request.name, request.arguments.unwrap_or_default(), move |message| drop(sender.try_send(message)));
+        let forward = async {
+            let mut count = 0.0;
+            while let (Some(message), Some(token)) = (reports.recv().await, context.meta.get_progress_token()) {
+                count += 1.0;
+                let _ = context
+                    .peer
+                    .notify_progress(ProgressNotificationParam::new(token, count).with_message(message))
+                    .await;
+            }
+            std::future::pending().await
+        };
+        let outcome = tokio::select! {
+            outcome = call => outcome,
+            // rmcp drops the reply to a cancelled request.
+            () = context.ct.cancelled() => return Err(ErrorData::internal_error("the call was cancelled", None)),
+            never = forward => never,
+        };
+        Ok(match outcome {
+            Ok(result) => CallToolResult::structured(result),
+            Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_json().to_string())]),
+        }
+        .into())
+    }
+}

@@ -1,0 +1,82 @@
+//! [`Group`]: processes that end together.
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::sync::{Mutex, PoisonError};
+
+/// A process group. Its members, and all that they start, are killed when it is dropped or its owner dies.
+#[derive(Debug)]
+pub struct Group {
+    /// Not reaped before the drop, so the group's id cannot pass to a stranger.
+    guard: Child,
+    killed: Mutex<bool>,
+}
+
+impl Group {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { guard: crate::guard("kill -s KILL 0", "".as_ref())?, killed: Mutex::new(false) })
+    }
+
+    /// Starts a member. The caller reaps it. Fails once the group has been killed.
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        let killed = self.killed.lock().unwrap_or_else(PoisonError::into_inner);
+        if *killed {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        command.process_group(self.guard.id().cast_signed()).spawn()
+    }
+
+    pub fn kill(&self) {
+        let mut killed = self.killed.lock().unwrap_or_else(PoisonError::into_inner);
+        *killed = true;
+        let _ = kill_process_group(Pid::from_child(&self.guard), Signal::KILL);
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.guard.wait();
+    }
+}
+
+/// A command as a person would type it in a shell, for error messages.
+pub fn command_line(command: &Command) -> String {
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    let quote = |word: &std::ffi::OsStr| {
+        let word = word.to_string_lossy();
+        let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=/.,:+".contains(c));
+        if plain { word.into_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    };
+    words.map(quote).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Read;
+    use std::process::Stdio;
+
+    #[test]
+    fn grandchildren_end_when_the_owner_goes() {
+        let mut group = Group::new().unwrap();
+        let mut shell = Command::new("/bin/sh");
+        let mut child = group.spawn(shell.args(["-c", "sleep 600 & echo up; wait"]).stdout(Stdio::piped())).unwrap();
+        let mut output = child.stdout.take().unwrap();
+        output.read_exact(&mut [0; 3]).unwrap();
+        // All that a killed owner does is close this pipe.
+        drop(group.guard.stdin.take());
+        assert_eq!(output.read(&mut [0]).unwrap(), 0, "the sleeper held the pipe open");
+        assert!(!child.wait().unwrap().success());
+    }
+
+    #[test]
+    fn a_killed_group_takes_no_new_member() {
+        let group = Group::new().unwrap();
+        assert!(group.spawn(&mut Command::new("true")).unwrap().wait().unwrap().success());
+        group.kill();
+        assert!(group.spawn(&mut Command::new("true")).is_err());
+    }
+}

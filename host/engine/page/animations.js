@@ -1,0 +1,58 @@
+// CSS animations and transitions, Web Animations, and SVG's own.
+
+/** @type {Map<Animation, number>} The film time at which each was first seen. */
+const seen = new Map();
+
+/** @param {number} time */
+function discover(time) {
+  const created = window.__motionbox.animations;
+  for (const animation of [...document.getAnimations(), ...created]) {
+    if (seen.has(animation) || animation.timeline !== document.timeline || animation.playState === "idle") continue;
+    seen.set(animation, time);
+  }
+  created.clear();
+  for (const animation of seen.keys()) if (animation.playState === "idle") seen.delete(animation);
+}
+
+/**
+ * @param {Animation} animation
+ * @param {number} firstSeen
+ * @param {import("./timing.js").Timing} timing
+ * @returns {number} The film time that is the animation's 0.
+ */
+function originOf(animation, firstSeen, timing) {
+  const { effect } = animation;
+  const followsClip = animation instanceof CSSAnimation && effect instanceof KeyframeEffect && !effect.pseudoElement;
+  if (!followsClip || !(effect.target instanceof HTMLElement)) return firstSeen;
+  const clip = effect.target.closest("[data-start]");
+  return clip ? timing.start(clip) : 0;
+}
+
+/** @param {import("./timing.js").Timing} timing @returns {number[]} When each animation of the loaded page ends. */
+export function animationEnds(timing) {
+  discover(0);
+  return [...seen].map(([animation, firstSeen]) => {
+    const length = Number(animation.effect?.getComputedTiming().endTime ?? 0) / 1000;
+    return originOf(animation, firstSeen, timing) + length / Math.abs(animation.playbackRate);
+  });
+}
+
+/** @param {import("./timing.js").Timing} timing @param {number} time */
+export function seekAnimations(timing, time) {
+  discover(time);
+  // Reading a CSS animation's state recalculates styles, so all reads come before the first write.
+  const moves = [...seen].map(([animation, firstSeen]) => {
+    const played = Math.max(0, time - originOf(animation, firstSeen, timing)) * 1000 * animation.playbackRate;
+    const from = animation.playbackRate < 0 ? Number(animation.effect?.getComputedTiming().endTime) : 0;
+    return { animation, isPaused: animation.playState === "paused", at: Math.round((from + played) * 1000) / 1000 };
+  });
+  for (const { animation, isPaused, at } of moves) {
+    if (!isPaused) animation.pause();
+    animation.currentTime = at;
+  }
+  for (const svg of document.querySelectorAll("svg:has(animate, animateMotion, animateTransform, set)")) {
+    if (!(svg instanceof SVGSVGElement)) continue;
+    svg.pauseAnimations();
+    svg.setCurrentTime(time);
+  }
+}

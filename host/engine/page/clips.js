@@ -1,0 +1,61 @@
+// The layout that the root and its clips are given, and which clips show at a time.
+import { numberAttribute } from "./timing.js";
+
+/** @param {Element} root @returns {HTMLElement[]} Every clip but the root. */
+export function allClips(root) {
+  const timed = [...document.querySelectorAll("[data-start], video")];
+  return timed.filter((element) => element instanceof HTMLElement).filter((element) => !element.contains(root));
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {number} width
+ * @param {number} height
+ */
+export function layOut(root, width, height) {
+  Object.assign(root.style, { width: `${width}px`, height: `${height}px`, overflow: "hidden" });
+  root.style.position ||= "relative";
+  root.style.setProperty("--comp-width", `${width}px`);
+  root.style.setProperty("--comp-height", `${height}px`);
+  root.dataset.start ??= "0";
+  const clips = [...root.children].filter((child) => child instanceof HTMLElement).filter((child) => "start" in child.dataset);
+  // Each step reads for all clips before it writes, so the page is laid out a few times and not once per clip.
+  const flowing = clips.filter((clip) => !["absolute", "fixed"].includes(getComputedStyle(clip).position));
+  for (const clip of flowing) clip.style.position = "absolute";
+  const changes = clips.flatMap((clip) => {
+    const computed = getComputedStyle(clip);
+    /** @type {[HTMLElement, string, string][]} */
+    const found = [];
+    for (const edge of ["top", "left"]) if (computed.getPropertyValue(edge) === "auto") found.push([clip, edge, "0"]);
+    for (const side of clip instanceof HTMLAudioElement ? [] : ["width", "height"]) {
+      if (clip.style.getPropertyValue(side) || computed.getPropertyValue(side) !== "0px") continue;
+      const pixels = numberAttribute(clip, `data-${side}`);
+      found.push([clip, side, pixels ? `${pixels}px` : "100%"]);
+    }
+    return found;
+  });
+  for (const [clip, property, value] of changes) clip.style.setProperty(property, value);
+}
+
+/**
+ * Hides the clips outside their interval. An attribute does it, so a tween's inline styles are never disturbed.
+ * @param {Element} root
+ * @param {import("./timing.js").Timing} timing
+ * @param {number} time
+ */
+export function showClips(root, timing, time) {
+  /** @type {[HTMLElement, string][]} */
+  const leaving = [];
+  const entering = [];
+  for (const clip of allClips(root)) {
+    const isOff = "motionboxOff" in clip.dataset;
+    if (timing.covers(clip, time)) {
+      if (isOff) entering.push(clip);
+    } else if (!isOff) {
+      const inFlow = !["absolute", "fixed"].includes(getComputedStyle(clip).position);
+      leaving.push([clip, inFlow && !clip.querySelector("[data-start]") ? "flow" : ""]);
+    }
+  }
+  for (const clip of entering) delete clip.dataset.motionboxOff;
+  for (const [clip, how] of leaving) clip.dataset.motionboxOff = how;
+}

@@ -1,0 +1,100 @@
+//! [`Ffmpeg`]: a running FFmpeg or FFprobe, and the one way that a user's file is given to it.
+
+use crate::run::Process;
+use crate::{Code, Error, Program, Result, Run};
+use motionbox_child::Tail;
+use motionbox_files::OpenFile;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{ChildStdout, Command, Stdio};
+
+/// Formats that hold their own data. A playlist or a concat script would make FFmpeg open further files.
+const FORMATS: &str = "mov,matroska,avi,mpegts,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,webp_pipe";
+
+/// A command line with the options that every use shares.
+pub(crate) fn command(run: &Run, program: Program) -> Result<Command> {
+    let mut command = run.command(program)?;
+    command.args(["-v", "error"]).stdin(Stdio::null());
+    if program == Program::Ffmpeg {
+        command.args(["-nostdin", "-xerror", "-y"]);
+    }
+    Ok(command)
+}
+
+/// Adds an input by descriptor, so that its name never reaches the command line and only its content counts.
+pub(crate) fn add_input(command: &mut Command, file: &OpenFile) -> Result<()> {
+    command.args(["-protocol_whitelist", "file", "-format_whitelist", FORMATS, "-i", "file:/dev/stdin"]);
+    command.stdin(file.rewound()?);
+    Ok(())
+}
+
+/// Each read and write is a watched step, so a slow process is fine for as long as it advances.
+pub(crate) struct Ffmpeg<'a> {
+    run: &'a Run,
+    process: Process,
+    output: BufReader<ChildStdout>,
+    log: Tail,
+    code: Code,
+    /// What it is doing, such as "decoding shot.mp4".
+    task: String,
+}
+
+impl<'a> Ffmpeg<'a> {
+    /// `code` is what a failure of this process is reported as.
+    pub fn start(run: &'a Run, mut command: Command, code: Code, task: impl Into<String>) -> Result<Self> {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = run.spawn(Program::Ffmpeg, command)?;
+        let output = BufReader::with_capacity(1 << 16, process.stdout.take().expect("stdout is piped"));
+        let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
+        // Fewer, larger writes. The default of 64 KiB costs fifty wake-ups for each 1080p frame.
+        #[cfg(target_os = "linux")]
+        if let Some(input) = &process.stdin {
+            let _ = rustix::pipe::fcntl_setpipe_size(input, 1 << 20);
+        }
+        Ok(Self { run, process, output, log, code, task: task.into() })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let input = self.process.stdin.as_mut().expect("stdin is piped");
+        if self.run.step(&self.task, || Ok(input.write_all(bytes).is_ok()))? {
+            return Ok(());
+        }
+        self.finish()?;
+        Err(self.failure("it stopped reading"))
+    }
+
+    /// Reads `limit` bytes; fewer only at the end of the output.
+    pub fn read(&mut self, limit: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.run.step(&self.task, || Ok(self.output.by_ref().take(limit as u64).read_to_end(&mut bytes)?))?;
+        Ok(bytes)
+    }
+
+    /// The next line, trimmed, or `None` at the end of the output.
+    pub fn line(&mut self) -> Result<Option<String>> {
+        let mut line = String::new();
+        let count = self.run.step(&self.task, || Ok(self.output.read_line(&mut line)?))?;
+        Ok((count > 0).then(|| line.trim().to_owned()))
+    }
+
+    /// Follows `-progress pipe:1` to the end, and returns the last value of one of its fields.
+    pub fn follow_progress(&mut self, field: &str) -> Result<Option<u64>> {
+        let mut last = None;
+        while let Some(line) = self.line()? {
+            last = line.split_once('=').filter(|(name, _)| *name == field).and_then(|(_, n)| n.parse().ok()).or(last);
+        }
+        self.finish().map(|()| last)
+    }
+
+    /// Closes its input, and waits for a clean exit.
+    pub fn finish(&mut self) -> Result<()> {
+        drop(self.process.stdin.take());
+        let status = self.run.step(&self.task, || Ok(self.process.wait()?))?;
+        if status.success() { Ok(()) } else { Err(self.failure(&status.to_string())) }
+    }
+
+    pub fn failure(&self, how: &str) -> Error {
+        let log = self.log.final_text().replace("file:/dev/stdin: ", "");
+        let code = if log.contains("No space left on device") { Code::NoSpace } else { self.code };
+        code.with(format!("FFmpeg failed while {} ({how}): {}", self.task, log.trim()))
+    }
+}

@@ -1,0 +1,69 @@
+//! [`Film`]: files that have passed lint, and what their root declares.
+
+use crate::{Code, Result};
+use motionbox_files::{FileError, Files, Folder, OpenFile, ignored_parent};
+use motionbox_film::{Composition, Finding, Report, Source};
+use unicode_normalization::UnicodeNormalization;
+
+/// All that a film may read.
+pub trait FilmFiles: Sync {
+    /// Opens the file with exactly this project-relative path.
+    fn open_exact(&self, path: &str) -> motionbox_files::Result<OpenFile>;
+
+    /// Opens a file whichever Unicode form its name was typed in, since macOS and editors differ in that.
+    fn find(&self, path: &str) -> motionbox_files::Result<OpenFile> {
+        self.open_exact(path).or_else(|error| {
+            let forms: [String; 2] = [path.nfc().collect(), path.nfd().collect()];
+            forms.iter().filter(|form| *form != path).find_map(|form| self.open_exact(form).ok()).ok_or(error)
+        })
+    }
+}
+
+impl FilmFiles for Folder {
+    fn open_exact(&self, path: &str) -> motionbox_files::Result<OpenFile> {
+        match ignored_parent(path) {
+            Some(folder) => Err(FileError::Denied(format!("{folder}/ is never part of a film"))),
+            None => self.open(path),
+        }
+    }
+}
+
+struct LintSource<'a>(&'a dyn FilmFiles);
+
+impl Source for LintSource<'_> {
+    fn size(&self, path: &str) -> Option<u64> {
+        self.0.find(path).and_then(|file| file.size()).ok()
+    }
+
+    fn read(&self, path: &str) -> std::result::Result<Vec<u8>, String> {
+        self.0.find(path).and_then(|file| file.read_range(0, u64::MAX)).map_err(|error| error.to_string())
+    }
+}
+
+pub fn lint(files: &dyn FilmFiles, entry: &str) -> Report {
+    motionbox_film::lint(&LintSource(files), entry)
+}
+
+pub struct Film<'a> {
+    pub(crate) files: &'a dyn FilmFiles,
+    pub(crate) entry: &'a str,
+    pub composition: Composition,
+    pub warnings: Vec<Finding>,
+}
+
+impl<'a> Film<'a> {
+    /// Fails, listing them, if lint finds errors.
+    pub fn read(files: &'a dyn FilmFiles, entry: &'a str) -> Result<Self> {
+        const SHOWN: usize = 20;
+        let report = lint(files, entry);
+        let mut errors: Vec<String> = report.errors().map(ToString::to_string).collect();
+        if let Some(composition) = report.composition.filter(|_| errors.is_empty()) {
+            return Ok(Self { files, entry, composition, warnings: report.findings });
+        }
+        if errors.len() > SHOWN {
+            let more = format!("and {} more", errors.len() - SHOWN);
+            errors.splice(SHOWN.., [more]);
+        }
+        Err(Code::InvalidFilm.with(format!("the film cannot be rendered:\n{}", errors.join("\n"))))
+    }
+}

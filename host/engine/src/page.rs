@@ -1,0 +1,188 @@
+//! [`Page`]: a film loaded in a browser, shown and captured frame by frame in ascending order.
+
+use crate::browser::Browser;
+use crate::display::Display;
+use crate::mix::SoundClip;
+use crate::origin::Origin;
+use crate::picture::{Picture, Screenshot};
+use crate::{Capture, Code, Film, Result, Run, runtime};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use motionbox_film::{MAX_SECONDS, ORIGIN, file_url};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use std::path::Path;
+use std::time::Duration;
+
+/// How many frames are replayed in one watched step.
+const REPLAY_BATCH: u32 = 30;
+
+pub(crate) struct Page<'a> {
+    run: &'a Run,
+    film: &'a Film<'a>,
+    origin: Origin<'a>,
+    browser: Browser,
+    display: Option<Display>,
+    /// The first frame that the page has not passed.
+    next: u32,
+}
+
+impl<'a> Page<'a> {
+    /// Starts a browser on an empty stage. `capture` is not `Auto`, and `folder` is new.
+    pub fn start(run: &'a Run, film: &'a Film<'a>, folder: &Path, capture: Capture) -> Result<Self> {
+        std::fs::create_dir(folder)?;
+        let (width, height) = (film.composition.width, film.composition.height);
+        let display =
+            (capture == Capture::Framebuffer).then(|| Display::start(run, folder, width, height)).transpose()?;
+        let browser = Browser::start(run, folder, display.as_ref())?;
+        let mut page = Self { run, film, origin: Origin::new(run, film), browser, display, next: 0 };
+        run.step("starting Chromium", || {
+            let target = loop {
+                let targets = page.call("Target.getTargets", json!({}))?;
+                match targets["targetInfos"].as_array().and_then(|all| all.iter().find(|one| one["type"] == "page")) {
+                    Some(target) => break target["targetId"].clone(),
+                    None => std::thread::sleep(Duration::from_millis(10)),
+                }
+            };
+            let attached = page.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
+            page.browser.devtools.session = attached["sessionId"].as_str().map(str::to_owned);
+            page.call("Inspector.enable", json!({}))?;
+            page.call("Fetch.enable", json!({}))?;
+            if page.display.is_none() {
+                let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+                page.call("Emulation.setDeviceMetricsOverride", metrics)?;
+            }
+            let light = json!({ "name": "prefers-color-scheme", "value": "light" });
+            let moving = json!({ "name": "prefers-reduced-motion", "value": "no-preference" });
+            page.call("Emulation.setEmulatedMedia", json!({ "features": [light, moving] }))?;
+            page.call("Page.navigate", json!({ "url": format!("{ORIGIN}{}stage.html", runtime::PREFIX) }))
+        })?;
+        page.check_window()?;
+        Ok(page)
+    }
+
+    /// A browser that opens no window, or too small a one, would never show the stamp.
+    fn check_window(&mut self) -> Result<()> {
+        if self.display.is_none() {
+            return Ok(());
+        }
+        let version = self.run.step("starting Chromium", || self.call("Browser.getVersion", json!({})))?;
+        if version["userAgent"].as_str().is_some_and(|agent| agent.contains("Headless")) {
+            return Err(Code::BrowserUnavailable.with("this Chromium is headless only, so it cannot draw on Xvfb"));
+        }
+        Ok(())
+    }
+
+    /// Loads the film, and returns its length in seconds.
+    pub fn load(&mut self) -> Result<f64> {
+        let (url, composition) = (json!(file_url(self.film.entry)), self.film.composition);
+        let length =
+            self.stage("loading the film", &format!("open({url}, {}, {})", composition.width, composition.height))?;
+        if length > MAX_SECONDS {
+            let message =
+                format!("the film lasts {length} s, and the limit is {MAX_SECONDS} s. Set data-duration on its root.");
+            return Err(Code::InvalidFilm.with(message));
+        }
+        Ok(length)
+    }
+
+    /// Puts the page in the state of a later frame, replaying those in between.
+    pub fn show(&mut self, frame: u32) -> Result<()> {
+        assert!(frame >= self.next, "a page only moves forward");
+        while self.next < frame {
+            let end = frame.min(self.next + REPLAY_BATCH);
+            self.stage::<()>(&format!("replaying frames {} to {}", self.next, end - 1), &format!("passTo({end})"))?;
+            self.next = end;
+        }
+        self.next += 1;
+        self.stage::<()>(&format!("rendering frame {frame}"), &format!("showNext({})", self.next))?;
+        self.origin.footage.end_frame();
+        Ok(())
+    }
+
+    /// The frame last shown, converted for the encoder.
+    pub fn capture(&mut self, picture: &mut Picture) -> Result<()> {
+        let Some(display) = &self.display else {
+            return picture.fill(&Screenshot::decode(&self.screenshot()?)?.pixels());
+        };
+        self.run.step(format!("waiting for frame {} on the screen", self.next - 1), || {
+            while display.stamp() != self.next {
+                if self.browser.has_exited() {
+                    return Err(self.browser.lost());
+                }
+                std::thread::sleep(Duration::from_micros(500));
+            }
+            picture.fill(&display.pixels())
+        })
+    }
+
+    /// The frame last shown, as a PNG.
+    pub fn screenshot(&mut self) -> Result<Vec<u8>> {
+        let shot = self.run.step(format!("capturing frame {}", self.next - 1), || {
+            self.call("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true }))
+        })?;
+        let png = shot["data"].as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
+        png.ok_or_else(|| Code::RenderFailed.with("Chromium returned no screenshot"))
+    }
+
+    /// The film's sound. Tweened gains are known up to the frame last shown.
+    pub fn sound(&mut self) -> Result<Vec<SoundClip>> {
+        self.stage("listing the sound", "sound()")
+    }
+
+    /// Calls a function of `stage.js` as one watched step.
+    fn stage<T: DeserializeOwned>(&mut self, what: &str, call: &str) -> Result<T> {
+        let expression = format!("import('{}stage.js').then((stage) => stage.{call})", runtime::PREFIX);
+        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        let mut reply = self.run.step(what, || self.call("Runtime.evaluate", params))?;
+        let failed = |cause: &str| {
+            let cause: String = cause.chars().take(4000).collect();
+            Code::RenderFailed.with(format!("the page failed while {what}: {cause}"))
+        };
+        let outcome = &mut reply["result"]["value"];
+        match outcome["problems"].as_array().map(|all| all.iter().filter_map(Value::as_str).collect::<Vec<_>>()) {
+            Some(problems) if problems.is_empty() => {
+                T::deserialize(outcome["value"].take()).map_err(|e| failed(&e.to_string()))
+            }
+            Some(problems) => Err(failed(&problems.join("\n"))),
+            None => Err(failed(reply["result"]["description"].as_str().unwrap_or("it gave no answer"))),
+        }
+    }
+
+    /// Sends a command, and serves the page's requests until the reply comes.
+    fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+        let id = self.send(method, params)?;
+        loop {
+            let message = self.browser.devtools.receive().map_err(|_| self.browser.lost())?;
+            match (message.method.as_str(), message.error) {
+                ("Fetch.requestPaused", _) => self.serve(&message.params)?,
+                ("Inspector.targetCrashed" | "Inspector.detached", _) => {
+                    return Err(Code::RenderFailed.with("the film's page crashed, perhaps for lack of memory"));
+                }
+                (_, Some(error)) if message.id == Some(id) => {
+                    return Err(Code::RenderFailed.with(format!("Chromium refused {method}: {}", error["message"])));
+                }
+                _ if message.id == Some(id) => return Ok(message.result),
+                _ => {}
+            }
+        }
+    }
+
+    fn send(&mut self, method: &str, params: Value) -> Result<u64> {
+        self.browser.devtools.send(method, params).map_err(|_| self.browser.lost())
+    }
+
+    fn serve(&mut self, request: &Value) -> Result<()> {
+        let (url, kind) = (request["request"]["url"].as_str(), request["resourceType"].as_str());
+        let reply = self.origin.answer(url.unwrap_or_default(), kind.unwrap_or_default())?;
+        let mut params = json!({
+            "requestId": request["requestId"],
+            "responseCode": reply.status,
+            "responseHeaders": [
+                { "name": "Content-Type", "value": reply.content_type },
+                { "name": "Cache-Control", "value": "max-age=86400" },
+            ],
+        });
+        params["body"] = BASE64_STANDARD.encode(reply.body).into();
+        self.send("Fetch.fulfillRequest", params).map(drop)
+    }
+}

@@ -1,0 +1,129 @@
+//! [`Run`]: one piece of work, its child processes, and the first reason that it stopped for.
+
+use crate::{Code, Error, Program, Result, Settings};
+use motionbox_child::{Group, command_line};
+use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
+use std::process::{Child, Command};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Steps block on pipes to children. Stopping the run kills the children, which ends every such wait.
+#[derive(Debug, Clone)]
+pub struct Run(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    settings: Settings,
+    group: Group,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    failure: Option<Error>,
+    /// The steps under way, oldest first.
+    steps: BTreeMap<u64, (String, Instant)>,
+    next_step: u64,
+}
+
+impl Run {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let run = Self(Arc::new(Shared { settings: settings.clone(), group: Group::new()?, state: Mutex::default() }));
+        let watched = Arc::downgrade(&run.0);
+        std::thread::spawn(move || {
+            while let Some(shared) = watched.upgrade() {
+                Self(shared).stop_if_stalled();
+                std::thread::sleep(Duration::from_millis(200));
+            }
+        });
+        Ok(run)
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub fn cancel(&self) {
+        self.stop(Code::Cancelled.with("the work was cancelled"));
+    }
+
+    /// Ends the run and its children. Returns the first failure, since later ones are only its effects.
+    pub(crate) fn stop(&self, error: Error) -> Error {
+        let first = self.state().failure.get_or_insert(error).clone();
+        self.0.group.kill();
+        first
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.state().failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Does a step that must end within the stall limit. `what` completes "stalled while".
+    pub(crate) fn step<T>(&self, what: impl Into<String>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.check()?;
+        let id = {
+            let mut state = self.state();
+            state.next_step += 1;
+            let id = state.next_step;
+            state.steps.insert(id, (what.into(), Instant::now()));
+            id
+        };
+        let result = work();
+        self.state().steps.remove(&id);
+        self.check().and(result)
+    }
+
+    pub(crate) fn command(&self, program: Program) -> Result<Command> {
+        Ok(Command::new(self.settings().find(program)?))
+    }
+
+    /// Takes the command, so that this process's copies of the child's pipe ends close with it.
+    pub(crate) fn spawn(&self, program: Program, mut command: Command) -> Result<Process> {
+        let started = self.0.group.spawn(&mut command).map(Process);
+        self.check()?;
+        started.map_err(|error| {
+            let (name, line) = (program.name(), command_line(&command));
+            program.code().with(format!("{name} did not start: {error}. The command was: {line}"))
+        })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn stop_if_stalled(&self) {
+        let limit = self.settings().stall_seconds;
+        let oldest = self.state().steps.values().next().cloned();
+        if let Some((what, _)) = oldest.filter(|(_, start)| start.elapsed().as_secs() >= limit) {
+            self.stop(Code::Stalled.with(format!(
+                "stalled for {limit} s while {what}. Look for a script that never ends; if the work is only slow, raise --stall-seconds."
+            )));
+        }
+    }
+}
+
+/// A child that is killed and reaped when it is dropped.
+#[derive(Debug)]
+pub(crate) struct Process(Child);
+
+impl Deref for Process {
+    type Target = Child;
+
+    fn deref(&self) -> &Child {
+        &self.0
+    }
+}
+
+impl DerefMut for Process {
+    fn deref_mut(&mut self) -> &mut Child {
+        &mut self.0
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}

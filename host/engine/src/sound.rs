@@ -1,0 +1,93 @@
+//! Decoding sound to 48 kHz stereo samples, and measuring it.
+
+use crate::ffmpeg::{self, Ffmpeg};
+use crate::{Audio, Code, Program, Result, Run};
+use ebur128::{EbuR128, Mode};
+use motionbox_files::OpenFile;
+
+pub(crate) const SAMPLE_RATE: usize = 48_000;
+
+/// Left and right.
+pub(crate) type Sample = [f32; 2];
+
+pub(crate) struct Samples<'a>(Ffmpeg<'a>);
+
+impl<'a> Samples<'a> {
+    /// Decodes from `from` seconds, `rate` times as fast and at the same pitch.
+    pub fn decode(run: &'a Run, file: &OpenFile, name: &str, audio: &Audio, from: f64, rate: f64) -> Result<Self> {
+        let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+        // A compressed frame leans on the one before, so decoding starts early and the lead is cut off.
+        let seek = (from - 0.5).max(0.0);
+        if seek > 0.0 {
+            command.args(["-ss", &format!("{seek:.6}")]);
+        }
+        ffmpeg::add_input(&mut command, file)?;
+        let lead = ((from - seek) * SAMPLE_RATE as f64).round();
+        // Gaps in the timestamps become silence, so what follows stays in step.
+        let mut filter =
+            format!("aresample={SAMPLE_RATE}:async=1:first_pts=0,atrim=start_sample={lead},asetpts=N/SR/TB");
+        if audio.channels == 1 {
+            filter += ",pan=stereo|c0=c0|c1=c0";
+        }
+        // One atempo slows by half at most, and skips samples above double.
+        let stages = rate.log2().abs().ceil();
+        filter += &format!(",atempo={}", rate.powf(1.0 / stages)).repeat(stages as usize);
+        command.args(["-map", "0:a:0", "-af", &filter, "-ac", "2", "-f", "f32le", "pipe:1"]);
+        Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding the sound of {name}")).map(Self)
+    }
+
+    /// Reads `count` samples; fewer only at the end.
+    pub fn read(&mut self, count: usize) -> Result<Vec<Sample>> {
+        let bytes = self.0.read(count * size_of::<Sample>())?;
+        let values: Vec<f32> = bytes.as_chunks().0.iter().map(|value| f32::from_le_bytes(*value)).collect();
+        let samples = values.as_chunks().0.to_vec();
+        if samples.len() < count {
+            self.0.finish()?;
+        }
+        Ok(samples)
+    }
+}
+
+pub(crate) fn peak(samples: &[Sample]) -> f32 {
+    samples.as_flattened().iter().fold(0.0, |peak, value| value.abs().max(peak))
+}
+
+/// A file's sound as it would play in a film, where mono fills both channels.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Loudness {
+    /// Integrated loudness by EBU R 128. Silence, and a sound under 0.4 s, has none.
+    pub lufs: Option<f64>,
+    /// The largest sample, where 1 is full scale.
+    pub peak: f64,
+    pub seconds: f64,
+    /// Start and end of each stretch above -50 dBFS. Pauses under 0.3 s do not split one.
+    pub spans: Vec<(f64, f64)>,
+}
+
+pub fn measure_sound(run: &Run, file: &OpenFile, name: &str, audio: &Audio) -> Result<Loudness> {
+    const WINDOW: usize = SAMPLE_RATE / 100;
+    const SILENCE: f32 = 0.003_162;
+    let seconds = |samples: usize| samples as f64 / SAMPLE_RATE as f64;
+    let unmeasurable = |error: ebur128::Error| Code::MediaUnreadable.with(format!("cannot measure {name}: {error}"));
+    let mut meter = EbuR128::new(2, SAMPLE_RATE as u32, Mode::I | Mode::HISTOGRAM).map_err(unmeasurable)?;
+    let mut decoder = Samples::decode(run, file, name, audio, 0.0, 1.0)?;
+    let (mut position, mut loudest, mut spans) = (0, 0.0, Vec::<(f64, f64)>::new());
+    loop {
+        let samples = decoder.read(SAMPLE_RATE)?;
+        meter.add_frames_f32(samples.as_flattened()).map_err(unmeasurable)?;
+        for window in samples.chunks(WINDOW) {
+            let (level, start, end) = (peak(window), seconds(position), seconds(position + window.len()));
+            position += window.len();
+            loudest = level.max(loudest);
+            match spans.last_mut() {
+                _ if level < SILENCE => {}
+                Some(span) if start - span.1 < 0.3 => span.1 = end,
+                _ => spans.push((start, end)),
+            }
+        }
+        if samples.len() < SAMPLE_RATE {
+            let lufs = meter.loudness_global().ok().filter(|lufs| lufs.is_finite());
+            return Ok(Loudness { lufs, peak: f64::from(loudest), seconds: seconds(position), spans });
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! [`stills`]: single frames as PNG, exactly as an export would show them.
+
+use crate::ffmpeg::{self, Ffmpeg};
+use crate::page::Page;
+use crate::{Capture, Code, Expected, Film, Program, Result, Run};
+use motionbox_child::Scratch;
+use motionbox_files::{Files, Folder, OpenFile};
+use std::collections::BTreeSet;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stills {
+    /// For each time asked for, the time of the frame that shows then, and its file's name.
+    pub frames: Vec<(f64, String)>,
+    /// The name of the picture that has them all, in order of time.
+    pub sheet: String,
+}
+
+/// Writes the frames that show at `times`, which is not empty, and a contact sheet to `output`.
+pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], output: &Folder) -> Result<Stills> {
+    let scratch = Scratch::new()?;
+    let mut page = Page::start(run, film, &scratch.path().join("s"), Capture::Screenshot)?;
+    let expected = Expected::new(&film.composition, page.load()?);
+    let (rate, length) = (expected.rate, expected.seconds());
+    if let Some(time) = times.iter().find(|time| !(0.0..=length + 1e-6).contains(*time)) {
+        return Err(Code::InvalidArgument.with(format!("there is no frame at {time} s; the film lasts {length} s")));
+    }
+    let frames: Vec<u32> = times.iter().map(|&time| rate.frame_at(time).min(expected.frames - 1)).collect();
+    let distinct: BTreeSet<u32> = frames.iter().copied().collect();
+    let name = |frame: u32| format!("frame-{frame:06}.png");
+    for (index, &frame) in distinct.iter().enumerate() {
+        page.show(frame)?;
+        let png = page.screenshot()?;
+        output.write(&name(frame), &png)?;
+        std::fs::write(scratch.path().join(format!("{index}.png")), png)?;
+    }
+    drop(page);
+
+    let columns = (distinct.len() as f64).sqrt().ceil() as usize;
+    let tile = format!("tile={columns}x{}:padding=8:margin=8:color=gray", distinct.len().div_ceil(columns));
+    let filter = format!("scale=480:480:force_original_aspect_ratio=decrease,{tile}");
+    let sheet = "contact-sheet.png";
+    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+    command.current_dir(scratch.path()).args(["-i", "%d.png", "-vf", &filter, "-frames:v", "1", "-update", "1", sheet]);
+    Ffmpeg::start(run, command, Code::EncoderFailed, "making the contact sheet")?.finish()?;
+    output.copy(&OpenFile::at(&scratch.path().join(sheet))?, sheet, u64::MAX)?;
+    Ok(Stills { frames: frames.iter().map(|&frame| (rate.time_of(frame), name(frame))).collect(), sheet: sheet.into() })
+}

@@ -1,0 +1,158 @@
+//! A job's run, from its claim to its outcome.
+
+use motionbox_engine::{self as engine, Code, Film, FilmFiles, Options, Run, Settings, Sound, Stage};
+use motionbox_files::{FileError, Files, Folder, OpenFile, Rename};
+use motionbox_project::{Audio, Check, Ended, Expected, Failure, Frozen, Host, Native, Outcome, Progress, Quality};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// How often the worker reports, and looks for a cancellation.
+const HEARTBEAT: Duration = Duration::from_millis(100);
+
+type Job = motionbox_project::Job<Native>;
+
+struct Version(Frozen);
+
+impl FilmFiles for Version {
+    fn open_exact(&self, path: &str) -> motionbox_files::Result<OpenFile> {
+        self.0.open(path)
+    }
+}
+
+struct Worker {
+    job: Job,
+    progress: Mutex<Progress>,
+}
+
+/// Does the job in `folder`. Whatever goes wrong with the export is the job's outcome, and no error here.
+pub fn work(folder: &Path, settings: &Settings, copy: Option<&Path>) -> anyhow::Result<()> {
+    let job = Job::open(Folder::at(folder)?)?;
+    if !job.claim()? {
+        return Ok(());
+    }
+    let worker = Worker { job, progress: Mutex::new(Progress { stage: "checking".into(), ..Progress::default() }) };
+    let mut outcome = Job::plain_outcome(Ended::Cancelled);
+    // The run is dropped, and with it every child, before the outcome is written.
+    let result = Run::new(settings)
+        .map_err(failure)
+        .and_then(|run| worker.watched(&run, || worker.export(&run, copy, &mut outcome)));
+    let ended = match result {
+        Ok(completed) => completed,
+        Err(_) if worker.job.should_stop() => Ended::Cancelled,
+        Err(failure) => Ended::Failed(failure),
+    };
+    let progress = Some(worker.progress().clone());
+    let Outcome { verification, notices, .. } = outcome;
+    let standing = worker.job.end(Outcome { verification, notices, progress, ..Job::plain_outcome(ended) })?;
+    if !matches!(standing.ended, Ended::Completed { .. }) {
+        worker.job.dir.remove(Job::VIDEO)?;
+    }
+    Ok(())
+}
+
+fn failure(error: engine::Error) -> Failure {
+    Failure { code: error.code.name().to_owned(), message: error.message }
+}
+
+impl Worker {
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn enter(&self, stage: &str, fraction: f64) {
+        let mut progress = self.progress();
+        // Browsers report out of order.
+        (progress.stage, progress.fraction) =
+            (stage.to_owned(), progress.fraction.max((fraction * 1000.0).floor() / 1000.0));
+    }
+
+    /// Does `work` while another thread keeps the heartbeat.
+    fn watched<T>(&self, run: &Run, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|scope| {
+            let (_working, done) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                loop {
+                    // A report that cannot be written is made up for by the next.
+                    let progress = self.progress().clone();
+                    let _ = self.job.report(&progress);
+                    if self.job.should_stop() {
+                        run.cancel();
+                    }
+                    if done.recv_timeout(HEARTBEAT) != Err(RecvTimeoutError::Timeout) {
+                        break;
+                    }
+                }
+            });
+            work()
+        })
+    }
+
+    fn export(&self, run: &Run, copy: Option<&Path>, outcome: &mut Outcome) -> Result<Ended, Failure> {
+        let record = &self.job.record;
+        let frozen =
+            Frozen::of(&self.job).map_err(|error| Failure { code: error.code.to_owned(), message: error.message })?;
+        let files = Version(frozen);
+        let film = Film::read(&files, &record.entry).map_err(failure)?;
+        let quality = match record.quality {
+            Quality::Draft => engine::Quality::Draft,
+            Quality::Standard => engine::Quality::Standard,
+            Quality::High => engine::Quality::High,
+        };
+        let sound = match record.audio {
+            Audio::Required => Sound::Required,
+            Audio::Silent => Sound::Silent,
+            Audio::Optional => Sound::Optional,
+        };
+        let options = Options { quality, sound, workers: None };
+        let rendered = engine::render(run, &film, &options, &|progress| self.note(progress)).map_err(failure)?;
+        let checks = rendered.checks.iter().map(|check| Check {
+            name: check.name.into(),
+            passed: check.passed,
+            detail: check.detail.clone(),
+        });
+        (outcome.verification, outcome.notices) =
+            (checks.collect(), rendered.notices.iter().take(20).cloned().collect());
+        let video = rendered.verified().map_err(failure)?;
+
+        self.enter("saving", 0.98);
+        let digest = rendered.save(&self.job.dir, Job::VIDEO).map_err(failure)?;
+        // The last chance to cancel. From here the job completes, whatever is asked.
+        if self.job.should_stop() {
+            return Err(failure(Code::Cancelled.with("the work was cancelled")));
+        }
+        let copy = copy.map(|path| {
+            place_copy(&video, path).map(|()| path.display().to_string()).map_err(|error| failure(error.into()))
+        });
+        self.enter("done", 1.0);
+        Ok(Ended::Completed { bytes: digest.size, sha256: digest.sha256, copy })
+    }
+
+    fn note(&self, engine::Progress { stage, frames_done, expected }: engine::Progress) {
+        let share = expected.map_or(0.0, |expected| f64::from(frames_done) / f64::from(expected.frames));
+        self.enter(stage.name(), if stage == Stage::Verifying { 0.94 } else { 0.9 * share });
+        self.progress().expected = expected.map(|expected| Expected {
+            width: expected.width,
+            height: expected.height,
+            fps: expected.rate.per_second(),
+            duration: Some(expected.seconds()),
+            frames: Some(expected.frames),
+            audio: self.job.record.audio,
+        });
+    }
+}
+
+/// `path` was checked with its links resolved. It is followed again without links, in case one has appeared since.
+fn place_copy(video: &OpenFile, path: &Path) -> motionbox_files::Result<()> {
+    let existing = path.ancestors().skip(1).find(|parent| parent.is_dir()).unwrap_or(Path::new("/"));
+    let root = Folder::at(existing)?;
+    let rest = path.strip_prefix(root.path()).ok().and_then(Path::to_str).filter(|_| root.path() == existing);
+    let rest = rest.ok_or_else(|| FileError::Denied(format!("{} now lies behind a link", path.display())))?;
+    let (parent, name) = motionbox_files::split(rest);
+    root.make_folder(parent)?;
+    let (folder, draft) = (root.folder(parent)?, format!(".{}.partial", Native::new_id()));
+    folder.copy(video, &draft, u64::MAX)?;
+    let placed = folder.sync(&draft).and_then(|()| folder.rename(&draft, &folder, name, Rename::IfAbsent));
+    folder.remove(&draft).and(placed)
+}

@@ -1,0 +1,64 @@
+//! The paths that a call names. The guest gives a pointer into the arguments, so it can reach no path of its own choosing.
+
+use super::{Result, State};
+use crate::bindings::motionbox::host::types::Error;
+use motionbox_files::{Files, Folder, OpenFile, split};
+use motionbox_registry::{ArgumentKind, Scope};
+use std::path::{Path, PathBuf};
+
+impl State {
+    pub(super) fn open_argument_file(&self, pointer: &str) -> Result<OpenFile> {
+        let (root, path) = self.locate(pointer, ArgumentKind::File)?;
+        Ok(root.open(&path)?)
+    }
+
+    pub(super) fn open_argument_folder(&self, pointer: &str) -> Result<Folder> {
+        let (root, path) = self.locate(pointer, ArgumentKind::Folder)?;
+        Ok(root.folder(&path)?)
+    }
+
+    pub(super) fn check_argument_destination(&self, pointer: &str) -> Result<PathBuf> {
+        let (root, path) = self.locate(pointer, ArgumentKind::NewFile)?;
+        let whole = root.path().join(&path);
+        if self.environment.protected.iter().any(|folder| whole.starts_with(folder)) {
+            return Err(Error::Denied(format!("{} lies in motionbox's own data", whole.display())).into());
+        }
+        if path.is_empty() || root.stat(&path)?.is_some() {
+            return Err(Error::Exists(format!("{} already exists", whole.display())).into());
+        }
+        // Missing folders are made when the file is, but a file in the way of one is known now.
+        if let Some(file) =
+            Path::new(split(&path).0).ancestors().map(|part| root.path().join(part)).find(|part| part.is_file())
+        {
+            return Err(Error::Exists(format!("{} is a file, not a folder", file.display())).into());
+        }
+        Ok(whole)
+    }
+
+    /// Resolves the links in the named path, and returns the folder that it must stay in and the rest of it.
+    /// That rest is opened without following links, so one that is swapped in afterwards leads nowhere.
+    fn locate(&self, pointer: &str, kind: ArgumentKind) -> Result<(Folder, String)> {
+        let grant = self.tool.grants.argument(pointer).filter(|grant| grant.kind == kind);
+        let grant = grant.ok_or_else(|| self.denied(format_args!("the argument {pointer} as a {kind:?}")))?;
+        let text = self.arguments.pointer(pointer).and_then(|value| value.as_str());
+        let text = text.ok_or_else(|| Error::NotFound(format!("the call has no path at {pointer}")))?;
+        if !Path::new(text).is_absolute() {
+            return Err(Error::Denied(format!("{text:?} is not an absolute, local path")).into());
+        }
+        let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(Path::new(text).strip_prefix(part).ok()?));
+        let resolved: PathBuf =
+            Path::new(text).ancestors().find_map(resolve).unwrap_or_default().components().collect();
+        let root = match grant.within {
+            Scope::Anywhere => resolved.ancestors().skip(1).find(|parent| parent.is_dir()),
+            Scope::Workspace => {
+                self.environment.workspaces.iter().map(PathBuf::as_path).find(|root| resolved.starts_with(root))
+            }
+        };
+        let Some((root, rest)) = root.and_then(|root| Some((root, resolved.strip_prefix(root).ok()?.to_str()?))) else {
+            let workspaces = &self.environment.workspaces;
+            let message = format!("{text} is outside the workspaces {workspaces:?}, which --workspace sets");
+            return Err(Error::Denied(message).into());
+        };
+        Ok((Folder::at(root)?, rest.to_owned()))
+    }
+}

@@ -1,0 +1,81 @@
+//! [`Compiler`]: from a component's bytes to something that can be instantiated, with a cache on disk.
+
+use crate::bindings::{Plugin, PluginPre};
+use crate::capabilities::State;
+use crate::listing::sha256;
+use anyhow::Result;
+use motionbox_files::{Files, Folder};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use wasmtime::component::types::ComponentItem;
+use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::{Config, Engine};
+use wit_component::ComponentEncoder;
+
+const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
+
+pub(crate) struct Compiler {
+    engine: Engine,
+    linker: Linker<State>,
+    /// Holds native code, so it is a folder that no grant can write, or none.
+    cache: Option<PathBuf>,
+}
+
+pub(crate) struct Compiled {
+    pub plugin: PluginPre<State>,
+    /// The imports that have functions. One that only has types allows nothing.
+    pub imports: Vec<String>,
+}
+
+impl Compiler {
+    pub fn new(cache: Option<PathBuf>) -> Result<Self> {
+        let engine = Engine::new(Config::new().epoch_interruption(true))?;
+        let mut linker = Linker::new(&engine);
+        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+        Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        Ok(Self { engine, linker, cache })
+    }
+
+    pub fn compile(&self, bytes: &[u8]) -> Result<Compiled> {
+        let component = self.component(bytes)?;
+        let is_callable = |item: &ComponentItem| match item {
+            ComponentItem::ComponentInstance(instance) => {
+                instance.exports(&self.engine).any(|(_, export)| matches!(export.ty, ComponentItem::ComponentFunc(_)))
+            }
+            other => matches!(other, ComponentItem::ComponentFunc(_)),
+        };
+        let kind = component.component_type();
+        let imports =
+            kind.imports(&self.engine).filter(|(_, import)| is_callable(&import.ty)).map(|(name, _)| name.to_owned());
+        Ok(Compiled { imports: imports.collect(), plugin: PluginPre::new(self.linker.instantiate_pre(&component)?)? })
+    }
+
+    fn component(&self, bytes: &[u8]) -> Result<Component> {
+        let cache = self.cache.as_deref().and_then(|path| Folder::create(path).ok());
+        let mut engine = DefaultHasher::new();
+        self.engine.precompile_compatibility_hash().hash(&mut engine);
+        let name = format!("{}-{:016x}", sha256(bytes), engine.finish());
+        if let Some(component) = cache.as_ref().and_then(|cache| self.load(cache, &name)) {
+            return Ok(component);
+        }
+        // The SDK's target gives a core module, which carries the types that make it a component.
+        let wrapped =
+            bytes.starts_with(CORE_MODULE).then(|| ComponentEncoder::default().module(bytes)?.encode()).transpose()?;
+        let component = Component::from_binary(&self.engine, wrapped.as_deref().unwrap_or(bytes))?;
+        if let Some(cache) = cache {
+            let code = component.serialize()?;
+            // A cache that cannot be written only costs time.
+            let _ = cache.write(&name, &[sha256(&code).as_bytes(), &code].concat());
+        }
+        Ok(component)
+    }
+
+    /// An entry is the hash of its code, then the code. One that is torn or damaged is a miss.
+    #[allow(unsafe_code, reason = "wasmtime cannot validate native code")]
+    fn load(&self, cache: &Folder, name: &str) -> Option<Component> {
+        let entry = cache.read(name).ok()?;
+        let (_, code) = entry.split_at_checked(64).filter(|(hash, code)| *hash == sha256(code).as_bytes())?;
+        // SAFETY: `component` wrote these bytes, they are whole, and no grant can write to their folder.
+        unsafe { Component::deserialize(&self.engine, code) }.ok()
+    }
+}

@@ -1,0 +1,187 @@
+//! [`Toolbox`]: the one registry that gates both discovery and dispatch.
+
+use crate::capabilities::{Connection, State};
+use crate::compiler::{Compiled, Compiler};
+use crate::schema::Schema;
+use crate::{Applied, Failure, PreviewOptions, Tool, call};
+use anyhow::{Context, Result};
+use motionbox_files::{Folder, Lock, OpenFile};
+use motionbox_registry::{Descriptor, Grants, Limits};
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use tokio::sync::{OnceCell, Semaphore};
+
+/// Further calls wait their turn, which bounds the threads and the memory of guests.
+const MAX_CONCURRENT_CALLS: usize = 64;
+
+/// What the application offers behind the `media` capability.
+pub trait Services: Send + Sync {
+    fn start_export(&self, job: &Folder, alive: Lock, copy: Option<&Path>) -> std::io::Result<()>;
+    fn preview_url(&self, film: &Folder, options: PreviewOptions) -> Option<String>;
+    fn is_previewed(&self, film: &Folder) -> bool;
+    fn download_url(&self, file: &OpenFile, name: &str) -> Option<String>;
+}
+
+/// What the operator set for the whole server. Every path is canonical.
+pub struct Environment {
+    pub workspaces: Vec<PathBuf>,
+    /// Folders where no argument may create a file, even inside a workspace.
+    pub protected: Vec<PathBuf>,
+    /// Where compiled components may be kept.
+    pub cache: Option<PathBuf>,
+    pub engine: motionbox_engine::Settings,
+    pub services: Box<dyn Services>,
+}
+
+pub struct Toolbox {
+    slots: Vec<Slot>,
+    environment: Arc<Environment>,
+    connection: Arc<Connection>,
+    compiler: Arc<OnceLock<Result<Compiler>>>,
+    turns: Semaphore,
+}
+
+/// Nothing is compiled before a tool's first call.
+struct Slot {
+    tool: Arc<Tool>,
+    schemas: OnceLock<Result<(Schema, Option<Schema>)>>,
+    compiled: OnceCell<Result<Compiled>>,
+}
+
+#[derive(Debug)]
+pub struct Inspection {
+    pub sha256: String,
+    pub imports: Vec<String>,
+    pub descriptor: Descriptor,
+}
+
+impl Toolbox {
+    /// The tools' names differ.
+    pub fn new(tools: Vec<Tool>, environment: Environment) -> Self {
+        let slot = |tool| Slot { tool: Arc::new(tool), schemas: OnceLock::new(), compiled: OnceCell::new() };
+        let (slots, (connection, compiler)) = (tools.into_iter().map(slot).collect(), Default::default());
+        Self {
+            slots,
+            environment: Arc::new(environment),
+            connection,
+            compiler,
+            turns: Semaphore::new(MAX_CONCURRENT_CALLS),
+        }
+    }
+
+    /// In the registry's order.
+    pub fn descriptors(&self) -> impl Iterator<Item = &Descriptor> {
+        self.slots.iter().map(|slot| &slot.tool.descriptor)
+    }
+
+    /// Dropping the future stops the call. `progress` is given each message that the tool reports.
+    pub async fn call(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        progress: impl Fn(String) + Send + 'static,
+    ) -> Result<Value, Failure> {
+        let Some(Slot { tool, schemas, compiled }) = self.slots.iter().find(|slot| slot.tool.descriptor.name == name)
+        else {
+            let name: String = name.chars().take(128).collect();
+            return Err(Failure::refusal(
+                "MCP_TOOL_NOT_EXPOSED",
+                format!("{name:?} is not a tool of this server. Use one that tools/list gives."),
+            ));
+        };
+        let unusable =
+            |error: &anyhow::Error| Failure::refusal("TOOL_FAILED", format!("{name} cannot be loaded: {error:#}"));
+        let (input, output) = (schemas.get_or_init(|| compile_schemas(&tool.descriptor)).as_ref()).map_err(unusable)?;
+        let arguments = Value::Object(arguments);
+        input.check(&arguments).map_err(|mismatch| {
+            let mut failure =
+                Failure::refusal("INVALID_ARGUMENT", format!("{}. Correct that, and call again.", mismatch.message));
+            failure.details.insert("field".into(), mismatch.field.into());
+            failure
+        })?;
+        let Compiled { plugin, imports } =
+            compiled.get_or_init(|| self.compile(tool)).await.as_ref().map_err(unusable)?;
+        if let ungranted @ [_, ..] = tool.grants.ungranted(imports).as_slice() {
+            let message = format!("{name} imports {}, which the registry does not grant it.", ungranted.join(", "));
+            return Err(Failure::refusal("CAPABILITY_DENIED", message));
+        }
+
+        let _turn = self.turns.acquire().await;
+        let text = arguments.to_string();
+        let state = self.state(tool, arguments, Box::new(progress));
+        let call = Arc::clone(&state.call);
+        let ended = call::run(plugin.clone(), state, async move |plugin, store| {
+            plugin.motionbox_host_tool().call_call(store, &text).await
+        })
+        .await;
+        let broken = |cause: String| {
+            let applied = if call.has_effect() { Applied::Unknown } else { Applied::No };
+            let message = format!(
+                "{name} failed: {cause}. Other calls are unaffected; if it took a requestId, retry with the same one."
+            );
+            Failure { applied, ..Failure::refusal("TOOL_FAILED", message) }
+        };
+        let result = ended.map_err(|trap| broken(trap.root_cause().to_string()))?;
+        let size = result
+            .as_ref()
+            .map_or_else(|e| e.code.len() + e.message.len() + e.details.as_ref().map_or(0, String::len), String::len);
+        if size > tool.limits.result_bytes {
+            return Err(broken(format!("its result has {size} bytes, and its limit is {}", tool.limits.result_bytes)));
+        }
+        let object =
+            serde_json::from_str(&result?).map_err(|error| broken(format!("its result is no JSON object: {error}")))?;
+        let value = Value::Object(object);
+        let checked = output.as_ref().map_or(Ok(()), |schema| schema.check(&value));
+        checked
+            .map(|()| value)
+            .map_err(|mismatch| broken(format!("its result breaks its own schema: {}", mismatch.message)))
+    }
+
+    /// Asks a component to describe itself, granting it nothing.
+    pub async fn inspect(&self, component: Vec<u8>) -> Result<Inspection> {
+        let sha256 = crate::listing::sha256(&component);
+        let (name, description, input_schema, output_schema, annotations) = Default::default();
+        let descriptor = Descriptor { name, description, input_schema, output_schema, annotations };
+        let (grants, limits, labels) = (Grants::default(), Limits::default(), Arc::default());
+        let tool = Arc::new(Tool { descriptor, grants, limits, labels, component: component.into() });
+        let Compiled { plugin, imports } = self.compile(&tool).await?;
+        let state = self.state(&tool, Value::Null, Box::new(drop));
+        let text =
+            call::run(plugin, state, async |plugin, store| plugin.motionbox_host_tool().call_describe(store).await)
+                .await?;
+        Ok(Inspection {
+            sha256,
+            imports,
+            descriptor: serde_json::from_str(&text).context("its description is malformed")?,
+        })
+    }
+
+    fn state(&self, tool: &Arc<Tool>, arguments: Value, progress: Box<dyn Fn(String) + Send>) -> State {
+        State::new(Arc::clone(tool), Arc::clone(&self.environment), Arc::clone(&self.connection), arguments, progress)
+    }
+
+    async fn compile(&self, tool: &Arc<Tool>) -> Result<Compiled> {
+        let (tool, compiler, cache) = (Arc::clone(tool), Arc::clone(&self.compiler), self.safe_cache());
+        let compile = move || match compiler.get_or_init(|| Compiler::new(cache)) {
+            Ok(compiler) => compiler.compile(&tool.component),
+            Err(error) => anyhow::bail!("{error:#}"),
+        };
+        tokio::task::spawn_blocking(compile).await?
+    }
+
+    /// Whoever can write to the cache can run native code as this server. An agent can write to its workspace.
+    fn safe_cache(&self) -> Option<PathBuf> {
+        let cache = self.environment.cache.as_ref()?;
+        let mut writable =
+            self.slots.iter().flat_map(|slot| slot.tool.writable_folders()).chain(&self.environment.workspaces);
+        (!writable.any(|folder| cache.starts_with(folder) || folder.starts_with(cache))).then(|| cache.clone())
+    }
+}
+
+fn compile_schemas(descriptor: &Descriptor) -> Result<(Schema, Option<Schema>)> {
+    Ok((
+        Schema::compile(&descriptor.input_schema)?,
+        descriptor.output_schema.as_ref().map(Schema::compile).transpose()?,
+    ))
+}

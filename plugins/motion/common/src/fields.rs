@@ -1,0 +1,61 @@
+//! Kinds of input field that several tools take.
+
+use crate::{Result, invalid};
+use motionbox_project::{Request, paths};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::ops::Deref;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Uuid(#[schemars(pattern(r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"))] String);
+
+// A revision, or the id of a version or a job.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Id(#[schemars(length(min = 1, max = 100))] String);
+
+/// Your name for this request, 1-100 characters. Retry with the same one and it is applied only once.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct RequestId(#[schemars(length(min = 1, max = 100))] String);
+
+/// Another top-level film file, such as portrait.html. Default index.html.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Entry(String);
+
+impl Deref for Uuid {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Deref for Id {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl RequestId {
+    /// This call, as the ledger knows it.
+    pub fn of(&self, tool: &str) -> Request {
+        Request::new(&self.0, tool, motionbox_sdk::arguments())
+    }
+}
+
+impl Entry {
+    pub const DEFAULT: &str = "index.html";
+
+    pub fn path(entry: Option<&Self>) -> Result<&str> {
+        let path = paths::plain(entry.map_or(Self::DEFAULT, |entry| &entry.0))?;
+        if path.contains('/') || !path.to_ascii_lowercase().ends_with(".html") {
+            return Err(invalid("entry", "must be an .html file at the top of the project."));
+        }
+        Ok(path)
+    }
+}

@@ -1,0 +1,105 @@
+//! [`JobView`]: an export as it stands now.
+
+use crate::{Guest, Project, Result};
+use motionbox_files::{Files, optional};
+use motionbox_project::{Check, Ended, Expected, Failure, Job, JobState, Quality, timestamp};
+use motionbox_sdk::media;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct JobView {
+    id: String,
+    project_id: String,
+    version_id: String,
+    version_number: u32,
+    revision: String,
+    entry: String,
+    quality: Quality,
+    created_at: String,
+    /// Null if the entry file has no root.
+    expected: Option<Expected>,
+    state: JobState,
+    /// queued, checking, loading, rendering, mixing, joining, verifying, saving or done. A job that stopped keeps its last.
+    stage: String,
+    /// From 0 to 1.
+    progress: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ended_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Failure>,
+    #[serde(flatten)]
+    video: Option<Video>,
+    /// Each check of the encoded file. A list of jobs leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verification: Option<Vec<Check>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notices: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Video {
+    /// The verified MP4. Only a completed job has it.
+    path: String,
+    /// Null where nothing can serve it, or if the file was deleted.
+    download_url: Option<String>,
+    bytes: u64,
+    sha256: String,
+    /// The copy that outputPath asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_path: Option<String>,
+    /// Why that copy could not be made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_error: Option<Failure>,
+}
+
+impl JobView {
+    pub fn of(project: &Project, job: &Job<Guest>) -> Result<Self> {
+        let (status, record) = (job.status()?, job.record.clone());
+        let progress = status.progress.unwrap_or_default();
+        let mut view = Self {
+            id: record.id,
+            project_id: record.project_id,
+            version_id: record.version_id,
+            version_number: record.version_number,
+            revision: record.revision,
+            entry: record.entry,
+            quality: record.quality,
+            created_at: timestamp(record.created_ms * 1_000_000),
+            expected: progress.expected.or(record.expected),
+            state: status.state,
+            stage: if progress.stage.is_empty() { "queued".into() } else { progress.stage },
+            progress: progress.fraction,
+            ended_at: None,
+            error: None,
+            video: None,
+            verification: Some(Vec::new()),
+            notices: Vec::new(),
+        };
+        let Some(outcome) = status.outcome else { return Ok(view) };
+        (view.ended_at, view.verification, view.notices) =
+            (Some(outcome.ended_at), Some(outcome.verification), outcome.notices);
+        match outcome.ended {
+            Ended::Completed { bytes, sha256, copy } => {
+                let name = format!("{} v{}.mp4", project.about.title, view.version_number);
+                let file = optional(job.dir.open(Job::<Guest>::VIDEO))?;
+                let download_url = file.map(|file| media::download_url(&file, &name)).transpose()?.flatten();
+                let path = format!("{}/{}", job.dir.location(), Job::<Guest>::VIDEO);
+                let (output_path, output_error) =
+                    (copy.clone().and_then(|copy| copy.ok()), copy.and_then(|copy| copy.err()));
+                view.video = Some(Video { path, download_url, bytes, sha256, output_path, output_error });
+            }
+            Ended::Failed(failure) => view.error = Some(failure),
+            Ended::Cancelled => {}
+        }
+        Ok(view)
+    }
+
+    /// For a list.
+    pub fn brief(self) -> Self {
+        let error = self.error.map(|error| Failure { message: error.message.chars().take(300).collect(), ..error });
+        Self { verification: None, notices: Vec::new(), error, ..self }
+    }
+}

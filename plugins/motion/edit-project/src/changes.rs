@@ -1,0 +1,145 @@
+//! From the lists in an edit to the files of the next version.
+
+use crate::Input;
+use motion_common::{Failure, Guest, Project, Result, invalid};
+use motionbox_files::Files;
+use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Manifest, paths, sha256};
+use motionbox_sdk::files;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+const MAX_COPIES: usize = 100;
+/// Each searches its whole file.
+const MAX_REPLACEMENTS: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenFile {
+    /// Project-relative, at most 240 characters.
+    path: String,
+    content: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Replacement {
+    path: String,
+    /// Plain text that occurs exactly once in the file.
+    #[schemars(length(min = 1))]
+    find: String,
+    replace: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct CopiedFile {
+    /// Where it goes in the project.
+    path: String,
+    /// Absolute, in a workspace.
+    #[expect(dead_code, reason = "the host opens it")]
+    source_path: String,
+}
+
+fn list<T>(field: &Option<Vec<T>>) -> &[T] {
+    field.as_deref().unwrap_or_default()
+}
+
+/// Checks the whole edit before it adds anything to the batch.
+pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Result<Manifest> {
+    for (field, count, limit) in [
+        ("copyFiles", list(&input.copy_files).len(), MAX_COPIES),
+        ("replacements", list(&input.replacements).len(), MAX_REPLACEMENTS),
+    ] {
+        if count > limit {
+            return Err(Failure::new(
+                "LIMIT_EXCEEDED",
+                format!("{field} has {count} items, and the limit is {limit}. Send them in several edits."),
+            ));
+        }
+    }
+    let mut files = project.current.files.clone();
+    let mut named = BTreeSet::new();
+    let mut claim = |path: &str, field: String| match named.insert(path.to_owned()) {
+        true => Ok(()),
+        false => Err(invalid(&field, &format!("names {path} a second time. Write, copy or delete each path once."))),
+    };
+    for (index, path) in list(&input.delete_files).iter().enumerate() {
+        // A file that was made directly can be deleted whatever its name.
+        let path = if files.contains_key(path) { path } else { paths::plain(path)? };
+        claim(path, format!("deleteFiles[{index}]"))?;
+        files.remove(path).ok_or_else(|| missing(project, path))?;
+    }
+    let mut copies = Vec::new();
+    for (index, CopiedFile { path, .. }) in list(&input.copy_files).iter().enumerate() {
+        let (path, source) = (paths::plain(path)?, files::argument_file(&format!("/copyFiles/{index}/sourcePath"))?);
+        claim(path, format!("copyFiles[{index}].path"))?;
+        copies.push((path, source));
+    }
+    let mut texts = BTreeMap::new();
+    for (index, WrittenFile { path, content }) in list(&input.files).iter().enumerate() {
+        claim(paths::text(path)?, format!("files[{index}].path"))?;
+        texts.insert(paths::text(path)?, content.clone());
+    }
+    for (index, replacement) in list(&input.replacements).iter().enumerate() {
+        let path = paths::text(&replacement.path)?;
+        let text = match texts.remove(path) {
+            Some(text) => text,
+            None => claim(path, format!("replacements[{index}].path")).and_then(|()| current_text(project, path))?,
+        };
+        texts.insert(
+            path,
+            replacement.apply(text).map_err(|problem| invalid(&format!("replacements[{index}].find"), problem))?,
+        );
+    }
+
+    files.extend(
+        texts.iter().map(|(path, text)| (path.to_string(), Blob { sha256: sha256(text), size: text.len() as u64 })),
+    );
+    for (path, source) in &copies {
+        files.insert(path.to_string(), Blob { sha256: String::new(), size: source.size()? });
+    }
+    paths::check_write(&project.current.files, &files)?;
+    for (path, source) in copies {
+        files.insert(path.to_owned(), batch.add_file(&source, MAX_FILE_BYTES)?);
+    }
+    for (path, text) in texts {
+        if project.current.files.get(path) != files.get(path) {
+            batch.add_bytes(text.as_bytes())?;
+        }
+    }
+    Ok(files)
+}
+
+fn missing(project: &Project, path: &str) -> Failure {
+    match project.film.stat(path) {
+        Err(error) => error.into(),
+        Ok(Some(_)) => paths::refuse(path, "is a folder, a link or a special file. Name a regular file.").into(),
+        Ok(None) => {
+            Failure::new("FILE_NOT_FOUND", format!("the film has no file {path}. motion_get_project lists its files."))
+        }
+    }
+}
+
+fn current_text(project: &Project, path: &str) -> Result<String> {
+    let blob = project.current.files.get(path).ok_or_else(|| missing(project, path))?;
+    paths::check_source_size([(path, blob.size)])?;
+    let not_text = |_| Failure::new("FILE_NOT_UTF8", format!("{path} is not UTF-8 text. Write it whole with files."));
+    String::from_utf8(project.film.read(path)?).map_err(not_text)
+}
+
+impl Replacement {
+    fn apply(&self, mut text: String) -> std::result::Result<String, &'static str> {
+        // A file with CRLF line ends is matched as if it had LF, and keeps its CRLF.
+        let is_crlf = text.contains("\r\n") && text.matches('\n').count() == text.matches("\r\n").count();
+        let in_style =
+            |part: &str| if is_crlf { part.replace("\r\n", "\n").replace('\n', "\r\n") } else { part.to_owned() };
+        let find = in_style(&self.find);
+        let start = text.find(&find).ok_or("does not occur in the file. Read the file, and copy the text exactly.")?;
+        if text[text.ceil_char_boundary(start + 1)..].contains(&find) {
+            return Err("occurs more than once. Add the text around it, so that it matches once.");
+        }
+        text.replace_range(start..start + find.len(), &in_style(&self.replace));
+        Ok(text)
+    }
+}

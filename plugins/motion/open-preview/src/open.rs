@@ -1,0 +1,135 @@
+//! Action `open`: choose the project, lint it, and hand over its preview.
+
+use crate::{Input, Output};
+use motion_common::{Entry, Failure, Findings, Handoff, Project, Result, Store, invalid, refuse_fields, store};
+use motionbox_files::Files;
+use motionbox_project::STILLS;
+use motionbox_sdk::{connection, ids, media};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const BOUND_PROJECT: &str = "bound-project";
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Opened {
+    session_id: String,
+    revision: String,
+    current_version_id: String,
+    current_version_number: u32,
+    /// Null where nothing can serve it.
+    preview_url: Option<String>,
+    preflight: Preflight,
+    selection_source: SelectionSource,
+    /// Always false: presenting the URL is your part.
+    opened_by_host: bool,
+    preview_handoff: Handoff,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stills: Option<Vec<Still>>,
+    /// The path of one PNG with all the stills, in order of time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contact_sheet: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Preflight {
+    passed: bool,
+    #[serde(flatten)]
+    findings: Findings,
+}
+
+#[derive(PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum SelectionSource {
+    Explicit,
+    Session,
+    Connection,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Still {
+    /// Of the frame that shows at the time asked for.
+    time: f64,
+    path: String,
+}
+
+pub fn open(input: &Input) -> Result<Output> {
+    refuse_fields(&["display", "review"], "with action open")?;
+    let (store, entry) = (store()?, Entry::path(input.entry.as_ref())?);
+    let (project_id, selection_source) = select(&store, input)?;
+    let mut project = store.open(&project_id)?;
+    if input.session_id.as_deref().is_some_and(|session| session != project.about.session_id) {
+        store.bound_project(input.session_id.as_deref().unwrap_or_default())?;
+        return Err(invalid("sessionId", "is not this project's session. Leave it out."));
+    }
+    let expect =
+        |project: &Project| project.expect(input.expected_revision.as_deref(), input.expected_version_id.as_deref());
+    expect(&project)?;
+    let findings = Findings::of(&project, entry)?;
+    project.refresh()?;
+    expect(&project)?;
+    let findings = findings.passed()?;
+
+    let (mut stills, mut contact_sheet) = (None, None);
+    if let Some(times) = input.stills.as_deref().filter(|times| !times.is_empty()) {
+        let (frames, sheet);
+        (project, frames, sheet) = render_stills(&store, project, entry, times)?;
+        (stills, contact_sheet) = (Some(frames), Some(sheet));
+    }
+    let preview_handoff = Handoff::with_page(&project, input.presentation, entry, input.embedded.unwrap_or(false))?;
+    if selection_source == SelectionSource::Explicit {
+        store.bind(&project.about)?;
+        connection::set(BOUND_PROJECT, &project_id)?;
+    }
+    let opened = Opened {
+        session_id: project.about.session_id.clone(),
+        revision: project.current.revision.clone(),
+        current_version_id: project.current.id.clone(),
+        current_version_number: project.current.number,
+        preview_url: preview_handoff.preview_url.clone(),
+        preflight: Preflight { passed: true, findings },
+        selection_source,
+        opened_by_host: false,
+        preview_handoff,
+        stills,
+        contact_sheet,
+    };
+    Ok(Output { project_id, opened: Some(opened), ..Output::default() })
+}
+
+fn select(store: &Store, input: &Input) -> Result<(String, SelectionSource)> {
+    let (found, source, whose) = match (input.project_id.as_deref(), input.session_id.as_deref()) {
+        (Some(id), _) => return Ok((id.to_owned(), SelectionSource::Explicit)),
+        (None, Some(session)) => (store.bound_project(session)?, SelectionSource::Session, "that session"),
+        (None, None) => (connection::get(BOUND_PROJECT)?, SelectionSource::Connection, "this connection"),
+    };
+    let message =
+        || format!("no project has been opened in {whose}. Pass projectId; motion_get_project lists the projects.");
+    Ok((found.ok_or_else(|| Failure::new("PROJECT_NOT_BOUND", message()))?, source))
+}
+
+/// Lets go of the project while the browser runs. If it has changed by then, the frames may mix two versions.
+fn render_stills(store: &Store, project: Project, entry: &str, times: &[f64]) -> Result<(Project, Vec<Still>, String)> {
+    let (id, revision) = (project.about.id.clone(), project.current.revision.clone());
+    let name = format!("{STILLS}/v{}-{}", project.current.number, &ids::random_uuid()[..8]);
+    project.dir.make_folder(&name)?;
+    let (film, output) = (project.film.folder("")?, project.dir.folder(&name)?);
+    drop(project);
+    let report = media::stills(&film.0, entry, times, &output.0).map_err(Failure::from);
+    let project = store.open(&id)?;
+    match project.expect(Some(&revision), None).map_err(Failure::from).and(report) {
+        Ok(media::StillsReport { frames, contact_sheet }) => {
+            let path = |file: &str| format!("{}/{file}", output.location());
+            let frames = frames.into_iter().map(|still| Still { time: still.time, path: path(&still.name) });
+            Ok((project, frames.collect(), path(&contact_sheet)))
+        }
+        Err(failure) => {
+            project.dir.remove(&name)?;
+            Err(if failure.0.code == "INVALID_ARGUMENT" {
+                invalid("stills", &format!("is out of range: {}.", failure.0.message))
+            } else {
+                failure
+            })
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! [`Tool`]: a typed function that describes itself.
+
+use crate::bindings::exports::motionbox::host::tool::{Failure, Guest};
+use crate::{ToolError, schema};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use std::marker::PhantomData;
+use std::sync::OnceLock;
+
+pub trait Tool {
+    const NAME: &'static str;
+    const DESCRIPTION: &'static str;
+    const ANNOTATIONS: Annotations;
+
+    /// Its schema is the tool's input schema, and its doc comments are what the model reads.
+    type Input: DeserializeOwned + JsonSchema;
+    /// Serialises as an object.
+    type Output: Serialize + JsonSchema;
+    type Error: Into<ToolError>;
+
+    fn run(input: Self::Input) -> Result<Self::Output, Self::Error>;
+}
+
+/// MCP's hints. Codex asks for approval unless a tool is read-only, or neither destructive nor open-world.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Annotations {
+    pub read_only_hint: bool,
+    pub destructive_hint: bool,
+    pub idempotent_hint: bool,
+    pub open_world_hint: bool,
+}
+
+impl Annotations {
+    pub const READS: Self =
+        Self { read_only_hint: true, destructive_hint: false, idempotent_hint: true, open_world_hint: false };
+    /// Has an effect that loses nothing, and that a retry does not repeat.
+    pub const ADDS: Self = Self { read_only_hint: false, ..Self::READS };
+}
+
+/// Each call has a new instance, so a global is per call.
+static ARGUMENTS: OnceLock<Value> = OnceLock::new();
+
+/// This call's arguments as the client sent them.
+pub fn arguments() -> &'static Value {
+    ARGUMENTS.get().unwrap_or(&Value::Null)
+}
+
+pub struct Exported<T>(PhantomData<T>);
+
+impl<T: Tool> Guest for Exported<T> {
+    fn describe() -> String {
+        let descriptor = json!({
+            "name": T::NAME,
+            "description": T::DESCRIPTION,
+            "inputSchema": schema::input::<T::Input>(),
+            "outputSchema": schema::output::<T::Output>(),
+            "annotations": T::ANNOTATIONS,
+        });
+        descriptor.to_string()
+    }
+
+    fn call(text: String) -> Result<String, Failure> {
+        let run = || -> Result<String, ToolError> {
+            let invalid = |error: serde_json::Error| ToolError::new("INVALID_ARGUMENT", error.to_string());
+            let _ = ARGUMENTS.set(serde_json::from_str(&text).map_err(invalid)?);
+            let output = T::run(serde_json::from_str(&text).map_err(invalid)?).map_err(Into::into)?;
+            Ok(serde_json::to_string(&output).expect("a tool's output is JSON"))
+        };
+        run().map_err(|ToolError { code, message, applied, details }| {
+            let details = (!details.is_empty()).then(|| Value::Object(*details).to_string());
+            Failure { code, message, applied, details }
+        })
+    }
+}

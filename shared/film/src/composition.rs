@@ -1,0 +1,62 @@
+//! [`Composition`]: what a film's root declares.
+
+use crate::FrameRate;
+use crate::finding::{Finding, Place};
+use crate::markup::Element;
+
+/// The longest side of a film, in pixels.
+pub const MAX_SIDE: u32 = 7680;
+/// The longest film, in seconds.
+pub const MAX_SECONDS: f64 = 3600.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Composition {
+    pub width: u32,
+    pub height: u32,
+    pub rate: FrameRate,
+    /// In seconds. Without one, the page's animations and media decide the length.
+    pub duration: Option<f64>,
+}
+
+/// A timing attribute's value, which is plain seconds.
+pub(crate) fn seconds(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+impl Composition {
+    /// Reads the root's attributes. One that is wrong gives a finding, and its default takes its place.
+    pub(crate) fn read(root: &Element, place: Place<'_>, findings: &mut Vec<Finding>) -> Self {
+        let width = side(root, "data-width", 1080, place, findings);
+        let height = side(root, "data-height", 1920, place, findings);
+        let rate = root.attribute("data-fps").map_or(Ok(FrameRate::default()), str::parse).unwrap_or_else(|problem| {
+            findings.push(place.error("invalid_frame_rate", problem, "Correct data-fps, or remove it for 30."));
+            FrameRate::default()
+        });
+        let duration = root.attribute("data-duration").and_then(seconds).filter(|&length| length > 0.0);
+        if let Some(length) = duration.filter(|&length| length > MAX_SECONDS) {
+            let message = format!("the film lasts {length} s, and the limit is {MAX_SECONDS} s");
+            findings.push(place.error("film_too_long", message, "Lower data-duration; it is in seconds."));
+        }
+        Self { width, height, rate, duration }
+    }
+}
+
+fn side(root: &Element, name: &str, default: u32, place: Place<'_>, findings: &mut Vec<Finding>) -> u32 {
+    let fix = r#"Give the root its size in whole pixels, such as data-width="1920" data-height="1080"."#;
+    let Some(text) = root.attribute(name) else {
+        let message = format!("the root has no {name}, so it is {default}");
+        findings.push(place.warning("root_missing_dimensions", message, fix));
+        return default;
+    };
+    let Some(pixels) = text.trim().trim_end_matches("px").parse().ok().filter(|side| (2..=MAX_SIDE).contains(side))
+    else {
+        let message = format!("{name}={text:?} is not a whole number from 2 to {MAX_SIDE}");
+        findings.push(place.error("root_invalid_dimensions", message, fix));
+        return default;
+    };
+    if pixels % 2 == 1 {
+        let message = format!("{name} is odd, so the video is padded to {} by repeating its edge", pixels + 1);
+        findings.push(place.warning("root_odd_dimensions", message, "Use an even size."));
+    }
+    pixels
+}

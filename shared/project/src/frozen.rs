@@ -1,0 +1,35 @@
+//! [`Frozen`]: the files of the version that a job exports. Blobs never change, so nothing is copied.
+
+use crate::project::BLOBS;
+use crate::{Error, Job, Manifest, Native, Result, Version, record};
+use motionbox_files::{FileError, Files, Folder, OpenFile};
+
+#[derive(Debug)]
+pub struct Frozen {
+    blobs: Folder,
+    files: Manifest,
+}
+
+impl Frozen {
+    /// Fails unless every file's stored bytes match their hash.
+    pub fn of(job: &Job<Native>) -> Result<Self> {
+        let project = Folder::at(&job.dir.path().join("../.."))?;
+        let version: Version = record::read(&project, &Version::path(job.record.version_number))?;
+        let blobs = project.folder(BLOBS)?;
+        let is_intact = |hash: &str| blobs.digest(hash).is_ok_and(|found| found.sha256 == hash);
+        if let Some((path, blob)) = version.files.iter().find(|(_, blob)| !is_intact(&blob.sha256)) {
+            let place = format!("{}/{}", blobs.location(), blob.sha256);
+            let message = format!(
+                "the stored copy of {path} is missing or damaged. Copy the film's file to {place}, then export again."
+            );
+            return Err(Error::new("STORE_DAMAGED", message));
+        }
+        Ok(Self { blobs, files: version.files })
+    }
+
+    pub fn open(&self, path: &str) -> motionbox_files::Result<OpenFile> {
+        let blob =
+            self.files.get(path).ok_or_else(|| FileError::NotFound("it is not in the exported version".into()))?;
+        self.blobs.open(&blob.sha256)
+    }
+}

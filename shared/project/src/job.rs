@@ -1,0 +1,243 @@
+//! [`Job`]: an export's folder, through which the tools and the worker tell each other its state.
+//!
+//! No lock guards it. Each file has one writer, or is claimed by whoever creates it first.
+
+use crate::{Host, Result, record, timestamp};
+use motionbox_files::{FileError, Files, Rename, Sharing};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+pub(crate) const RECORD: &str = "job.json";
+/// Held from before the job is visible until its worker exits.
+pub(crate) const WORKER_LOCK: &str = "worker.lock";
+/// Created by the worker as it starts, or by a cancellation that comes first.
+const CLAIM: &str = "claim.json";
+const PROGRESS: &str = "progress.json";
+const CANCEL: &str = "cancel";
+const OUTCOME: &str = "outcome.json";
+
+/// A live worker reports several times a second, whatever its render is doing.
+const SILENCE_LIMIT_SECONDS: u64 = 30;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Audio {
+    Required,
+    Silent,
+    #[default]
+    Optional,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Quality {
+    Draft,
+    #[default]
+    Standard,
+    High,
+}
+
+/// The video that the job must produce.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Expected {
+    pub width: u32,
+    pub height: u32,
+    pub fps: f64,
+    /// In seconds. Null until the page has loaded, if the root declares no length.
+    pub duration: Option<f64>,
+    pub frames: Option<u32>,
+    pub audio: Audio,
+}
+
+/// What was asked for. It never changes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct JobRecord {
+    pub id: String,
+    pub project_id: String,
+    pub version_id: String,
+    pub version_number: u32,
+    pub revision: String,
+    pub created_ms: u64,
+    pub entry: String,
+    pub audio: Audio,
+    pub quality: Quality,
+    /// None if the entry file has no root.
+    pub expected: Option<Expected>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    pub stage: String,
+    /// From 0 to 1.
+    pub fraction: f64,
+    pub expected: Option<Expected>,
+    pub reported_ms: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub name: String,
+    pub passed: bool,
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Failure {
+    pub code: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Ended {
+    /// `copy` is where the copy that was asked for went, or why it could not.
+    Completed {
+        bytes: u64,
+        sha256: String,
+        copy: Option<std::result::Result<String, Failure>>,
+    },
+    Failed(Failure),
+    Cancelled,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub ended: Ended,
+    pub ended_at: String,
+    pub verification: Vec<Check>,
+    pub notices: Vec<String>,
+    pub progress: Option<Progress>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum JobState {
+    Pending,
+    Running,
+    Cancelling,
+    Cancelled,
+    Completed,
+    Failed,
+}
+
+#[derive(Debug, Clone)]
+pub struct Status {
+    pub state: JobState,
+    pub progress: Option<Progress>,
+    /// Present once the job has ended.
+    pub outcome: Option<Outcome>,
+}
+
+pub struct Job<H: Host> {
+    pub dir: H::Dir,
+    pub record: JobRecord,
+}
+
+impl<H: Host> Job<H> {
+    /// The name of a completed job's video.
+    pub const VIDEO: &str = "film.mp4";
+
+    pub fn open(dir: H::Dir) -> Result<Self> {
+        Ok(Self { record: record::read(&dir, RECORD)?, dir })
+    }
+
+    pub fn status(&self) -> Result<Status> {
+        let outcome = match self.outcome()? {
+            Some(outcome) => outcome,
+            None => match self.live_status()? {
+                Ok(status) => return Ok(status),
+                // The worker may have ended well a moment ago, in which case its outcome stands.
+                Err(lost) => self.end(lost.clone()).or_else(|_| self.outcome().map(|first| first.unwrap_or(lost)))?,
+            },
+        };
+        let state = match outcome.ended {
+            Ended::Completed { .. } => JobState::Completed,
+            Ended::Failed(_) => JobState::Failed,
+            Ended::Cancelled => JobState::Cancelled,
+        };
+        Ok(Status { state, progress: outcome.progress.clone(), outcome: Some(outcome) })
+    }
+
+    fn outcome(&self) -> Result<Option<Outcome>> {
+        record::find(&self.dir, OUTCOME)
+    }
+
+    /// The status while there is a worker, or else the outcome that its loss means.
+    fn live_status(&self) -> Result<std::result::Result<Status, Outcome>> {
+        // It is written unflushed, so a loss of power can tear it.
+        let progress: Option<Progress> = record::find(&self.dir, PROGRESS).unwrap_or(None);
+        let heard_ms = progress.as_ref().map_or(self.record.created_ms, |progress| progress.reported_ms);
+        let (code, what) = match self.dir.lock(WORKER_LOCK, Sharing::Shared, Duration::ZERO) {
+            Ok(_) => ("WORKER_LOST", "exited before the job ended".to_owned()),
+            Err(FileError::Busy(_)) if H::now() / 1_000_000 > heard_ms + SILENCE_LIMIT_SECONDS * 1000 => {
+                ("WORKER_STALLED", format!("gave no sign of life for {SILENCE_LIMIT_SECONDS} s"))
+            }
+            Err(FileError::Busy(_)) => {
+                let state = match (self.dir.stat(CLAIM)?, self.dir.stat(CANCEL)?) {
+                    (None, _) => JobState::Pending,
+                    (Some(_), None) => JobState::Running,
+                    (Some(_), Some(_)) => JobState::Cancelling,
+                };
+                return Ok(Ok(Status { state, progress, outcome: None }));
+            }
+            Err(error) => return Err(error.into()),
+        };
+        let message = format!("the export's worker {what}. Request the export again with a new requestId.");
+        Ok(Err(Outcome { progress, ..Self::plain_outcome(Ended::Failed(Failure { code: code.into(), message })) }))
+    }
+
+    pub fn plain_outcome(ended: Ended) -> Outcome {
+        Outcome { ended, ended_at: timestamp(H::now()), verification: Vec::new(), notices: Vec::new(), progress: None }
+    }
+
+    /// Creates a record unless it exists, and says whether this call did.
+    fn write_first(&self, name: &str, content: &impl Serialize) -> Result<bool> {
+        let draft = format!(".{}.partial", H::new_id());
+        self.dir.write(&draft, &record::bytes(content))?;
+        let placed = self.dir.sync(&draft).and_then(|()| self.dir.rename(&draft, &self.dir, name, Rename::IfAbsent));
+        self.dir.remove(&draft)?;
+        match placed {
+            Ok(()) => Ok(self.dir.sync("").map(|()| true)?),
+            Err(FileError::Exists(_)) => Ok(false),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Ends the job, unless it has ended. Returns the outcome that stands.
+    pub fn end(&self, outcome: Outcome) -> Result<Outcome> {
+        if self.write_first(OUTCOME, &outcome)? { Ok(outcome) } else { record::read(&self.dir, OUTCOME) }
+    }
+
+    /// Ends a pending job, or asks a running one to stop. A job that has ended is left alone.
+    pub fn cancel(&self) -> Result<()> {
+        if self.status()?.outcome.is_none() {
+            self.dir.write(CANCEL, b"")?;
+            if self.write_first(CLAIM, &"cancel")? {
+                self.end(Self::plain_outcome(Ended::Cancelled))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For the worker: makes the job running, unless it was cancelled first.
+    pub fn claim(&self) -> Result<bool> {
+        self.write_first(CLAIM, &"worker")
+    }
+
+    /// For the worker: publishes its progress, which is also its sign of life.
+    pub fn report(&self, progress: &Progress) -> Result<()> {
+        Ok(self
+            .dir
+            .write(PROGRESS, &record::bytes(&Progress { reported_ms: H::now() / 1_000_000, ..progress.clone() }))?)
+    }
+
+    /// For the worker: whether the job was cancelled, given up for stalled, or removed.
+    pub fn should_stop(&self) -> bool {
+        let exists = |name| matches!(self.dir.stat(name), Ok(Some(_)));
+        exists(CANCEL) || exists(OUTCOME) || !exists(RECORD)
+    }
+}

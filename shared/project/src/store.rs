@@ -1,0 +1,158 @@
+//! [`Store`]: the projects of a data folder, their order and their sessions.
+
+use crate::ids::is_uuid;
+use crate::project::{ABOUT, LOCK_WAIT};
+use crate::{Error, Host, Lock, PAGE_SIZE, Page, Project, Result, cursor, journal, paths, record};
+use motionbox_files::{Files, Sharing, optional};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const INDEX: &str = ".index";
+pub(crate) const STAGE: &str = ".index/stage";
+/// The number of the newest project.
+pub(crate) const NEWEST: &str = ".index/newest.json";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ProjectType {
+    NaturalLanguage,
+    Template,
+    ReferenceVideo,
+}
+
+/// What a project was made from.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Source {
+    #[serde(rename = "type")]
+    pub project_type: ProjectType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_video_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_directory: Option<String>,
+}
+
+/// What never changes about a project.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct About {
+    pub id: String,
+    pub session_id: String,
+    pub title: String,
+    pub created_at: String,
+    pub source: Source,
+    /// The ledger entry of the request that made it, from the store's folder.
+    pub(crate) request: String,
+}
+
+/// A project's place in the order of creation. A page of a list reads only the places that it shows.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Place {
+    pub id: String,
+    /// The number of the session's project before this one, or 0.
+    pub previous_in_session: u32,
+}
+
+pub(crate) fn place_path(number: u32) -> String {
+    format!("{INDEX}/order/{number}.json")
+}
+
+/// Holds the number of the session's newest project.
+pub(crate) fn session_path(id: &str) -> String {
+    format!("{INDEX}/sessions/{id}.json")
+}
+
+fn binding_path(session_id: &str) -> String {
+    format!("{INDEX}/sessions/{session_id}.bound.json")
+}
+
+pub struct Store<H: Host> {
+    pub(crate) dir: H::Dir,
+}
+
+impl<H: Host> Store<H> {
+    /// `dir` is the data folder's `projects`.
+    pub fn new(dir: H::Dir) -> Self {
+        Self { dir }
+    }
+
+    /// Whoever needs both takes a project's lock first.
+    pub(crate) fn lock_index(&self) -> Result<Lock<H>> {
+        self.dir.make_folder(STAGE)?;
+        let lock = self.dir.lock(&format!("{INDEX}/lock"), Sharing::Exclusive, LOCK_WAIT)?;
+        journal::recover(&self.dir, STAGE)?;
+        Ok(lock)
+    }
+
+    pub(crate) fn project_dir(&self, id: &str) -> Result<H::Dir> {
+        let dir = is_uuid(id).then(|| optional(self.dir.folder(id))).transpose()?.flatten();
+        let message = || format!("there is no project {id}. motion_get_project with no projectId lists them.");
+        dir.ok_or_else(|| Error::new("PROJECT_NOT_FOUND", message()))
+    }
+
+    pub fn open(&self, id: &str) -> Result<Project<H>> {
+        Project::open(self.project_dir(id)?)
+    }
+
+    /// The absolute path of a project's film.
+    pub fn film_location(&self, id: &str) -> String {
+        format!("{}/{id}/{}", self.dir.location(), crate::project::FILM)
+    }
+
+    pub(crate) fn newest_in_session(&self, id: &str) -> Result<u32> {
+        let newest = is_uuid(id).then(|| record::find(&self.dir, &session_path(id))).transpose()?.flatten();
+        let message = || {
+            format!("there is no session {id}. Use a sessionId that motion_create_project returned, or leave it out.")
+        };
+        newest.ok_or_else(|| Error::new("SESSION_NOT_FOUND", message()))
+    }
+
+    /// Newest created first. `query` is a part of the title, in any case.
+    pub fn list(&self, session_id: Option<&str>, query: Option<&str>, cursor: Option<&str>) -> Result<Page<About>> {
+        let _lock = self.lock_index()?;
+        let filter = format!("{session_id:?} {query:?}");
+        let query = query.map(paths::fold);
+        let mut number = match session_id {
+            Some(id) => self.newest_in_session(id)?,
+            None => record::find(&self.dir, NEWEST)?.unwrap_or(0),
+        };
+        if let Some(cursor) = cursor {
+            number = cursor::number(cursor).ok_or_else(cursor::unknown)?;
+            let place = record::find::<Place>(&self.dir, &place_path(number))?;
+            place.filter(|place| cursor::issue(number, &place.id, &filter) == cursor).ok_or_else(cursor::unknown)?;
+        }
+        let mut items = Vec::new();
+        while number > 0 {
+            let place: Place = record::read(&self.dir, &place_path(number))?;
+            // A removed project keeps its place.
+            let about = record::find::<About>(&self.dir, &format!("{}/{ABOUT}", place.id))?;
+            if let Some(about) =
+                about.filter(|about| query.as_ref().is_none_or(|part| paths::fold(&about.title).contains(part)))
+            {
+                if items.len() == PAGE_SIZE {
+                    return Ok(Page { items, next_cursor: Some(cursor::issue(number, &place.id, &filter)) });
+                }
+                items.push(about);
+            }
+            number = if session_id.is_some() { place.previous_in_session } else { number - 1 };
+        }
+        Ok(Page { items, next_cursor: None })
+    }
+
+    /// Makes a project the one that its session's previews open.
+    pub fn bind(&self, about: &About) -> Result<()> {
+        let _lock = self.lock_index()?;
+        record::replace(&self.dir, &binding_path(&about.session_id), &about.id)
+    }
+
+    pub fn bound_project(&self, session_id: &str) -> Result<Option<String>> {
+        let _lock = self.lock_index()?;
+        self.newest_in_session(session_id)?;
+        record::find(&self.dir, &binding_path(session_id))
+    }
+}

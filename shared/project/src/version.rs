@@ -1,0 +1,77 @@
+//! [`Version`]: one immutable point in a project's history.
+
+use crate::ids::numbered_id;
+use crate::{Host, record, sha256, timestamp};
+use motionbox_files::Digest;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// A file's content, stored under its hash.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blob {
+    pub sha256: String,
+    pub size: u64,
+}
+
+impl From<Digest> for Blob {
+    fn from(Digest { sha256, size }: Digest) -> Self {
+        Self { sha256, size }
+    }
+}
+
+/// Every file of a film, by path.
+pub type Manifest = BTreeMap<String, Blob>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum VersionSource {
+    Create,
+    Edit,
+    Import,
+    Restore,
+    DirectEdit,
+    Recovery,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Version {
+    pub id: String,
+    pub number: u32,
+    pub created_at: String,
+    pub source: VersionSource,
+    pub summary: String,
+    pub revision: String,
+    pub requirements: String,
+    pub files: Manifest,
+}
+
+impl Version {
+    pub(crate) fn new<H: Host>(
+        number: u32,
+        source: VersionSource,
+        summary: String,
+        requirements: String,
+        files: Manifest,
+    ) -> Self {
+        let hashes: BTreeMap<&String, &String> = files.iter().map(|(path, blob)| (path, &blob.sha256)).collect();
+        let revision = sha256(record::bytes(&(&requirements, hashes)));
+        let (id, created_at) = (numbered_id::<H>(number), timestamp(H::now()));
+        Self { id, number, created_at, source, summary, revision, requirements, files }
+    }
+
+    /// Its record, from the project's folder.
+    pub fn path(number: u32) -> String {
+        format!("history/versions/{number}.json")
+    }
+
+    /// The paths that are added, removed or changed in `other`, in order.
+    pub fn changed_paths(&self, other: &Manifest) -> Vec<String> {
+        let changed = self.files.iter().filter(|(path, blob)| other.get(*path) != Some(blob)).map(|(path, _)| path);
+        let mut paths: Vec<String> =
+            changed.chain(other.keys().filter(|path| !self.files.contains_key(*path))).cloned().collect();
+        paths.sort();
+        paths
+    }
+}
