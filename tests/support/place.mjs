@@ -1,0 +1,97 @@
+// A temporary place for one test, and the binary run in it with a cleared environment.
+import { spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const BINARY = process.env.MOTIONBOX_BIN ?? join(ROOT, "target/release/motionbox");
+
+/** Shared, so that each component is compiled once for the whole run. */
+const CACHE = join(ROOT, "target/test-cache");
+
+/**
+ * Makes `data`, `workspace`, `home` and `tmp` folders, which go when the test `t` ends.
+ * `defer(work)` runs work before that, the last given first.
+ */
+export function makePlace(t) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "mb-")));
+  const [data, workspace, home, tmp] = ["data", "workspace", "home", "tmp"].map((name) => join(root, name));
+  for (const folder of [workspace, home, tmp]) mkdirSync(folder);
+  const engine = Object.entries(process.env).filter(([name]) => /^MOTIONBOX_(CHROMIUM|XVFB|FFMPEG|FFPROBE)$/.test(name));
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, XDG_CACHE_HOME: CACHE, MOTION_DATA_DIR: data, ...Object.fromEntries(engine) };
+  const deferred = [];
+  t.after(async () => {
+    for (const work of deferred.reverse()) await work();
+    rmSync(root, { recursive: true, force: true, maxRetries: 20 });
+  });
+  return { root, data, workspace, home, tmp, env, defer: (work) => deferred.push(work) };
+}
+
+/** Writes `{ path: content }` under `folder`, and returns the folder. */
+export function writeFiles(folder, files, options) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content, options);
+  }
+  return folder;
+}
+
+/** Writes an executable shell script in the place, and returns its path. */
+export function writeScript(place, name, body) {
+  return join(writeFiles(place.root, { [name]: `#!/bin/sh\n${body}\n` }, { mode: 0o755 }), name);
+}
+
+/**
+ * Starts the binary. `ended` resolves to `{ status, signal, stdout, stderr }`.
+ * `through` is a command line that runs it, such as strace's.
+ */
+export function start(place, args, { env = {}, input = "", through = [], cwd = place.workspace } = {}) {
+  const [program, ...rest] = [...through, BINARY, ...args];
+  const child = spawn(program, rest, { cwd, env: { ...place.env, ...env } });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  child.stdin.on("error", () => {}).end(input);
+  place.defer(() => child.kill("SIGKILL"));
+  const ended = new Promise((resolve, reject) => {
+    child.on("error", reject).on("close", (status, signal) => resolve({ status, signal, ...output }));
+  });
+  return { child, ended };
+}
+
+export const run = (place, args, options) => start(place, args, options).ended;
+
+/** Polls until `check` gives something truthy, and returns that. The limit only ends a hang. */
+export async function until(what, check, limitMs = 120_000) {
+  const deadline = Date.now() + limitMs;
+  for (;;) {
+    const value = await check();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`gave up waiting until ${what}`);
+    await sleep(20);
+  }
+}
+
+/** The live processes that were started in this place: `{ pid, command }`. Reads Linux's /proc. */
+export function processesOf(place) {
+  return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap((pid) => {
+    try {
+      const [command, environment] = ["cmdline", "environ"].map((name) => readFileSync(`/proc/${pid}/${name}`, "utf8"));
+      return (command + environment).includes(place.root) ? [{ pid: Number(pid), command: command.replaceAll("\0", " ") }] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Mulberry32: a function that gives a whole number below its argument. */
+export function seeded(seed) {
+  return (limit) => {
+    seed = (seed + 0x6d2b79f5) | 0;
+    let bits = Math.imul(seed ^ (seed >>> 15), seed | 1);
+    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
+    return ((bits ^ (bits >>> 14)) >>> 0) % limit;
+  };
+}
