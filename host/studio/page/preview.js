@@ -16,6 +16,8 @@ let player = null;
 let incoming = null;
 /** @type {Finding[]} */
 let findings = [];
+/** @type {string[] | null} Why the newest save is not the film that shows. */
+let failure = null;
 /** Where the playhead is while paused, or was at `playingSince`. In seconds. */
 let position = 0;
 /** @type {number | null} */
@@ -38,15 +40,20 @@ function goTo(frame, playing) {
   play.ariaLabel = playing ? "Pause" : "Play";
 }
 
-/** @param {string[]} problems */
-function showProblems(problems) {
+function showProblems() {
+  const problems = failure ?? player?.problems ?? [];
+  // With nothing to replace it, the last good film stays, dimmed.
+  classList.toggle("stale", failure !== null);
   const lines = [
     ...findings.map(({ severity, file, line, message, fix }) => [severity, `${file}:${line}: ${message}. ${fix}`]),
     ...problems.map((text) => ["error", text]),
   ];
   const list = part("problems");
   if (list.textContent === lines.map(([, text]) => text).join("")) return;
-  list.replaceChildren(...lines.map(([className, textContent]) => Object.assign(document.createElement("li"), { className, textContent })));
+  list.replaceChildren();
+  for (const [className, textContent] of lines) {
+    list.append(Object.assign(document.createElement("li"), { className, textContent }));
+  }
   list.hidden = lines.length === 0;
 }
 
@@ -61,7 +68,7 @@ async function follow(film) {
       if (player !== film) return;
       if (frame === frameOf(film) || playing) scrub.value = String(frame);
       part("time").textContent = `${(frame / film.fps).toFixed(2)} / ${(film.frames / film.fps).toFixed(2)} s`;
-      showProblems(film.problems);
+      showProblems();
     }
     await new Promise(requestAnimationFrame);
   }
@@ -75,24 +82,27 @@ async function reload() {
   const film = response.ok ? await response.json() : null;
   if (load !== loads) return;
   findings = film?.findings ?? [];
-  showProblems(film ? [] : ["The project is gone."]);
-  // With nothing to replace it, the last good film stays, dimmed.
-  classList.toggle("stale", !film?.url);
   if (film) document.title = part("title").textContent = film.title;
-  if (!film?.url) return;
+  if (!film?.url) {
+    failure = film ? [] : ["The project is gone."];
+    return showProblems();
+  }
 
   const next = (incoming = new Player(film.url));
   await next.load(screen, film.width, film.height);
   if (load === loads && next.frames > 0) await next.show(frameOf(next), false);
   if (load !== loads) return;
   incoming = null;
-  showProblems(next.problems);
-  classList.toggle("stale", next.frames === 0);
-  if (next.frames === 0) return next.close();
+  failure = next.frames === 0 ? next.problems : null;
+  if (failure) {
+    next.close();
+    return showProblems();
+  }
   next.fit(screen);
   next.element.className = "";
   player?.close();
   player = next;
+  showProblems();
   part("format").textContent = `${next.width}×${next.height} · ${Number(next.fps.toFixed(2))} fps`;
   Object.assign(scrub, { max: next.frames - 1, disabled: false });
   play.disabled = false;
@@ -105,7 +115,8 @@ scrub.addEventListener("input", () => goTo(scrub.valueAsNumber, false));
 window.addEventListener("keydown", (event) => {
   if (!player || event.altKey || event.ctrlKey || event.metaKey) return;
   const step = event.shiftKey ? Math.round(player.fps) : 1;
-  const target = { ArrowLeft: frameOf(player) - step, ArrowRight: frameOf(player) + step, Home: 0, End: Infinity }[event.key];
+  const frame = frameOf(player);
+  const target = { ArrowLeft: frame - step, ArrowRight: frame + step, Home: 0, End: Infinity }[event.key];
   if (target !== undefined) goTo(target, false);
   else if (event.key === " " && event.target !== play) toggle();
   else return;
