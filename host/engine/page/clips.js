@@ -18,7 +18,9 @@ export function layOut(root, width, height) {
   root.style.setProperty("--comp-width", `${width}px`);
   root.style.setProperty("--comp-height", `${height}px`);
   root.dataset.start ??= "0";
-  const clips = [...root.children].filter((child) => child instanceof HTMLElement).filter((child) => "start" in child.dataset);
+  const clips = [...root.children]
+    .filter((child) => child instanceof HTMLElement)
+    .filter((child) => "start" in child.dataset);
   // Each step reads for all clips before it writes, so the page is laid out a few times and not once per clip.
   const flowing = clips.filter((clip) => !["absolute", "fixed"].includes(getComputedStyle(clip).position));
   for (const clip of flowing) clip.style.position = "absolute";

@@ -36,22 +36,24 @@
    * @param {boolean} repeats
    * @returns {(handler: TimerHandler, delay?: number, ...args: unknown[]) => number}
    */
-  const timer = (repeats) => (handler, delay = 0, ...args) => {
-    const run = () => (typeof handler === "function" ? handler(...args) : window.eval(handler));
-    if (started) {
-      // A timer that sets itself again at once would otherwise never let the frame end.
-      const wait = Math.max(1, Number(delay) || 0);
-      timers.set(nextId, { due: now + wait, every: repeats ? wait : null, run });
-      return nextId++;
-    }
-    if (repeats) return realInterval(run, delay);
-    const id = realTimeout(() => {
-      loading.delete(id);
-      run();
-    }, delay);
-    loading.add(id);
-    return id;
-  };
+  const timer =
+    (repeats) =>
+    (handler, delay = 0, ...args) => {
+      const run = () => (typeof handler === "function" ? handler(...args) : window.eval(handler));
+      if (started) {
+        // A timer that sets itself again at once would otherwise never let the frame end.
+        const wait = Math.max(1, Number(delay) || 0);
+        timers.set(nextId, { due: now + wait, every: repeats ? wait : null, run });
+        return nextId++;
+      }
+      if (repeats) return realInterval(run, delay);
+      const id = realTimeout(() => {
+        loading.delete(id);
+        run();
+      }, delay);
+      loading.add(id);
+      return id;
+    };
 
   /** @param {number} [id] */
   function clearTimer(id = 0) {

@@ -72,10 +72,15 @@ export class Film {
   #inferLength() {
     const timing = this.#timing();
     /** @param {number[]} ends */
-    const latest = (ends) => ends.filter((end) => end > 1 / 60 && end < ENDLESS_SECONDS).reduce((a, b) => Math.max(a, b), 0);
+    const latest = (ends) =>
+      ends.filter((end) => end > 1 / 60 && end < ENDLESS_SECONDS).reduce((a, b) => Math.max(a, b), 0);
     const timeline = this.#timelines.get(this.#root);
     const timed = [...this.#clips.map((clip) => clip.element), ...this.#root.querySelectorAll("[data-composition-id]")];
-    const ends = [timeline ? lengthOf(timeline) : 0, ...timed.map((clip) => timing.end(clip)), ...animationEnds(timing)];
+    const ends = [
+      timeline ? lengthOf(timeline) : 0,
+      ...timed.map((clip) => timing.end(clip)),
+      ...animationEnds(timing),
+    ];
     return latest(ends) || latest(allClips(this.#root).map((clip) => timing.end(clip)));
   }
 
@@ -130,7 +135,9 @@ async function load(declared) {
   if (document.readyState !== "complete") {
     await new Promise((resolve) => window.addEventListener("load", resolve, { once: true }));
   }
-  const root = document.querySelector('[data-composition-id][data-root="true"]') ?? document.querySelector("[data-composition-id]");
+  const root =
+    document.querySelector('[data-composition-id][data-root="true"]') ??
+    document.querySelector("[data-composition-id]");
   if (!(root instanceof HTMLElement)) throw new Error("the page has no element with data-composition-id");
   await resourcesLoaded();
   await timelinesRegistered(root);
@@ -144,7 +151,9 @@ async function load(declared) {
 }
 
 /** @type {Declared} */
-export const declared = JSON.parse(document.querySelector("script[data-declared]")?.getAttribute("data-declared") ?? "");
+export const declared = JSON.parse(
+  document.querySelector("script[data-declared]")?.getAttribute("data-declared") ?? "",
+);
 prelude.film = load(declared);
 // Whoever drives the film reports a failed load.
 prelude.film.catch(() => {});

@@ -37,7 +37,12 @@ export async function show(clips, timing, time) {
       if (stills.delete(element)) element.removeAttribute("poster");
       return;
     }
-    const src = engineUrl("still", { clip: index, url, at: clip.sourceTime(timing, time), rate: playbackRate(element) });
+    const src = engineUrl("still", {
+      clip: index,
+      url,
+      at: clip.sourceTime(timing, time),
+      rate: playbackRate(element),
+    });
     const still = new Image();
     await new Promise((resolve, reject) => {
       still.onload = resolve;

@@ -73,7 +73,9 @@ export class MediaClip {
     const start = timing.start(element);
     let end = Math.min(timing.end(element), start + this.naturalLength, filmLength);
     for (let host = timing.host(element); host; host = timing.host(host)) end = Math.min(end, timing.end(host));
-    const [fadeIn, fadeOut] = ["data-fade-in", "data-fade-out"].map((name) => Math.max(0, numberAttribute(element, name) ?? 0));
+    const [fadeIn, fadeOut] = ["data-fade-in", "data-fade-out"].map((name) =>
+      Math.max(0, numberAttribute(element, name) ?? 0),
+    );
     const shrink = Math.min(1, Math.max(0, end - start) / (fadeIn + fadeOut || 1));
     const source = { url: this.url, from: inPoint(element), rate: playbackRate(element), loops: element.loop };
     return { ...source, start, end, fadeIn: fadeIn * shrink, fadeOut: fadeOut * shrink, gains: this.#gains };
@@ -97,7 +99,10 @@ export async function findMedia(open) {
       Object.assign(element.dataset, { start: "0", hidden: "" });
       continue;
     }
-    const { url, length } = await open(element, sources.map((source) => source.src));
+    const { url, length } = await open(
+      element,
+      sources.map((source) => source.src),
+    );
     clips.push(new MediaClip(element, url, length));
   }
   return clips;

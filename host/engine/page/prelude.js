@@ -90,7 +90,10 @@
   for (const [prototype, name] of uploads) {
     const upload = prototype[name];
     prototype[name] = function (/** @type {any[]} */ ...args) {
-      return upload.apply(this, args.map((argument) => prelude.stills.get(argument) ?? argument));
+      return upload.apply(
+        this,
+        args.map((argument) => prelude.stills.get(argument) ?? argument),
+      );
     };
   }
 })();

@@ -38,7 +38,9 @@ function picturesOf(element) {
 /** @returns {Promise<unknown>[]} */
 function loadStylePictures() {
   note(observer.takeRecords());
-  const elements = new Set([...restyled].flatMap((top) => (top.isConnected ? [top, ...top.querySelectorAll("*")] : [])));
+  const elements = new Set(
+    [...restyled].flatMap((top) => (top.isConnected ? [top, ...top.querySelectorAll("*")] : [])),
+  );
   restyled.clear();
   return [...elements].flatMap(picturesOf).flatMap((url) => {
     if (stylePictures.has(url) || url.startsWith(`${location.href}#`)) return [];

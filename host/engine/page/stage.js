@@ -9,6 +9,11 @@ let film;
 let prelude;
 /** The first frame that has not been passed. */
 let next = 0;
+/** @type {(error: Error) => void} Fails the step under way. The promises of a page that has gone never settle. */
+let abandon = () => {};
+
+const LEFT = "the film left its page";
+const hasLeft = () => frame.contentWindow?.__motionbox !== prelude;
 
 /**
  * Does a step, and reports what went wrong in the film by then.
@@ -20,14 +25,39 @@ async function attempt(step) {
   const failures = [];
   let value;
   try {
-    value = await step();
-    if (frame.contentWindow?.__motionbox !== prelude) throw new Error("the film left its page");
+    value = await new Promise((resolve, reject) => {
+      abandon = reject;
+      if (hasLeft()) reject(new Error(LEFT));
+      else step().then(resolve, reject);
+    });
+    if (hasLeft()) throw new Error(LEFT);
   } catch (error) {
     failures.push(String(/** @type {Error} */ (error)?.stack ?? error).replaceAll(`${location.origin}/`, ""));
   }
   // A stack's lines in the runtime mean nothing to the film's author.
-  const own = failures.map((text) => text.split("\n").filter((line) => !line.includes(".motionbox/")).slice(0, 4).join("\n"));
+  const own = failures.map((text) =>
+    text
+      .split("\n")
+      .filter((line) => !line.includes(".motionbox/"))
+      .slice(0, 4)
+      .join("\n"),
+  );
   return { value, problems: [...new Set([...(prelude?.problems ?? []), ...own])] };
+}
+
+/** @param {number} colour */
+function paint(colour) {
+  stamp.style.background = `#${colour.toString(16).padStart(6, "0")}`;
+}
+
+/** Places the stamp, before there is a film. @param {number} top @param {number} colour */
+export function prepare(top, colour) {
+  return attempt(async () => {
+    if (document.readyState !== "complete") await new Promise((resolve) => window.addEventListener("load", resolve));
+    stamp.style.top = `${top}px`;
+    document.body.append(stamp);
+    paint(colour);
+  });
 }
 
 /**
@@ -38,13 +68,11 @@ async function attempt(step) {
  */
 export function open(url, width, height) {
   return attempt(async () => {
-    if (document.readyState !== "complete") await new Promise((resolve) => window.addEventListener("load", resolve));
-    Object.assign(frame, { src: url, width, height });
-    stamp.style.top = `${height}px`;
-    document.body.append(frame, stamp);
+    document.body.append(Object.assign(frame, { src: url, width, height }));
     await new Promise((resolve) => frame.addEventListener("load", resolve));
+    frame.addEventListener("load", () => abandon(new Error(LEFT)));
     prelude = frame.contentWindow?.__motionbox;
-    if (!prelude?.film) throw new Error("the film left its page, or kept the runtime from loading");
+    if (!prelude?.film) throw new Error(`${LEFT}, or kept the runtime from loading`);
     film = await prelude.film;
     return film.length;
   });
@@ -61,7 +89,7 @@ export function passTo(end) {
 export function showNext(count) {
   return attempt(async () => {
     await film.show(next++);
-    stamp.style.background = `#${count.toString(16).padStart(6, "0")}`;
+    paint(count);
   });
 }
 

@@ -28,7 +28,9 @@ export function bindTimelines(root) {
 /** @param {Element} root @returns {Element[]} The compositions that may yet register a timeline. */
 export function awaitingTimeline(root) {
   const bound = bindTimelines(root);
-  return [...document.querySelectorAll("[data-composition-id]:not([data-no-timeline])")].filter((one) => !bound.has(one));
+  return [...document.querySelectorAll("[data-composition-id]:not([data-no-timeline])")].filter(
+    (one) => !bound.has(one),
+  );
 }
 
 /** @param {Element} root @returns {string | null} Why a timeline that the film made would never move. */

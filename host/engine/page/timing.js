@@ -12,7 +12,10 @@ export function numberAttribute(element, name) {
 
 /** @param {Element} element @returns {number} Where in its source or timeline a clip begins. */
 export function inPoint(element) {
-  return Math.max(0, numberAttribute(element, "data-playback-start") ?? numberAttribute(element, "data-media-start") ?? 0);
+  return Math.max(
+    0,
+    numberAttribute(element, "data-playback-start") ?? numberAttribute(element, "data-media-start") ?? 0,
+  );
 }
 
 /** @param {Element} element @returns {number} */

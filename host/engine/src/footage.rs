@@ -9,8 +9,9 @@ use std::collections::HashMap;
 const MAX_SKIP: f64 = 45.0;
 /// The most videos that one frame may show.
 const MAX_DECODERS: usize = 64;
-/// A source frame this much after the wanted time, in seconds, still counts as being at it.
-const SLACK: f64 = 1e-5;
+/// A source frame this much after the wanted time, in seconds, still counts as being at it. WebM rounds times to
+/// milliseconds, and with less slack a third of its frames would come one frame late.
+const SLACK: f64 = 0.000_51;
 
 pub(crate) struct Footage<'a> {
     run: &'a Run,

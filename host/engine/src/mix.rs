@@ -86,7 +86,8 @@ pub(crate) fn mix(run: &Run, film: &Film<'_>, tracks: &[Track], seconds: f64, ou
 fn encode(run: &Run, film: &Film<'_>, tracks: &[Track], seconds: f64, gain: f32, output: &Path) -> Result<f32> {
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
     command.args(["-f", "f32le", "-ar", "48000", "-ac", "2", "-i", "pipe:0", "-c:a", "aac", "-b:a", "192k"]);
-    command.args(["-aac_coder", "fast", "-f", "mp4"]).arg(output).stdin(Stdio::piped());
+    // The fast coder, which some FFmpeg releases default to, takes over 2 dB from a loud tone.
+    command.args(["-aac_coder", "twoloop", "-f", "mp4"]).arg(output).stdin(Stdio::piped());
     let mut encoder = Ffmpeg::start(run, command, Code::EncoderFailed, "encoding the sound")?;
     let sample_at = |seconds: f64| (seconds * SAMPLE_RATE as f64).round() as usize;
     let mut voices: Vec<Voice<'_>> =

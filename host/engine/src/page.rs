@@ -11,10 +11,13 @@ use motionbox_film::{MAX_SECONDS, ORIGIN, file_url};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How many frames are replayed in one watched step.
 const REPLAY_BATCH: u32 = 30;
+/// Above the count of any frame, and unlike an empty screen.
+const TRIAL_STAMP: u32 = 0xa5_5a_c3;
+const WINDOW_WAIT: Duration = Duration::from_secs(15);
 
 pub(crate) struct Page<'a> {
     run: &'a Run,
@@ -56,20 +59,36 @@ impl<'a> Page<'a> {
             page.call("Emulation.setEmulatedMedia", json!({ "features": [light, moving] }))?;
             page.call("Page.navigate", json!({ "url": format!("{ORIGIN}{}stage.html", runtime::PREFIX) }))
         })?;
-        page.check_window()?;
+        page.stage::<()>("starting Chromium", &format!("prepare({height}, {TRIAL_STAMP})"))?;
+        if page.display.is_some() {
+            page.check_window()?;
+        }
         Ok(page)
     }
 
-    /// A browser that opens no window, or too small a one, would never show the stamp.
+    /// A browser that opens no window, or puts a bar above the page, would never show a frame's stamp.
     fn check_window(&mut self) -> Result<()> {
-        if self.display.is_none() {
+        let version = self.run.step("starting Chromium", || self.call("Browser.getVersion", json!({})))?;
+        let has_window = version["userAgent"].as_str().is_some_and(|agent| !agent.contains("Headless"));
+        let deadline = Instant::now() + WINDOW_WAIT;
+        if has_window && self.await_stamp(TRIAL_STAMP, || Instant::now() < deadline)? {
             return Ok(());
         }
-        let version = self.run.step("starting Chromium", || self.call("Browser.getVersion", json!({})))?;
-        if version["userAgent"].as_str().is_some_and(|agent| agent.contains("Headless")) {
-            return Err(Code::BrowserUnavailable.with("this Chromium is headless only, so it cannot draw on Xvfb"));
+        Err(Code::BrowserUnavailable.with("this Chromium does not fill Xvfb's screen with the page"))
+    }
+
+    /// Returns false if it gave up.
+    fn await_stamp(&mut self, stamp: u32, keep_waiting: impl Fn() -> bool) -> Result<bool> {
+        while self.display.as_ref().is_some_and(|display| display.stamp() != stamp) {
+            if self.browser.has_exited() {
+                return Err(self.browser.lost());
+            }
+            if !keep_waiting() {
+                return Ok(false);
+            }
+            std::thread::sleep(Duration::from_micros(500));
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Loads the film, and returns its length in seconds.
@@ -101,18 +120,12 @@ impl<'a> Page<'a> {
 
     /// The frame last shown, converted for the encoder.
     pub fn capture(&mut self, picture: &mut Picture) -> Result<()> {
-        let Some(display) = &self.display else {
-            return picture.fill(&Screenshot::decode(&self.screenshot()?)?.pixels());
-        };
-        self.run.step(format!("waiting for frame {} on the screen", self.next - 1), || {
-            while display.stamp() != self.next {
-                if self.browser.has_exited() {
-                    return Err(self.browser.lost());
-                }
-                std::thread::sleep(Duration::from_micros(500));
-            }
-            picture.fill(&display.pixels())
-        })
+        let what = format!("waiting for frame {} on the screen", self.next - 1);
+        self.run.step(what, || self.await_stamp(self.next, || true))?;
+        match &self.display {
+            Some(display) => picture.fill(&display.pixels()),
+            None => picture.fill(&Screenshot::decode(&self.screenshot()?)?.pixels()),
+        }
     }
 
     /// The frame last shown, as a PNG.

@@ -42,6 +42,8 @@ pub struct Audio {
     pub codec: String,
     pub sample_rate: u32,
     pub channels: u32,
+    /// Whether its format has no index, so that good files often hold tags or padding that do not decode.
+    pub is_bare_stream: bool,
     pub start: f64,
     pub duration: Option<f64>,
 }
@@ -106,14 +108,17 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
     let container = text(&format["format_name"]).split(',').next().unwrap_or_default().to_owned();
     let duration = match number(&format["duration"]) {
         _ if container.ends_with("_pipe") => None,
-        // Recorders that write as they go leave no length in the header, and raw AAC's is a guess from its bit rate.
-        stated if stated.is_none() || container == "aac" => Some(measure_length(run, file, name)?),
+        // Recorders that write as they go leave no length in the header. MP3's and AAC's may be a guess from the bit rate.
+        stated if stated.is_none() || ["aac", "mp3"].contains(&container.as_str()) => {
+            Some(measure_length(run, file, name)?)
+        }
         stated => stated,
     };
     let audio = first("audio").map(|stream| Audio {
         codec: text(&stream["codec_name"]),
         sample_rate: number(&stream["sample_rate"]).unwrap_or(0.0) as u32,
         channels: number(&stream["channels"]).unwrap_or(0.0) as u32,
+        is_bare_stream: ["aac", "mp3", "wav"].contains(&container.as_str()),
         start: number(&stream["start_time"]).unwrap_or(0.0),
         duration: number(&stream["duration"]),
     });
@@ -138,6 +143,11 @@ pub fn decode_first_frame(run: &Run, file: &OpenFile, name: &str, info: &MediaIn
     let sound = ["-map", "0:a:0", "-t", "0.05", "-ac", "1", "-ar", "8000", "-f", "s16le"];
     for output in [info.video.as_ref().map(|_| picture), info.audio.as_ref().map(|_| sound)].into_iter().flatten() {
         let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+        // The JPEG decoder would otherwise fill in what a cut file lacks.
+        if info.container == "jpeg_pipe" {
+            command.args(["-err_detect", "explode"]);
+        }
+        command.args(info.audio.as_ref().filter(|audio| audio.is_bare_stream).map(|_| "-noxerror"));
         ffmpeg::add_input(&mut command, file)?;
         command.args(output).arg("pipe:1");
         let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;

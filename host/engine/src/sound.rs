@@ -16,6 +16,7 @@ impl<'a> Samples<'a> {
     /// Decodes from `from` seconds, `rate` times as fast and at the same pitch.
     pub fn decode(run: &'a Run, file: &OpenFile, name: &str, audio: &Audio, from: f64, rate: f64) -> Result<Self> {
         let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+        command.args(audio.is_bare_stream.then_some("-noxerror"));
         // A compressed frame leans on the one before, so decoding starts early and the lead is cut off.
         let seek = (from - 0.5).max(0.0);
         if seek > 0.0 {

@@ -131,8 +131,8 @@ function showConnection(isOnline) {
   part("status").textContent = isOnline ? "Live" : "The server has stopped. Ask for a new preview.";
 }
 
-const changes = new EventSource(`${location.pathname}/changes`);
-changes.addEventListener("error", () => showConnection(false));
+const changes = new WebSocket(`ws://${location.host}${location.pathname}/changes`);
+changes.addEventListener("close", () => showConnection(false));
 changes.addEventListener("message", () => {
   showConnection(true);
   reload().catch(() => showConnection(false));

@@ -2,9 +2,9 @@
 
 use crate::serve::{self, not_found};
 use crate::{Shared, watch};
-use axum::extract::{Path, Query, Request, State};
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::{Path, Query, Request, State, WebSocketUpgrade};
 use axum::http::header;
-use axum::response::sse::{KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
@@ -70,9 +70,15 @@ async fn describe(
     tokio::task::spawn_blocking(describe).await.ok().flatten().map_or_else(not_found, IntoResponse::into_response)
 }
 
-async fn changes(State(shared): State<Arc<Shared>>, Path(key): Path<String>) -> Response {
+async fn changes(
+    State(shared): State<Arc<Shared>>,
+    Path(key): Path<String>,
+    socket: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Response {
     match shared.previews.get(&key) {
-        Some((path, _)) => Sse::new(watch::changes(path)).keep_alive(KeepAlive::default()).into_response(),
+        Some((path, _)) => socket
+            .map(|socket| socket.max_message_size(1024).on_upgrade(|page| watch::tell_changes(path, page)))
+            .into_response(),
         None => not_found(),
     }
 }

@@ -1,9 +1,7 @@
 //! Telling an open page that its film has changed, and telling tools that a page is open.
 
-use axum::response::sse::Event;
-use futures_util::Stream;
+use axum::extract::ws::{Message, WebSocket};
 use motionbox_files::{Files, Folder, Kind, is_ignored_folder, join};
-use std::convert::Infallible;
 use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -18,9 +16,23 @@ pub fn is_previewed(film: &Folder) -> bool {
     File::open(film.path()).is_ok_and(|folder| matches!(folder.try_lock(), Err(TryLockError::WouldBlock)))
 }
 
-/// One event at once, then one for each change, for as long as the stream is kept.
-pub(crate) fn changes(path: PathBuf) -> impl Stream<Item = Result<Event, Infallible>> {
-    let (sender, mut receiver) = mpsc::channel(1);
+/// Sends one message at once, then one for each change. A WebSocket, unlike an event stream, does not take one of
+/// the six connections that a browser allows for all tabs of an origin.
+pub(crate) async fn tell_changes(path: PathBuf, mut page: WebSocket) {
+    let mut changes = changes(path);
+    loop {
+        let is_open = tokio::select! {
+            Some(()) = changes.recv() => page.send(Message::text("changed")).await.is_ok(),
+            message = page.recv() => matches!(message, Some(Ok(_))),
+        };
+        if !is_open {
+            return;
+        }
+    }
+}
+
+fn changes(path: PathBuf) -> mpsc::Receiver<()> {
+    let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
         let _viewing = File::open(&path).and_then(|folder| folder.lock_shared().map(|()| folder));
         let (mut told, mut last) = (None, fingerprint(&path));
@@ -31,13 +43,13 @@ pub(crate) fn changes(path: PathBuf) -> impl Stream<Item = Result<Event, Infalli
             let pause = LOOK_EVERY.max(start.elapsed() * 10);
             if now == last && told != Some(now) {
                 told = Some(now);
-                let _ = sender.blocking_send(Ok(Event::default().data(format!("{now:016x}"))));
+                let _ = sender.blocking_send(());
             }
             last = now;
             std::thread::sleep(pause);
         }
     });
-    futures_util::stream::poll_fn(move |context| receiver.poll_recv(context))
+    receiver
 }
 
 fn fingerprint(path: &Path) -> u64 {

@@ -36,7 +36,7 @@ impl OpenFile {
         if file.metadata().map_err(|error| failure("read", &location, error))?.is_file() {
             Ok(Self { file, location })
         } else {
-            Err(FileError::Other(format!("{} is not a regular file", location.display())))
+            Err(FileError::Denied(format!("{} is not a regular file", location.display())))
         }
     }
 

@@ -177,9 +177,9 @@ impl<H: Host> Project<H> {
 
     /// The first result of a request, if it was made before.
     pub fn replay<T: DeserializeOwned>(&self, request: &Request) -> Result<Option<T>> {
-        request.replay(&self.dir, HISTORY).or_else(|error| match self.check_writable() {
-            Err(conflict) if error.code == "REQUEST_STATE_UNKNOWN" => Err(Error { applied: error.applied, ..conflict }),
-            _ => Err(error),
+        request.replay(&self.dir, HISTORY).map_err(|error| match self.check_writable() {
+            Err(conflict) if error.code == "REQUEST_STATE_UNKNOWN" => Error { applied: error.applied, ..conflict },
+            _ => error,
         })
     }
 

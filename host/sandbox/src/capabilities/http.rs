@@ -16,12 +16,13 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 const SLOWEST_BYTES_PER_SECOND: u64 = 500_000;
 
 impl State {
-    fn check_origin(&self, url: &Url) -> Result<()> {
+    fn check_origin(&self, url: &Url, is_redirect: bool) -> Result<()> {
         let mut granted = self.tool.grants.http.iter().filter_map(|label| self.tool.labels.endpoints.get(label));
         if granted.any(|endpoint| endpoint.origin() == url.origin()) {
             return Ok(self.check_running()?);
         }
-        Err(self.denied(format_args!("the origin {}", url.origin().ascii_serialization())))
+        let how = if is_redirect { ", which the server redirects to" } else { "" };
+        Err(self.denied(format_args!("the origin {}{how}", url.origin().ascii_serialization())))
     }
 }
 
@@ -63,8 +64,8 @@ impl Host for State {
     ) -> Result<Option<Download>> {
         let failure = |cause: &dyn std::fmt::Display| failed("HTTP_FAILED", format!("cannot get {url}: {cause}"));
         let mut next = Url::parse(&url).map_err(|error| failure(&error))?;
-        for _ in 0..=MAX_REDIRECTS {
-            self.check_origin(&next)?;
+        for redirects in 0..=MAX_REDIRECTS {
+            self.check_origin(&next, redirects > 0)?;
             let target = self.writable(&target)?;
             let mut response = request(&next, etag.as_deref(), limit).map_err(|error| failure(&error))?;
             let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);

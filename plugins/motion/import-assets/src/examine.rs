@@ -8,6 +8,8 @@ use motionbox_sdk::media::{self, MediaInfo};
 
 const SUPPORTED: &str = "Import takes PNG, JPEG, WebP, GIF, MP4, MOV, WebM, WAV, MP3, OGG, FLAC, AAC and M4A. For fonts, SVG and other files use copyFiles in motion_edit_project.";
 
+const DAMAGED: &str = "is damaged or cut short; get a whole copy of it";
+
 pub struct Examined {
     pub blob: Blob,
     pub mime_type: &'static str,
@@ -22,6 +24,11 @@ pub fn examine(
     item: &Item,
 ) -> Result<std::result::Result<Examined, ItemError>> {
     let mut attempt = || {
+        if !item.source_path.starts_with('/') {
+            let message =
+                format!("{:?} is not an absolute, local path. Download a URL to a file first.", item.source_path);
+            return Err(Failure::new("PATH_NOT_ALLOWED", message));
+        }
         let blob = batch.add_file(&files::argument_file(&format!("/items/{index}/sourcePath"))?, MAX_FILE_BYTES)?;
         let judged = judge(&batch.open(&blob)?, &item.source_path, blob.clone());
         if judged.is_err() {
@@ -40,19 +47,25 @@ pub fn examine(
 
 fn judge(file: &File, name: &str, blob: Blob) -> Result<Examined> {
     let unsupported = |cause: &str| Failure::new("UNSUPPORTED_MEDIA", format!("{name} {cause}. {SUPPORTED}"));
-    let info = media::probe(file, name).map_err(Failure::from).map_err(|failure| match failure.0.code.as_str() {
-        "MEDIA_UNREADABLE" => unsupported("is damaged, or is not a picture, video or sound"),
-        _ => failure,
-    })?;
-    let (mime_type, extension) = kind_of(&info, &file.read(0, 64)?).ok_or_else(|| unsupported("is of another type"))?;
-    media::check_decoding(file, name)?;
+    let unreadable = |error, cause: &str| match Failure::from(error) {
+        Failure(error) if error.code == "MEDIA_UNREADABLE" => unsupported(cause),
+        other => other,
+    };
+    let info = media::probe(file, name)
+        .map_err(|error| unreadable(error, "is damaged, or is not a picture, video or sound"))?;
+    let header = file.read(0, 64)?;
+    let (mime_type, extension) = kind_of(&info, &header).ok_or_else(|| unsupported("is of another type"))?;
+    let is_animated_webp = extension == "webp" && header.windows(4).any(|bytes| bytes == b"ANIM");
+    let cause =
+        if is_animated_webp { "is an animated WebP, which FFmpeg cannot decode; make a video of it" } else { DAMAGED };
+    media::check_decoding(file, name).map_err(|error| unreadable(error, cause))?;
     let mut specs = Specs { duration: info.duration, has_audio: info.audio.is_some(), ..Specs::default() };
     if let Some(video) = info.video {
         (specs.width, specs.height, specs.video_codec) = (Some(video.width), Some(video.height), Some(video.codec));
         specs.fps = video.frame_rate.filter(|_| info.duration.is_some());
     }
     if let Some(audio) = info.audio {
-        let sound = media::measure_sound(file, name)?;
+        let sound = media::measure_sound(file, name).map_err(|error| unreadable(error, DAMAGED))?;
         let to_tenth = |level: f64| (level * 10.0).round() / 10.0;
         (specs.audio_codec, specs.sample_rate, specs.channels) =
             (Some(audio.codec), Some(audio.sample_rate), Some(audio.channels));
