@@ -5,7 +5,20 @@ import { test } from "node:test";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { connect } from "./support/client.mjs";
-import { BLUE, RED, WHITE, assertColour, assertNear, fill, film, frames, level, probe, samples, synthesize } from "./support/media.mjs";
+import {
+  BLUE,
+  RED,
+  WHITE,
+  assertColour,
+  assertNear,
+  fill,
+  film,
+  frames,
+  level,
+  probe,
+  samples,
+  synthesize,
+} from "./support/media.mjs";
 import { BINARY, makePlace } from "./support/place.mjs";
 
 test("a client creates, edits and exports, and the video is what the film says", async (t) => {
@@ -13,10 +26,18 @@ test("a client creates, edits and exports, and the video is what the film says",
   const client = await connect(place);
   const { projectId } = await client.create();
   const sourcePath = synthesize(join(place.root, "tone.wav"), "aevalsrc=0.5*sin(2*PI*440*t):s=48000:d=1");
-  const imported = await client.call("motion_import_assets", { projectId, requestId: "tone", items: [{ itemId: "tone", sourcePath }] });
-  const head = "<style>@keyframes slide { to { left: 300px } } #box { position: absolute; left: 0; top: 80px; width: 20px; height: 20px; background: #fff; animation: slide 2s linear both }</style>";
+  const imported = await client.call("motion_import_assets", {
+    projectId,
+    requestId: "tone",
+    items: [{ itemId: "tone", sourcePath }],
+  });
+  const head =
+    "<style>@keyframes slide { to { left: 300px } } #box { position: absolute; left: 0; top: 80px; width: 20px; height: 20px; background: #fff; animation: slide 2s linear both }</style>";
   const body = `${fill("#f00", 0, 1)}${fill("#00f", 1, 1)}<div id="box"></div><audio src="${imported.items[0].path}" data-start="0.5"></audio>`;
-  const job = await client.export(await client.write(imported, { "index.html": film(body, { head, root: { duration: 2 } }) }), { audio: "required" });
+  const job = await client.export(
+    await client.write(imported, { "index.html": film(body, { head, root: { duration: 2 } }) }),
+    { audio: "required" },
+  );
 
   assert.equal(job.state, "completed", JSON.stringify(job.error));
   assert.deepEqual(job.expected, { width: 320, height: 180, fps: 30, duration: 2, frames: 60, audio: "required" });
@@ -33,22 +54,37 @@ test("a client creates, edits and exports, and the video is what the film says",
   assertNear(level(sound, 0.55, 1.45), -6, 0.5, "the tone");
   assert.ok(level(sound, 0, 0.45) < -60 && level(sound, 1.55, 2) < -60);
   const { video, audio } = probe(job.path);
-  assert.deepEqual([video.codec_name, video.pix_fmt, video.color_space, video.color_range, audio.codec_name], ["h264", "yuv420p", "bt709", "tv", "aac"]);
-  assert.deepEqual([video.start_time, video.duration, audio.start_time, audio.duration], ["0.000000", "2.000000", "0.000000", "2.000000"]);
+  assert.deepEqual(
+    [video.codec_name, video.pix_fmt, video.color_space, video.color_range, audio.codec_name],
+    ["h264", "yuv420p", "bt709", "tv", "aac"],
+  );
+  assert.deepEqual(
+    [video.start_time, video.duration, audio.start_time, audio.duration],
+    ["0.000000", "2.000000", "0.000000", "2.000000"],
+  );
 });
 
-for (const [era, mode] of [["stateless", { pin: "2026-07-28" }], ["negotiated", "auto"], ["handshake", "legacy"]]) {
+for (const [era, mode] of [
+  ["stateless", { pin: "2026-07-28" }],
+  ["negotiated", "auto"],
+  ["handshake", "legacy"],
+]) {
   test(`a ${era} connection lists and calls the tools`, async (t) => {
     const place = makePlace(t);
     const mcp = new Client({ name: "motionbox-tests", version: "1" }, { versionNegotiation: { mode } });
-    await mcp.connect(new StdioClientTransport({ command: BINARY, args: ["serve"], env: place.env, cwd: place.workspace }));
+    await mcp.connect(
+      new StdioClientTransport({ command: BINARY, args: ["serve"], env: place.env, cwd: place.workspace }),
+    );
     place.defer(() => mcp.close());
     assert.equal(mcp.getNegotiatedProtocolVersion(), era === "handshake" ? "2025-11-25" : "2026-07-28");
     assert.equal((await mcp.listTools()).tools.length, 11);
     const input = { requestId: "one", projectType: "natural_language", title: "Film", requirements: "A test." };
     const { projectId } = (await mcp.callTool({ name: "motion_create_project", arguments: input })).structuredContent;
     await mcp.callTool({ name: "motion_open_preview", arguments: { projectId } });
-    assert.equal((await mcp.callTool({ name: "motion_open_preview", arguments: {} })).structuredContent.projectId, projectId);
+    assert.equal(
+      (await mcp.callTool({ name: "motion_open_preview", arguments: {} })).structuredContent.projectId,
+      projectId,
+    );
     const hidden = await mcp.callTool({ name: "om_render", arguments: {} });
     assert.deepEqual([hidden.isError, JSON.parse(hidden.content[0].text).error.code], [true, "MCP_TOOL_NOT_EXPOSED"]);
   });

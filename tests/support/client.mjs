@@ -17,9 +17,18 @@ export const expecting = (result) => ({
  * Starts `motionbox serve` with `args`. The client has listed the tools, so it checks each result against its schema.
  * `through` is a command line that runs the server.
  */
-export async function connect(place, { args = [], env = {}, binary = BINARY, through = [], cwd = place.workspace } = {}) {
+export async function connect(
+  place,
+  { args = [], env = {}, binary = BINARY, through = [], cwd = place.workspace } = {},
+) {
   const [command, ...rest] = [...through, binary, "serve", ...args];
-  const transport = new StdioClientTransport({ command, args: rest, cwd, env: { ...place.env, ...env }, stderr: "pipe" });
+  const transport = new StdioClientTransport({
+    command,
+    args: rest,
+    cwd,
+    env: { ...place.env, ...env },
+    stderr: "pipe",
+  });
   let stderr = "";
   transport.stderr.on("data", (text) => (stderr += text));
   const mcp = new Client({ name: "motionbox-tests", version: "1" });
@@ -64,15 +73,28 @@ export async function connect(place, { args = [], env = {}, binary = BINARY, thr
     attempt,
     call,
     refused,
-    create: (input) => call("motion_create_project", withId({ projectType: "natural_language", title: "Film", requirements: "A test.", ...input })),
+    create: (input) =>
+      call(
+        "motion_create_project",
+        withId({ projectType: "natural_language", title: "Film", requirements: "A test.", ...input }),
+      ),
     get: ({ projectId }, input) => call("motion_get_project", { projectId, ...input }),
     /** Edits from the state that `from`, an earlier result, shows. */
-    edit: (from, input) => call("motion_edit_project", withId({ projectId: from.projectId, ...expecting(from), ...input })),
+    edit: (from, input) =>
+      call("motion_edit_project", withId({ projectId: from.projectId, ...expecting(from), ...input })),
     /** Writes `{ path: content }`. */
-    write: (from, files) => client.edit(from, { files: Object.entries(files).map(([path, content]) => ({ path, content })) }),
-    restore: (from, versionId, input) => call("motion_restore_version", withId({ projectId: from.projectId, versionId, ...expecting(from), ...input })),
+    write: (from, files) =>
+      client.edit(from, { files: Object.entries(files).map(([path, content]) => ({ path, content })) }),
+    restore: (from, versionId, input) =>
+      call("motion_restore_version", withId({ projectId: from.projectId, versionId, ...expecting(from), ...input })),
     /** The input that exports the version that `from` shows. */
-    exportInput: (from, input) => withId({ projectId: from.projectId, expectedRevision: from.revision, versionId: expecting(from).expectedVersionId, ...input }),
+    exportInput: (from, input) =>
+      withId({
+        projectId: from.projectId,
+        expectedRevision: from.revision,
+        versionId: expecting(from).expectedVersionId,
+        ...input,
+      }),
     startExport: async (from, input) => (await call("motion_export_request", client.exportInput(from, input))).job,
     job: async (job, input) => (await client.get(job, { exportJobId: job.id, include: [], ...input })).job,
     /** Waits for a job to end, however it ends. */

@@ -7,7 +7,9 @@ const BIG = { maxBuffer: 2 ** 31 };
 /** A page whose root is `#film`, 320x180 and 1 s unless `root` has other attributes. */
 export function film(body, { root = {}, head = "", after = "" } = {}) {
   const all = { "composition-id": "main", width: 320, height: 180, duration: 1, "no-timeline": "", ...root };
-  const attributes = Object.entries(all).filter(([, value]) => value !== null).map(([name, value]) => `data-${name}="${value}"`);
+  const attributes = Object.entries(all)
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => `data-${name}="${value}"`);
   return `<!doctype html>\n<html><head><meta charset="utf-8">${head}</head><body>\n<div id="film" ${attributes.join(" ")}>\n${body}\n</div>\n${after}</body></html>\n`;
 }
 
@@ -22,15 +24,25 @@ export function synthesize(path, source, ...options) {
 }
 
 export function probe(path) {
-  const { streams, format } = JSON.parse(execFileSync("ffprobe", ["-v", "error", "-of", "json", "-show_streams", "-show_format", `file:${path}`]));
-  return { format, video: streams.find((one) => one.codec_type === "video"), audio: streams.find((one) => one.codec_type === "audio") };
+  const { streams, format } = JSON.parse(
+    execFileSync("ffprobe", ["-v", "error", "-of", "json", "-show_streams", "-show_format", `file:${path}`]),
+  );
+  return {
+    format,
+    video: streams.find((one) => one.codec_type === "video"),
+    audio: streams.find((one) => one.codec_type === "audio"),
+  };
 }
 
 /** Every frame of a video or picture: `{ width, height, bytes, at(x, y) }`, in RGB. */
 export function frames(path, filter = "null") {
   const { width, height } = probe(path).video;
   const convert = `${filter},scale=flags=accurate_rnd+full_chroma_int,format=rgb24`;
-  const all = execFileSync("ffmpeg", ["-v", "error", "-i", `file:${path}`, "-vf", convert, "-vsync", "passthrough", "-f", "rawvideo", "-"], BIG);
+  const all = execFileSync(
+    "ffmpeg",
+    ["-v", "error", "-i", `file:${path}`, "-vf", convert, "-vsync", "passthrough", "-f", "rawvideo", "-"],
+    BIG,
+  );
   const size = width * height * 3;
   return Array.from({ length: all.length / size }, (_, index) => {
     const bytes = all.subarray(index * size, (index + 1) * size);
@@ -40,7 +52,11 @@ export function frames(path, filter = "null") {
 
 /** The left channel at 48 kHz. */
 export function samples(path) {
-  const bytes = execFileSync("ffmpeg", ["-v", "error", "-i", `file:${path}`, "-vn", "-af", "pan=mono|c0=c0", "-ar", "48000", "-f", "f32le", "-"], BIG);
+  const bytes = execFileSync(
+    "ffmpeg",
+    ["-v", "error", "-i", `file:${path}`, "-vn", "-af", "pan=mono|c0=c0", "-ar", "48000", "-f", "f32le", "-"],
+    BIG,
+  );
   return new Float32Array(Uint8Array.from(bytes).buffer);
 }
 
@@ -52,10 +68,19 @@ export function level(sound, from, to) {
 
 export function assertNear(actual, expected, tolerance, what = "value") {
   const [got, wanted] = [[actual].flat(), [expected].flat()];
-  assert.ok(wanted.every((value, index) => Math.abs(got[index] - value) <= tolerance), `${what} is ${got}, not within ${tolerance} of ${wanted}`);
+  assert.ok(
+    wanted.every((value, index) => Math.abs(got[index] - value) <= tolerance),
+    `${what} is ${got}, not within ${tolerance} of ${wanted}`,
+  );
 }
 
 /** Encoding in 8-bit 4:2:0 moves a flat colour by a few levels. */
 export const assertColour = (actual, expected, what = "the colour") => assertNear(actual, expected, 4, what);
 
-export const [RED, GREEN, BLUE, WHITE, BLACK] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255], [0, 0, 0]];
+export const [RED, GREEN, BLUE, WHITE, BLACK] = [
+  [255, 0, 0],
+  [0, 255, 0],
+  [0, 0, 255],
+  [255, 255, 255],
+  [0, 0, 0],
+];

@@ -20,8 +20,17 @@ export function makePlace(t) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "mb-")));
   const [data, workspace, home, tmp] = ["data", "workspace", "home", "tmp"].map((name) => join(root, name));
   for (const folder of [workspace, home, tmp]) mkdirSync(folder);
-  const engine = Object.entries(process.env).filter(([name]) => /^MOTIONBOX_(CHROMIUM|XVFB|FFMPEG|FFPROBE)$/.test(name));
-  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, XDG_CACHE_HOME: CACHE, MOTION_DATA_DIR: data, ...Object.fromEntries(engine) };
+  const engine = Object.entries(process.env).filter(([name]) =>
+    /^MOTIONBOX_(CHROMIUM|XVFB|FFMPEG|FFPROBE)$/.test(name),
+  );
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: tmp,
+    XDG_CACHE_HOME: CACHE,
+    MOTION_DATA_DIR: data,
+    ...Object.fromEntries(engine),
+  };
   const deferred = [];
   t.after(async () => {
     for (const work of deferred.reverse()) await work();
@@ -76,14 +85,20 @@ export async function until(what, check, limitMs = 120_000) {
 
 /** The live processes that were started in this place: `{ pid, command }`. Reads Linux's /proc. */
 export function processesOf(place) {
-  return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap((pid) => {
-    try {
-      const [command, environment] = ["cmdline", "environ"].map((name) => readFileSync(`/proc/${pid}/${name}`, "utf8"));
-      return (command + environment).includes(place.root) ? [{ pid: Number(pid), command: command.replaceAll("\0", " ") }] : [];
-    } catch {
-      return [];
-    }
-  });
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      try {
+        const [command, environment] = ["cmdline", "environ"].map((name) =>
+          readFileSync(`/proc/${pid}/${name}`, "utf8"),
+        );
+        return (command + environment).includes(place.root)
+          ? [{ pid: Number(pid), command: command.replaceAll("\0", " ") }]
+          : [];
+      } catch {
+        return [];
+      }
+    });
 }
 
 /** Mulberry32: a function that gives a whole number below its argument. */
