@@ -6,7 +6,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { assertSameShape, measurePsnr } from "./compare.mjs";
+import { assertSameShape, countDifferingFrames, measurePsnr } from "./compare.mjs";
 import { FILM_NAMES, prepareFilms } from "./films.mjs";
 import { setUpHyperFrames, timeHyperFrames } from "./hyperframes.mjs";
 import { machineLine, median, printTable, timeProcess, withTempDir } from "./measure.mjs";
@@ -19,7 +19,8 @@ import { machineLine, median, printTable, timeProcess, withTempDir } from "./mea
  * @property {FilmName} name
  * @property {{ seconds: number, bytes: number, workers: string, capture: string }} hyperframes
  * @property {{ seconds: number, bytes: number }} motionbox
- * @property {number} screenshotSeconds
+ * @property {number} screenshotSeconds Of one run.
+ * @property {number} differing How many frames differ between the two capture paths.
  * @property {{ lowest: number, mean: number }} psnr
  */
 
@@ -123,9 +124,9 @@ async function benchmarkFilm(name, film, hyperframes, runs) {
     rounds.push({
       hyperframes: await runHyperFrames(workers),
       motionbox: await runMotionbox(videos.motionbox),
-      screenshot: await runMotionbox(videos.screenshot, "--capture", "screenshot"),
     });
   }
+  const screenshot = await runMotionbox(videos.screenshot, "--capture", "screenshot");
 
   await assertSameShape(videos);
   return {
@@ -140,7 +141,8 @@ async function benchmarkFilm(name, film, hyperframes, runs) {
       seconds: median(rounds.map((round) => round.motionbox.seconds)),
       bytes: statSync(videos.motionbox).size,
     },
-    screenshotSeconds: median(rounds.map((round) => round.screenshot.seconds)),
+    screenshotSeconds: screenshot.seconds,
+    differing: await countDifferingFrames(videos.screenshot, videos.motionbox),
     psnr: await measurePsnr(videos.hyperframes, videos.motionbox),
   };
 }
@@ -182,6 +184,7 @@ function printResults(results) {
     motionbox: ({ motionbox }) => formatSeconds(motionbox.seconds),
     Ratio: (result) => ratioOf(result).toFixed(2),
     "Screenshot path": ({ screenshotSeconds }) => formatSeconds(screenshotSeconds),
+    "Frames that differ": ({ differing }) => String(differing),
     "HyperFrames size": ({ hyperframes }) => formatMegabytes(hyperframes.bytes),
     "motionbox size": ({ motionbox }) => formatMegabytes(motionbox.bytes),
     "PSNR lowest / mean": ({ psnr }) => `${psnr.lowest.toFixed(1)} / ${psnr.mean.toFixed(1)} dB`,

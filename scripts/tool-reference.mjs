@@ -9,7 +9,16 @@ import { fileURLToPath } from "node:url";
 const BINARY = process.env.MOTIONBOX_BIN ?? fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
 
 /** Objects that many results hold. Each is described once, and is known by its fields. */
-const SHARED = { Version: "restorable", Job: "stage", Handoff: "visibilitySync", Review: "verifiedUserAdoption", Display: "liveVisibilityVerified", Specs: "hasAudio", Finding: "fix", Truncated: "total" };
+const SHARED = {
+  Version: "restorable",
+  Job: "stage",
+  Handoff: "visibilitySync",
+  Review: "verifiedUserAdoption",
+  Display: "liveVisibilityVerified",
+  Specs: "hasAudio",
+  Finding: "fix",
+  Truncated: "total",
+};
 
 /** @returns {{ name: string, grants: Record<string, any> }[]} */
 function listedTools() {
@@ -19,7 +28,9 @@ function listedTools() {
 
 /** @returns {Descriptor[]} */
 export function describeBuiltInTools() {
-  return listedTools().map(({ name }) => JSON.parse(execFileSync(BINARY, ["plugin", "inspect", name], { encoding: "utf8" })).descriptor);
+  return listedTools().map(
+    ({ name }) => JSON.parse(execFileSync(BINARY, ["plugin", "inspect", name], { encoding: "utf8" })).descriptor,
+  );
 }
 
 /**
@@ -34,7 +45,9 @@ function rows(schema, prefix, shared) {
     const known = Object.entries(SHARED).find(([, mark]) => inner.properties?.[mark])?.[0];
     if (known && !shared.has(known)) shared.set(known, inner);
     const types = [inner.type ?? []].flat().filter((type) => type !== "null");
-    const choices = inner.enum?.filter((/** @type {unknown} */ choice) => choice !== null).map((/** @type {string} */ choice) => `\`${choice}\``);
+    const choices = inner.enum
+      ?.filter((/** @type {unknown} */ choice) => choice !== null)
+      .map((/** @type {string} */ choice) => `\`${choice}\``);
     const kind = known ? `[${known}](#${known.toLowerCase()})` : (choices ?? types).join(", ");
     const isRequired = schema.required?.includes(name);
     const type = `${field.items ? "list of " : ""}${kind}${isRequired && [field.type].flat().includes("null") ? " or null" : ""}`;

@@ -1,0 +1,39 @@
+# Each target installs what it needs first. scripts/setup.sh says what that is.
+SHELL := /bin/bash
+export PATH := $(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/node/bin:$(PATH)
+
+.PHONY: build setup demo test lint bench generate
+
+build: setup
+	cargo build --release --locked
+
+setup:
+	@scripts/setup.sh run
+
+demo: build
+	@scripts/demo.sh
+
+test: build
+	@scripts/setup.sh test
+	cargo test --release --locked --workspace
+	cargo build --locked --profile plugin --target wasm32-unknown-unknown --target-dir target/fixture -p motionbox-fixture
+	node --test --test-reporter=spec --test-concurrency=2 tests/*.test.mjs
+
+lint: setup
+	@scripts/setup.sh lint
+	cargo fmt --all --check
+	cargo clippy --release --locked --workspace --all-targets -- -D warnings
+	npx --no-install prettier --check --log-level warn '**/*.{js,mjs,ts}'
+	npx --no-install eslint --max-warnings 0 .
+	npx --no-install tsc -p tsconfig.json
+	shellcheck .ci/run scripts/*.sh
+
+bench: build
+	@scripts/setup.sh bench
+	node bench/store.mjs; store=$$?; node bench/render.mjs && exit $$store
+
+# The binary embeds the descriptions that its components give, so it is built before and after.
+generate: build
+	@scripts/setup.sh test
+	node scripts/generate.mjs
+	cargo build --release --locked

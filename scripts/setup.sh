@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# Installs whatever is missing for one purpose: run, test, lint or bench. It needs Rust, and apt-get or Homebrew.
+# A toolchain that the system cannot give comes from conda-forge, into .tools/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+PATH="$PWD/.tools/rust/bin:$PWD/.tools/node/bin:$PATH"
+TARGET=wasm32-unknown-unknown
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "setup: $*" >&2
+  exit 1
+}
+
+debian() {
+  local package missing=() sudo=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -q
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
+}
+
+# Takes pairs of a program and its Debian package. Homebrew's formula has the program's name.
+programs() {
+  local packages=() formulas=()
+  while (($#)); do
+    has "$1" || { formulas+=("$1") && packages+=("$2"); }
+    shift 2
+  done
+  ((${#packages[@]})) || return 0
+  if has apt-get; then
+    debian "${packages[@]}"
+  elif has brew; then
+    brew install "${formulas[@]}"
+  else
+    fail "install these, then run this again: ${formulas[*]}"
+  fi
+}
+
+conda_forge() {
+  local name=$1 remedy=$2
+  shift 2
+  has micromamba || fail "$remedy"
+  micromamba create --yes --quiet --prefix "$PWD/.tools/$name" --channel conda-forge "$@"
+  hash -r
+}
+
+rust() {
+  has rustc && [[ -d $(rustc --print target-libdir --target $TARGET) ]] && return
+  has rustup && rustup target add $TARGET && return
+  conda_forge rust "install Rust 1.95 or later and its $TARGET target: https://rustup.rs" \
+    rust=1.96.0 rust-std-$TARGET=1.96.0
+}
+
+browser() {
+  if [[ $OSTYPE == darwin* ]]; then
+    [[ -d "/Applications/Google Chrome.app" ]] || has chromium || brew install --cask google-chrome
+    return
+  fi
+  has google-chrome || has chromium-browser || programs chromium chromium
+  programs Xvfb xvfb cc build-essential
+  if has apt-get; then
+    debian fontconfig fonts-inter fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei
+  fi
+}
+
+node_packages() {
+  if ! has node || (($(node -p 'parseInt(process.versions.node)') < 22)); then
+    conda_forge node "install Node 22 or later: https://nodejs.org" nodejs=22
+  fi
+  [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] || (cd "$1" && npm ci --no-audit --no-fund)
+}
+
+case ${1-} in
+  run)
+    rust
+    browser
+    programs ffmpeg ffmpeg jq jq
+    ;;
+  test)
+    [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils
+    node_packages .
+    ;;
+  lint)
+    programs shellcheck shellcheck
+    { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt
+    node_packages .
+    ;;
+  bench)
+    has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
+    node_packages bench
+    ;;
+  *) fail "name a purpose: run, test, lint or bench" ;;
+esac
