@@ -330,3 +330,13 @@ test("500,000,000 bytes import and one more does not, in under 100 MB from a col
   t.diagnostic(`the server's peak memory was ${peak} bytes`);
   assert.ok(peak < 100_000_000, `the server's peak memory was ${peak} bytes`);
 });
+
+test("a photo's size is as it is shown, after its EXIF rotation", async (t) => {
+  const { bring, make, put } = await setUp(t);
+  const upright = make("upright.jpg", PICTURE, "-frames:v", "1");
+  const orientation6 = Buffer.from("ffe100224578696600004d4d002a00000008000101120003000000010006000000000000", "hex");
+  const bytes = fs.readFileSync(upright);
+  const turned = put("turned.jpg", Buffer.concat([bytes.subarray(0, 2), orientation6, bytes.subarray(2)]));
+  const { items } = await bring(upright, turned);
+  assert.deepEqual(items.map(({ specs }) => `${specs.width}x${specs.height}`), ["64x48", "48x64"]);
+});

@@ -63,11 +63,13 @@ fn text(value: &Value) -> String {
 }
 
 impl Video {
-    fn read(stream: &Value) -> Self {
+    /// A video's rotation is in its stream, and a photo's in its first frame.
+    fn read(stream: &Value, first_frame: &Value) -> Self {
         let aspect = number(&stream["sample_aspect_ratio"]).filter(|&aspect| aspect > 0.0).unwrap_or(1.0);
         let stored = |side: &str| number(&stream[side]).unwrap_or(0.0);
         let (width, height) = ((stored("width") * aspect).round() as u32, stored("height") as u32);
-        let side_data = stream["side_data_list"].as_array().into_iter().flatten();
+        let side_data =
+            [stream, first_frame].into_iter().filter_map(|part| part["side_data_list"].as_array()).flatten();
         let is_turned = side_data.filter_map(|data| number(&data["rotation"])).any(|angle| angle.abs() % 180.0 == 90.0);
         let pixel_format = text(&stream["pix_fmt"]);
         let has_alpha =
@@ -94,7 +96,8 @@ impl Video {
 /// `name` is what errors call the file.
 pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
-    ffmpeg::add_input(command.args(["-of", "json", "-show_format", "-show_streams"]), file)?;
+    command.args(["-of", "json", "-show_format", "-show_streams", "-show_frames", "-read_intervals", "%+#1"]);
+    ffmpeg::add_input(&mut command, file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("reading {name}"))?;
     let output = process.read(16 << 20)?;
     process.finish()?;
@@ -122,8 +125,9 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
         start: number(&stream["start_time"]).unwrap_or(0.0),
         duration: number(&stream["duration"]),
     });
+    let video = first("video").map(|stream| Video::read(stream, &report["frames"][0]));
     let brand = format["tags"]["major_brand"].as_str().map(|brand| brand.trim().to_owned());
-    Ok(MediaInfo { container, brand, duration, video: first("video").map(Video::read), audio })
+    Ok(MediaInfo { container, brand, duration, video, audio })
 }
 
 fn measure_length(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {

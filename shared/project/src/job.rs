@@ -169,11 +169,17 @@ impl<H: Host> Job<H> {
     /// The status while there is a worker, or else the outcome that its loss means.
     fn live_status(&self) -> Result<std::result::Result<Status, Outcome>> {
         // It is written unflushed, so a loss of power can tear it.
-        let progress: Option<Progress> = record::find(&self.dir, PROGRESS).unwrap_or(None);
-        let heard_ms = progress.as_ref().map_or(self.record.created_ms, |progress| progress.reported_ms);
-        let (code, what) = match self.dir.lock(WORKER_LOCK, Sharing::Shared, Duration::ZERO) {
+        let read_progress = || record::find::<Progress>(&self.dir, PROGRESS).unwrap_or(None);
+        let is_silent = |progress: &Option<Progress>| {
+            let heard_ms = progress.as_ref().map_or(self.record.created_ms, |progress| progress.reported_ms);
+            H::now() / 1_000_000 > heard_ms + SILENCE_LIMIT_SECONDS * 1000
+        };
+        // After the machine has slept, a healthy worker needs a moment to report again.
+        let grace = if is_silent(&read_progress()) { Duration::from_secs(1) } else { Duration::ZERO };
+        let (lock, progress) = (self.dir.lock(WORKER_LOCK, Sharing::Shared, grace), read_progress());
+        let (code, what) = match lock {
             Ok(_) => ("WORKER_LOST", "exited before the job ended".to_owned()),
-            Err(FileError::Busy(_)) if H::now() / 1_000_000 > heard_ms + SILENCE_LIMIT_SECONDS * 1000 => {
+            Err(FileError::Busy(_)) if !grace.is_zero() && is_silent(&progress) => {
                 ("WORKER_STALLED", format!("gave no sign of life for {SILENCE_LIMIT_SECONDS} s"))
             }
             Err(FileError::Busy(_)) => {

@@ -44,10 +44,11 @@ pub(crate) fn recover<D: Files>(root: &D, stage: &str) -> Result<()> {
         if let Some(batch) = optional(root.folder(&path))? {
             match record::find::<Journal>(&batch, NAME)? {
                 Some(journal) => journal.apply(root, &batch, true).map_err(crate::Error::interrupted)?,
-                None if matches!(batch.lock(LOCK, Sharing::Exclusive, Duration::ZERO), Err(FileError::Busy(_))) => {
-                    continue;
-                }
-                None => {}
+                None => match batch.lock(LOCK, Sharing::Exclusive, Duration::ZERO) {
+                    Ok(_) | Err(FileError::NotFound(_)) => {}
+                    // Only a free lock proves that its owner has gone.
+                    Err(_) => continue,
+                },
             }
         }
         root.remove(&path)?;
