@@ -32,7 +32,7 @@ async function describeShape(video) {
  * Compares two videos of the same shape frame by frame.
  * @param {string} first
  * @param {string} second
- * @returns {Promise<{ lowest: number, mean: number }>} The per-frame PSNR in dB.
+ * @returns {Promise<{ lowest: number, mean: number, frames: number[] }>} The per-frame PSNR in dB.
  */
 export async function measurePsnr(first, second) {
   // Pair the frames by number: the two files may round their timestamps differently.
@@ -41,7 +41,7 @@ export async function measurePsnr(first, second) {
   const { stdout } = await timeProcess("ffmpeg", args);
   const frames = [...stdout.matchAll(/psnr_avg:(\S+)/g)].map(([, db]) => (db === "inf" ? MAX_PSNR : Number(db)));
   if (frames.length === 0) throw new Error(`FFmpeg compared no frames of ${first} and ${second}.`);
-  return { lowest: Math.min(...frames), mean: frames.reduce((sum, db) => sum + db) / frames.length };
+  return { lowest: Math.min(...frames), mean: frames.reduce((sum, db) => sum + db) / frames.length, frames };
 }
 
 /**

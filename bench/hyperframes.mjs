@@ -4,7 +4,7 @@ import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { timeProcess } from "./measure.mjs";
 
-const PACKAGE = fileURLToPath(new URL("node_modules/hyperframes", import.meta.url));
+export const PACKAGE = fileURLToPath(new URL("node_modules/hyperframes", import.meta.url));
 
 /** Debian's name for the program, then Chrome for Testing's. */
 const HEADLESS_SHELL_NAMES = ["chromium-headless-shell", "chrome-headless-shell"];
@@ -36,9 +36,21 @@ export function setUpHyperFrames(home) {
  * @param {string} workers A number, or "auto".
  * @returns {Promise<{ seconds: number, capture: string }>} `capture` is the capture mode that its log names.
  */
-export async function timeHyperFrames({ entry, browser, home }, film, out, workers) {
+export async function timeHyperFrames(hyperframes, film, out, workers) {
   // With 8 GB of memory or less it would otherwise drop to one worker and screenshots.
-  const args = [entry, "render", film, "--output", out, "--workers", workers, "--no-low-memory-mode"];
+  const args = ["render", film, "--output", out, "--workers", workers, "--no-low-memory-mode"];
+  const { seconds, stdout, stderr } = await runHyperFrames(hyperframes, args);
+  return { seconds, capture: /^\s*(\w+) capture\b[^·\n]*·/m.exec(stdout + stderr)?.[1] ?? "unknown" };
+}
+
+/**
+ * Runs the `hyperframes` command in its home folder.
+ * @param {HyperFrames} hyperframes
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [extraEnv]
+ * @returns {ReturnType<typeof timeProcess>}
+ */
+export function runHyperFrames({ entry, browser, home }, args, extraEnv = {}) {
   const env = {
     PATH: process.env.PATH,
     HOME: home,
@@ -54,9 +66,9 @@ export async function timeHyperFrames({ entry, browser, home }, film, out, worke
     // Leave the machine's other browsers and servers alone.
     HYPERFRAMES_NO_ORPHAN_CLEANUP: "1",
     HYPERFRAMES_NO_PREVIEW_DISCOVERY: "1",
+    ...extraEnv,
   };
-  const { seconds, stdout, stderr } = await timeProcess(process.execPath, args, { env, cwd: home });
-  return { seconds, capture: /^\s*(\w+) capture\b[^·\n]*·/m.exec(stdout + stderr)?.[1] ?? "unknown" };
+  return timeProcess(process.execPath, [entry, ...args], { env, cwd: home });
 }
 
 /** @returns {{ version: string, bin: { hyperframes: string } }} */
