@@ -2,7 +2,10 @@
 SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/node/bin:$(PATH)
 
-.PHONY: build setup demo test lint bench generate
+# The plugins are tested as components. Built for the host too, they would change wasmtime's features and rebuild it.
+HOST_CRATES := --workspace --exclude 'motion-*' --exclude motionbox-sdk --exclude motionbox-fixture
+
+.PHONY: build setup demo test lint bench parity generate
 
 build: setup
 	cargo build --release --locked
@@ -15,7 +18,7 @@ demo: build
 
 test: build
 	@scripts/setup.sh test
-	cargo test --release --locked --workspace
+	cargo test --release --locked $(HOST_CRATES)
 	cargo build --locked --profile plugin --target wasm32-unknown-unknown --target-dir target/fixture -p motionbox-fixture
 	node --test --test-reporter=spec --test-concurrency=2 tests/*.test.mjs
 
@@ -31,6 +34,10 @@ lint: setup
 bench: build
 	@scripts/setup.sh bench
 	node bench/store.mjs; store=$$?; node bench/render.mjs && exit $$store
+
+parity: build
+	@scripts/setup.sh bench
+	node bench/parity/run.mjs
 
 # The binary embeds the descriptions that its components give, so it is built before and after.
 generate: build

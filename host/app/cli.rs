@@ -1,10 +1,12 @@
 //! The command line.
 
-use crate::data_folder::Channel;
+use crate::data_folder::{Channel, cache_folder};
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use motionbox_engine::{Capture, Quality, Settings, Sound};
-use motionbox_film::FrameRate;
+use motionbox_engine::{Capture, Film, Format, Quality, Settings, Sound};
+use motionbox_files::Folder;
+use motionbox_film::{FrameRate, Network, Variables, decode};
 use std::path::PathBuf;
 use url::Url;
 
@@ -28,8 +30,17 @@ pub enum Command {
         #[command(flatten)]
         server: ServerArgs,
     },
-    /// Render a film's folder to a verified MP4, and print its path
+    /// Render a film's folder to a verified video, and print its path
     Render(RenderArgs),
+    /// Lint a film, and look at sampled frames for faults in its text
+    Check(CheckArgs),
+    /// Write frames of a film as PNG, and print their paths
+    Look(LookArgs),
+    /// Look for flashes, dead time and cuts in a video
+    Qa(QaArgs),
+    /// Work with the cache of npm packages and fonts
+    #[command(subcommand)]
+    Packages(PackagesCommand),
     /// Check the set-up, and say how to get what is missing
     Doctor {
         #[command(flatten)]
@@ -67,6 +78,12 @@ pub enum PluginCommand {
     },
 }
 
+#[derive(Debug, Subcommand)]
+pub enum PackagesCommand {
+    /// Fetch all that a film needs, so that it renders offline
+    Fetch(FilmArgs),
+}
+
 #[derive(Debug, Args)]
 pub struct DataArgs {
     /// Where projects are kept [default: the OS's usual place]
@@ -98,15 +115,101 @@ pub struct ServerArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct RenderArgs {
+pub struct FilmArgs {
     /// The folder that holds the film
+    #[arg(default_value = ".")]
     pub dir: PathBuf,
-    /// The MP4 to write. An existing file is replaced only by a verified one
-    #[arg(long, value_name = "FILE")]
-    pub out: PathBuf,
     /// The film's page, at the top of the folder
     #[arg(long, default_value = "index.html", value_name = "FILE")]
     pub entry: String,
+    /// Values for the film's variables, as a JSON object
+    #[arg(long, value_name = "JSON", value_parser = variables)]
+    variables: Option<Variables>,
+    /// The same from a file, which --variables overrides
+    #[arg(long, value_name = "FILE", value_parser = variables_file)]
+    variables_file: Option<Variables>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+impl FilmArgs {
+    pub fn values(&self) -> Variables {
+        [&self.variables_file, &self.variables].into_iter().flatten().cloned().flatten().collect()
+    }
+
+    pub fn read<'a>(&'a self, files: &'a Folder) -> motionbox_engine::Result<Film<'a>> {
+        Film::read(files, &self.entry, self.engine.network, self.values())
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct CheckArgs {
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Read the source only, and start no browser
+    #[arg(long)]
+    pub source: bool,
+    /// How many frames to look at
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(2..=500))]
+    pub samples: u16,
+    #[command(flatten)]
+    pub film: FilmArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct LookArgs {
+    /// One time or several, such as 0,1.5,4
+    #[arg(long, required = true, value_name = "SECONDS", value_delimiter = ',')]
+    pub at: Vec<f64>,
+    /// The folder to write to [default: a new one in the film's .om/look]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// As for render
+    #[arg(long, value_name = "N")]
+    pub fps: Option<FrameRate>,
+    #[command(flatten)]
+    pub film: FilmArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct QaArgs {
+    /// A video, or a film's folder for the newest video in its out/
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The video is meant to loop
+    #[arg(long = "loop")]
+    pub is_loop: bool,
+    /// Write contact sheets, with so many tiles a second
+    #[arg(long, value_name = "FPS", num_args = 0..=1, default_missing_value = "4")]
+    pub sheet: Option<f64>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct RenderArgs {
+    /// The .mp4, .webm, .gif or .mov to write. An existing file is replaced only by a verified one
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// [default: by the extension of --out]
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
+    /// Keep alpha in a WebM or MOV [default, except for an om film]
+    #[arg(long)]
+    pub transparent: bool,
+    /// Keep the page's background in a WebM or MOV
+    #[arg(long, conflicts_with = "transparent")]
+    pub opaque: bool,
+    /// Begin at this time of the film
+    #[arg(long, value_name = "SECONDS")]
+    pub from: Option<f64>,
+    /// End just before this time
+    #[arg(long, value_name = "SECONDS")]
+    pub to: Option<f64>,
     /// Frames per second, such as 60 or 30000/1001 [default: the root's data-fps, else 30]
     #[arg(long, value_name = "N")]
     pub fps: Option<FrameRate>,
@@ -121,7 +224,7 @@ pub struct RenderArgs {
     #[arg(long)]
     pub no_cache: bool,
     #[command(flatten)]
-    pub engine: EngineArgs,
+    pub film: FilmArgs,
 }
 
 #[derive(Debug, Args)]
@@ -142,6 +245,12 @@ pub struct EngineArgs {
     /// How long one step, such as a frame, may take
     #[arg(long, env = "MOTIONBOX_STALL_SECONDS", value_name = "N", default_value_t = Settings::STALL_SECONDS, value_parser = value_parser!(u64).range(1..))]
     stall_seconds: u64,
+    /// What a film may load: cached npm packages and Google Fonts; those from the npm registry too; or any URL
+    #[arg(long, env = "MOTIONBOX_NETWORK", default_value = "packages", value_name = "MODE", value_parser = network())]
+    network: Network,
+    /// Where packages and fonts are kept [default: the OS's usual place]
+    #[arg(long, env = "MOTIONBOX_PACKAGE_CACHE", value_name = "DIR")]
+    package_cache: Option<PathBuf>,
 }
 
 impl EngineArgs {
@@ -160,8 +269,28 @@ impl EngineArgs {
             ffprobe: anchor(&self.ffprobe)?,
             capture: self.capture,
             stall_seconds: self.stall_seconds,
+            network: self.network,
+            package_cache: self
+                .package_cache
+                .as_ref()
+                .map(std::path::absolute)
+                .transpose()?
+                .or_else(|| cache_folder("packages")),
         })
     }
+}
+
+fn network() -> impl TypedValueParser<Value = Network> {
+    PossibleValuesParser::new(["none", "packages", "open"])
+        .try_map(|name| serde_json::from_value::<Network>(name.into()))
+}
+
+fn variables(json: &str) -> serde_json::Result<Variables> {
+    serde_json::from_str(json)
+}
+
+fn variables_file(path: &str) -> Result<Variables> {
+    Ok(variables(&decode(&std::fs::read(path)?).0)?)
 }
 
 /// A URL that ends with `/` means the `catalog.json` there.

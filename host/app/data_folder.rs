@@ -92,8 +92,8 @@ fn mark(folder: &Folder, channel: Channel) -> Result<Vec<u8>> {
     Ok(folder.read(MARKER)?)
 }
 
-/// Where compiled components are kept, with the links in its existing part resolved.
-pub fn component_cache() -> Option<PathBuf> {
-    let path = choose_native_strategy().ok()?.cache_dir().join("motionbox/components");
+/// Where one of the caches is kept, with the links in its existing part resolved.
+pub fn cache_folder(name: &str) -> Option<PathBuf> {
+    let path = choose_native_strategy().ok()?.cache_dir().join("motionbox").join(name);
     path.ancestors().find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)))
 }

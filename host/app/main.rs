@@ -8,7 +8,7 @@ mod toolbox;
 
 use anyhow::Result;
 use clap::Parser;
-use cli::{Cli, Command, PluginCommand};
+use cli::{Cli, Command, PackagesCommand, PluginCommand};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -26,6 +26,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(server) => block_on(mcp::serve(&server))?,
         Command::Call { tool, arguments, server } => return block_on(commands::call::call(&server, &tool, &arguments)),
         Command::Render(render) => commands::render::render(&render)?,
+        Command::Check(check) => return commands::check::check(&check),
+        Command::Look(look) => commands::look::look(&look)?,
+        Command::Qa(qa) => commands::qa::qa(&qa)?,
+        Command::Packages(PackagesCommand::Fetch(film)) => commands::packages::fetch(&film)?,
         Command::Doctor { data, engine } => return commands::doctor::doctor(&data, &engine.settings()?),
         Command::Plugin(PluginCommand::Inspect { component }) => block_on(commands::inspect::inspect(&component))?,
         Command::Du(data) => commands::storage::usage(&data)?,

@@ -1,7 +1,7 @@
 //! From the command line to a [`Toolbox`]: the profile's tools, the operator's, and what they may reach.
 
 use crate::cli::ServerArgs;
-use crate::data_folder::{CATALOGUE, DataFolder, PROJECTS, component_cache};
+use crate::data_folder::{CATALOGUE, DataFolder, PROJECTS, cache_folder};
 use anyhow::{Context, Result, ensure};
 use motionbox_engine::Settings;
 use motionbox_files::{Folder, Lock, OpenFile};
@@ -74,10 +74,15 @@ pub fn build(args: &ServerArgs, lifetime: Lifetime) -> Result<Toolbox> {
         "channel": args.data.channel.name(),
         "tools": tools.iter().map(|tool| &tool.descriptor.name).collect::<Vec<_>>(),
     });
-    let studio = (lifetime == Lifetime::Connection).then(|| Studio::new(tokio::runtime::Handle::current(), health));
+    let studio = (lifetime == Lifetime::Connection)
+        .then(|| Studio::new(tokio::runtime::Handle::current(), health, settings.clone()));
     let services = Box::new(App { settings: settings.clone(), studio });
-    let protected = vec![data.path().join(PROJECTS), data.path().join(CATALOGUE)];
-    Ok(Toolbox::new(tools, Environment { workspaces, protected, cache: component_cache(), engine: settings, services }))
+    let mut protected = vec![data.path().join(PROJECTS), data.path().join(CATALOGUE)];
+    protected.extend(settings.package_cache.clone());
+    Ok(Toolbox::new(
+        tools,
+        Environment { workspaces, protected, cache: cache_folder("components"), engine: settings, services },
+    ))
 }
 
 fn profile_tools(names: &[String]) -> Result<Vec<Listed>> {

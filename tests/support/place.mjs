@@ -21,7 +21,7 @@ export function makePlace(t) {
   const [data, workspace, home, tmp] = ["data", "workspace", "home", "tmp"].map((name) => join(root, name));
   for (const folder of [workspace, home, tmp]) mkdirSync(folder);
   const engine = Object.entries(process.env).filter(([name]) =>
-    /^MOTIONBOX_(CHROMIUM|XVFB|FFMPEG|FFPROBE)$/.test(name),
+    /^(MOTIONBOX_(CHROMIUM|XVFB|FFMPEG|FFPROBE)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/.test(name),
   );
   const env = {
     PATH: process.env.PATH,

@@ -50,8 +50,8 @@ fn trial(settings: &Settings) -> Result<String> {
     let scratch = Scratch::new()?;
     let files = Folder::at(scratch.path())?;
     files.write("index.html", TRIAL.as_bytes())?;
-    let rendered =
-        motionbox_engine::render(&Run::new(settings)?, &Film::read(&files, "index.html")?, &Options::default(), &drop)?;
+    let film = Film::read(&files, "index.html", settings.network, Default::default())?;
+    let rendered = motionbox_engine::render(&Run::new(settings)?, &film, &Options::default(), &drop)?;
     rendered.verified()?;
     Ok(format!("{} frames rendered and verified. {}", rendered.expected.frames, rendered.notices.join(" "))
         .trim_end()

@@ -1,8 +1,12 @@
 //! The commands other than `serve`.
 
 pub mod call;
+pub mod check;
 pub mod doctor;
 pub mod inspect;
+pub mod look;
+pub mod packages;
+pub mod qa;
 pub mod render;
 pub mod storage;
 

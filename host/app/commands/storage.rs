@@ -2,7 +2,7 @@
 
 use super::say;
 use crate::cli::DataArgs;
-use crate::data_folder::{CATALOGUE, DataFolder, component_cache};
+use crate::data_folder::{CATALOGUE, DataFolder, cache_folder};
 use anyhow::{Result, ensure};
 use indicatif::DecimalBytes;
 use motionbox_files::{Files, Folder};
@@ -20,7 +20,7 @@ fn printable(title: &str) -> String {
 
 /// The caches that can be dropped whole.
 fn caches(data: &DataFolder) -> Result<Vec<Folder>> {
-    let components = component_cache().and_then(|path| Folder::at(&path).ok());
+    let components = cache_folder("components").and_then(|path| Folder::at(&path).ok());
     Ok([data.0.folder(CATALOGUE)?].into_iter().chain(components).collect())
 }
 

@@ -3,11 +3,20 @@
 /** @type {Map<Animation, number>} The film time at which each was first seen. */
 const seen = new Map();
 
+const isOm = window.__motionbox.setup.dialect === "om";
+
+/** @param {Document} page @returns {Document[]} A page and those in its frames. */
+function pages(page) {
+  const inner = [...page.querySelectorAll("iframe")].flatMap(({ contentDocument }) => contentDocument ?? []);
+  return [page, ...inner.flatMap(pages)];
+}
+
 /** @param {number} time */
 function discover(time) {
   const created = window.__motionbox.animations;
-  for (const animation of [...document.getAnimations(), ...created]) {
-    if (seen.has(animation) || animation.timeline !== document.timeline || animation.playState === "idle") continue;
+  for (const animation of [...pages(document).flatMap((page) => page.getAnimations()), ...created]) {
+    if (seen.has(animation) || !animation.timeline || "source" in animation.timeline || animation.playState === "idle")
+      continue;
     seen.set(animation, time);
   }
   created.clear();
@@ -21,6 +30,7 @@ function discover(time) {
  * @returns {number} The film time that is the animation's 0.
  */
 function originOf(animation, firstSeen, timing) {
+  if (isOm) return animation instanceof CSSTransition ? firstSeen : 0;
   const { effect } = animation;
   const followsClip = animation instanceof CSSAnimation && effect instanceof KeyframeEffect && !effect.pseudoElement;
   if (!followsClip || !(effect.target instanceof HTMLElement)) return firstSeen;

@@ -1,9 +1,13 @@
 // The layout that the root and its clips are given, and which clips show at a time.
 import { numberAttribute } from "./timing.js";
 
+const isOm = window.__motionbox.setup.dialect === "om";
+
 /** @param {Element} root @returns {HTMLElement[]} Every clip but the root. */
 export function allClips(root) {
-  const timed = [...document.querySelectorAll("[data-start], video")];
+  const timed = [
+    ...document.querySelectorAll(isOm ? "video" : "[data-start], video, [data-composition-id][data-duration]"),
+  ];
   return timed.filter((element) => element instanceof HTMLElement).filter((element) => !element.contains(root));
 }
 
@@ -21,6 +25,12 @@ export function layOut(root, width, height) {
   const clips = [...root.children]
     .filter((child) => child instanceof HTMLElement)
     .filter((child) => "start" in child.dataset);
+  for (const host of [...root.children].filter((child) => child instanceof HTMLElement)) {
+    for (const side of "compositionId" in host.dataset ? ["width", "height"] : []) {
+      const pixels = numberAttribute(host, `data-${side}`);
+      if (pixels && !host.style.getPropertyValue(side)) host.style.setProperty(side, `${pixels}px`);
+    }
+  }
   // Each step reads for all clips before it writes, so the page is laid out a few times and not once per clip.
   const flowing = clips.filter((clip) => !["absolute", "fixed"].includes(getComputedStyle(clip).position));
   for (const clip of flowing) clip.style.position = "absolute";
@@ -52,12 +62,15 @@ export function showClips(root, timing, time) {
   for (const clip of allClips(root)) {
     const isOff = "motionboxOff" in clip.dataset;
     if (timing.covers(clip, time)) {
-      if (isOff) entering.push(clip);
+      if (isOff || !("motionboxOn" in clip.dataset)) entering.push(clip);
     } else if (!isOff) {
       const inFlow = !["absolute", "fixed"].includes(getComputedStyle(clip).position);
-      leaving.push([clip, inFlow && !clip.querySelector("[data-start]") ? "flow" : ""]);
+      leaving.push([clip, inFlow && !isOm && !clip.querySelector("[data-start]") ? "flow" : ""]);
     }
   }
-  for (const clip of entering) delete clip.dataset.motionboxOff;
+  for (const clip of entering) {
+    delete clip.dataset.motionboxOff;
+    clip.dataset.motionboxOn = "";
+  }
   for (const [clip, how] of leaving) clip.dataset.motionboxOff = how;
 }

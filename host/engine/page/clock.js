@@ -1,8 +1,8 @@
 // Film time in place of real time: clocks, animation frames, timers and randomness depend only on the frame.
 // A classic script, because it must run before the film's own.
 (() => {
-  const RealDate = Date;
   const realTimeout = window.setTimeout.bind(window);
+  /** @type {(run: () => void, delay: number) => number} */
   const realInterval = window.setInterval.bind(window);
   const realClear = window.clearTimeout.bind(window);
   const realNow = performance.now.bind(performance);
@@ -17,6 +17,8 @@
   const timers = new Map();
   /** @type {Set<number>} Real timeouts from the load that have yet to fire. */
   const loading = new Set();
+  /** @type {Map<number, { every: number, run: () => void }>} Real intervals from the load. */
+  const intervals = new Map();
 
   /** @returns {number} The next 32 bits of Mulberry32. */
   function randomBits() {
@@ -46,7 +48,11 @@
         timers.set(nextId, { due: now + wait, every: repeats ? wait : null, run });
         return nextId++;
       }
-      if (repeats) return realInterval(run, delay);
+      if (repeats) {
+        const id = realInterval(run, delay);
+        intervals.set(id, { every: Math.max(1, Number(delay) || 0), run });
+        return id;
+      }
       const id = realTimeout(() => {
         loading.delete(id);
         run();
@@ -58,6 +64,7 @@
   /** @param {number} [id] */
   function clearTimer(id = 0) {
     loading.delete(id);
+    intervals.delete(id);
     if (!timers.delete(id)) realClear(id);
   }
 
@@ -77,36 +84,50 @@
     for (const [id, callback] of [...frames]) if (frames.delete(id)) callback(now);
   }
 
-  setTime(0);
-  Math.random = () => randomBits() / 2 ** 32;
-  crypto.getRandomValues = (array) => {
-    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-    for (let index = 0; index < bytes.length; index++) bytes[index] = randomBits();
-    return array;
-  };
-  performance.now = () => now;
-  RealDate.now = () => Math.round(now);
-  Object.assign(window, {
-    Date: new Proxy(RealDate, {
-      construct: (target, args, derived) => Reflect.construct(target, args.length ? args : [Math.round(now)], derived),
-      apply: () => new RealDate(now).toString(),
-    }),
-    setTimeout: timer(false),
-    setInterval: timer(true),
-    clearTimeout: clearTimer,
-    clearInterval: clearTimer,
-    requestAnimationFrame: (/** @type {FrameRequestCallback} */ callback) => (frames.set(nextId, callback), nextId++),
-    cancelAnimationFrame: (/** @type {number} */ id) => frames.delete(id),
-  });
+  /** @param {Window & typeof globalThis} view */
+  function adopt(view) {
+    view.Math.random = () => randomBits() / 2 ** 32;
+    view.crypto.getRandomValues = (array) => {
+      const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+      for (let index = 0; index < bytes.length; index++) bytes[index] = randomBits();
+      return array;
+    };
+    if (window.__motionboxSetup.dialect === "om") return;
+    const RealDate = view.Date;
+    view.performance.now = () => now;
+    RealDate.now = () => Math.round(now);
+    Object.assign(view, {
+      Date: new Proxy(RealDate, {
+        construct: (target, args, derived) =>
+          Reflect.construct(target, args.length ? args : [Math.round(now)], derived),
+        apply: () => new RealDate(now).toString(),
+      }),
+      setTimeout: timer(false),
+      setInterval: timer(true),
+      clearTimeout: clearTimer,
+      clearInterval: clearTimer,
+      requestAnimationFrame: (/** @type {FrameRequestCallback} */ callback) => (frames.set(nextId, callback), nextId++),
+      cancelAnimationFrame: (/** @type {number} */ id) => frames.delete(id),
+    });
+  }
 
+  setTime(0);
+  adopt(window);
   window.__motionboxClock = {
     realNow,
     sleep: (milliseconds) => new Promise((resolve) => realTimeout(resolve, milliseconds)),
     hasLoadTimers: () => loading.size > 0,
     moveTo(seconds) {
       started = true;
+      // An interval left on real time would make each render differ.
+      for (const [id, { every, run }] of intervals) {
+        realClear(id);
+        timers.set(id, { due: every, every, run });
+      }
+      intervals.clear();
       setTime(seconds * 1000);
     },
     runCallbacks,
+    adopt,
   };
 })();

@@ -1,113 +1,110 @@
-// A loaded film, which can be put into the state of any frame. Preview, stills and export all drive this.
+// A loaded film, which can be put into the state of any frame. Preview, stills, checks and export all drive this.
 import { animationEnds, seekAnimations } from "./animations.js";
-import { allClips, layOut, showClips } from "./clips.js";
+import { allClips, showClips } from "./clips.js";
 import * as footage from "./footage.js";
-import { findMedia } from "./media.js";
+import { movingLength, showMovingPictures } from "./moving-pictures.js";
 import * as playback from "./playback.js";
+import { playerEnds, seekPlayers } from "./players.js";
 import { resourcesLoaded } from "./resources.js";
-import { awaitingTimeline, bindTimelines, lengthOf, prime, seekTimelines, unboundProblem } from "./timelines.js";
+import { bindTimelines, lengthOf, prime, registered, seekEveryTimeline, seekTimelines } from "./timelines.js";
 import { Timing, inPoint, playbackRate } from "./timing.js";
-
-/**
- * What the source declares. It is read before any script runs, and scripts cannot change it.
- * @typedef {{ width: number, height: number, num: number, den: number, duration: number | null }} Declared
- */
 
 const clock = window.__motionboxClock;
 const prelude = window.__motionbox;
-const media = prelude.mode === "render" ? footage : playback;
+const { setup } = prelude;
+const isOm = setup.dialect === "om";
+export const media = setup.mode === "render" ? footage : playback;
 
 /** A timeline this long repeats for ever. */
 const ENDLESS_SECONDS = 7200;
-const REGISTER_LIMIT_MS = 45_000;
-const QUIET_MS = 300;
+/** How long a timed picture shows if it does not say. */
+const PICTURE_SECONDS = 3;
 
-/**
- * Waits for timelines that are built late, for as long as the page is still doing something.
- * @param {Element} root
- */
-async function timelinesRegistered(root) {
-  const start = clock.realNow();
-  let busyAt = start;
-  while (awaitingTimeline(root).length > 0) {
-    const now = clock.realNow();
-    if (prelude.pendingFetches > 0 || clock.hasLoadTimers() || document.fonts.status === "loading") busyAt = now;
-    if (now - busyAt > QUIET_MS || now - start > REGISTER_LIMIT_MS || prelude.problems.length > 0) return;
-    await clock.sleep(10);
-  }
-}
+/** @param {number[]} ends @returns {number} */
+const latest = (ends) =>
+  ends.filter((end) => end > 1 / 60 && end < ENDLESS_SECONDS).reduce((a, b) => Math.max(a, b), 0);
 
 export class Film {
   #root;
-  #declared;
   #timelines;
   #clips;
 
   /**
    * @param {HTMLElement} root
-   * @param {Declared} declared
    * @param {import("./media.js").MediaClip[]} clips
    */
-  constructor(root, declared, clips) {
+  constructor(root, clips) {
     this.#root = root;
-    this.#declared = declared;
     this.#clips = clips;
     this.#timelines = bindTimelines(root);
     const inferred = this.#inferLength();
     /** In seconds. */
-    this.length = declared.duration ?? inferred;
-    for (const timeline of this.#timelines.values()) prime(timeline);
+    this.length = setup.duration ?? inferred;
+    for (const timeline of isOm ? registered().values() : this.#timelines.values()) prime(timeline);
   }
 
   /** @returns {Timing} */
   #timing() {
-    const lengths = new Map(this.#clips.map((clip) => [/** @type {Element} */ (clip.element), clip.naturalLength]));
+    const lengths = new Map(this.#clips.map((clip) => [/** @type {Element} */ (clip.element), clip.slot]));
     for (const [host, timeline] of this.#timelines) {
       lengths.set(host, (lengthOf(timeline) - inPoint(host)) / playbackRate(host) || Infinity);
     }
-    return new Timing(this.#root, this.#declared.num / this.#declared.den, (clip) => lengths.get(clip) ?? Infinity);
+    /** @param {Element} clip */
+    const natural = (clip) => (clip instanceof HTMLImageElement ? (movingLength(clip) ?? PICTURE_SECONDS) : Infinity);
+    return new Timing(this.#root, setup.num / setup.den, (clip) => lengths.get(clip) ?? natural(clip));
   }
 
   /** @returns {number} */
   #inferLength() {
     const timing = this.#timing();
-    /** @param {number[]} ends */
-    const latest = (ends) =>
-      ends.filter((end) => end > 1 / 60 && end < ENDLESS_SECONDS).reduce((a, b) => Math.max(a, b), 0);
-    const timeline = this.#timelines.get(this.#root);
-    const timed = [...this.#clips.map((clip) => clip.element), ...this.#root.querySelectorAll("[data-composition-id]")];
-    const ends = [
-      timeline ? lengthOf(timeline) : 0,
-      ...timed.map((clip) => timing.end(clip)),
-      ...animationEnds(timing),
-    ];
+    const ownEnds = [...animationEnds(timing), ...playerEnds(timing)];
+    if (isOm) return latest([...registered().values()].map(lengthOf)) || latest(ownEnds);
+    const timelineEnds = [...this.#timelines].map(([host, timeline]) => timing.start(host) + lengthOf(timeline));
+    const hosts = this.#root.querySelectorAll("[data-composition-id]");
+    const direct = [...hosts].filter((host) => timing.host(host) === this.#root).map((host) => timing.end(host));
+    const mediaEnds = this.#clips.map(({ element }) => timing.cutEnd(element));
+    const ends = [...timelineEnds, ...direct, ...mediaEnds, ...ownEnds];
     return latest(ends) || latest(allClips(this.#root).map((clip) => timing.end(clip)));
   }
 
   /** @param {number} frame @returns {number} */
   #timeOf(frame) {
-    return (frame * this.#declared.den) / this.#declared.num;
+    return (frame * setup.den) / setup.num;
   }
 
   /**
    * Goes to a frame without loading what only painting needs. Replaying every earlier frame this way leaves the
    * page as if it had been played.
    * @param {number} frame
+   * @returns {Promise<boolean>} Whether a video turned out to begin on it.
    */
   async pass(frame) {
     const time = this.#timeOf(frame);
-    /** @type {unknown[]} */
-    const waits = [];
     clock.moveTo(time);
-    seekTimelines(this.#timelines, this.#timing(), time);
-    const waitUntil = (/** @type {unknown} */ promise) => waits.push(promise);
-    window.dispatchEvent(new CustomEvent("hf-seek", { detail: { time, waitUntil } }));
-    clock.runCallbacks();
+    if (isOm) {
+      seekEveryTimeline(time);
+    } else {
+      seekTimelines(this.#timelines, this.#timing(), time);
+      seekPlayers(this.#timing(), time);
+      window.__hfThreeTime = window.__hfTypegpuTime = time;
+      const waitUntil = (/** @type {unknown} */ promise) => prelude.holds.push(promise);
+      window.dispatchEvent(new CustomEvent("hf-seek", { detail: { time, waitUntil } }));
+      clock.runCallbacks();
+    }
     const timing = this.#timing();
     showClips(this.#root, timing, time);
     seekAnimations(timing, time);
-    for (const clip of prelude.mode === "render" ? this.#clips : []) clip.sampleGain(time);
-    await Promise.all(waits);
+    const begins = this.#clips.filter((clip) => clip.followScene(time)).length > 0;
+    if (begins) showClips(this.#root, timing, time);
+    for (const clip of setup.mode === "render" ? this.#clips : []) clip.sampleGain(time);
+    await Promise.all(prelude.holds.splice(0));
+    return begins;
+  }
+
+  /** As `pass`, and with the frame's fonts and pictures loaded. @param {number} frame */
+  async settle(frame) {
+    await this.pass(frame);
+    await resourcesLoaded();
   }
 
   /**
@@ -116,44 +113,46 @@ export class Film {
    * @param {boolean} [playing] Whether a preview is running, so that media should play.
    */
   async show(frame, playing = false) {
-    // Footage comes first, because a timeline's callback may draw it on a canvas.
-    await media.show(this.#clips, this.#timing(), this.#timeOf(frame), playing);
-    await this.pass(frame);
+    const time = this.#timeOf(frame);
+    const timing = this.#timing();
+    // These come first, because a timeline's callback may draw them on a canvas.
+    await Promise.all([
+      media.show(this.#clips, timing, time, playing),
+      showMovingPictures((picture) => time - timing.start(picture)),
+    ]);
+    if (await this.pass(frame)) await media.show(this.#clips, this.#timing(), time, playing);
     await resourcesLoaded();
   }
 
-  /** @returns {import("./media.js").SoundClip[]} The mix. Its gains are whole once the last frame has been passed. */
+  /**
+   * The mix. Its gains are whole once the last frame has been passed.
+   * @returns {{ clips: import("./media.js").SoundClip[], lacksSoundtrack: boolean }}
+   */
   sound() {
     const timing = this.#timing();
     const clips = this.#clips.filter((clip) => clip.isAudible).map((clip) => clip.sound(timing, this.length));
-    return clips.filter(({ start, end }) => end > start);
+    const declared = window.__om?.sound?.();
+    const lacksSoundtrack = Boolean(declared?.hits?.length || declared?.music) && !document.getElementById("om-sound");
+    return { clips: clips.filter(({ start, end }) => end > start), lacksSoundtrack };
+  }
+
+  /** @returns {number[]} When scenes and clips begin. */
+  landmarks() {
+    const timing = this.#timing();
+    const [first] = registered().values();
+    const scenes = Object.entries(first?.labels ?? {}).filter(([name]) => name.startsWith("scene:"));
+    const starts = allClips(this.#root).map((clip) => timing.start(clip));
+    return [...new Set([...scenes.map(([, time]) => time), ...starts])].filter((time) => time < this.length);
+  }
+
+  async notePoses() {
+    const { notePoses } = await import("./inspect.js");
+    notePoses();
+  }
+
+  /** @param {boolean} withLayout */
+  async inspect(withLayout) {
+    const { inspect } = await import("./inspect.js");
+    return inspect(withLayout);
   }
 }
-
-/** @param {Declared} declared @returns {Promise<Film>} */
-async function load(declared) {
-  if (document.readyState !== "complete") {
-    await new Promise((resolve) => window.addEventListener("load", resolve, { once: true }));
-  }
-  const root =
-    document.querySelector('[data-composition-id][data-root="true"]') ??
-    document.querySelector("[data-composition-id]");
-  if (!(root instanceof HTMLElement)) throw new Error("the page has no element with data-composition-id");
-  await resourcesLoaded();
-  await timelinesRegistered(root);
-  await Promise.all(Object.values(window.__hf?.buildReady ?? {}));
-  const problem = unboundProblem(root);
-  if (problem) prelude.problems.push(problem);
-  const film = new Film(root, declared, await findMedia(media.open));
-  layOut(root, declared.width, declared.height);
-  if (film.length <= 0) throw new Error("nothing gives the film a length; set data-duration on its root");
-  return film;
-}
-
-/** @type {Declared} */
-export const declared = JSON.parse(
-  document.querySelector("script[data-declared]")?.getAttribute("data-declared") ?? "",
-);
-prelude.film = load(declared);
-// Whoever drives the film reports a failed load.
-prelude.film.catch(() => {});

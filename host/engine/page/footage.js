@@ -16,10 +16,33 @@ export async function open(element, urls) {
   const failures = [];
   for (const url of urls) {
     const response = await fetch(engineUrl("length", { url, kind: element.localName }));
-    if (response.ok) return { url, length: await response.json() };
+    if (response.ok) return { url, length: pretendLoaded(element, await response.json()) };
     failures.push(await response.text());
   }
   throw new Error(failures.join("; "));
+}
+
+/** @type {WeakMap<Element, (() => void)[]>} What `requestVideoFrameCallback` has queued. */
+const onStill = new WeakMap();
+HTMLVideoElement.prototype.requestVideoFrameCallback = function (callback) {
+  const run = () => callback(performance.now(), /** @type {any} */ ({ mediaTime: this.currentTime }));
+  onStill.set(this, [...(onStill.get(this) ?? []), run]);
+  return 0;
+};
+
+/**
+ * Scripts wait for a video's data, and read its size, before they draw it.
+ * @param {HTMLMediaElement} element
+ * @param {{ duration: number, videoWidth: number, videoHeight: number }} facts
+ * @returns {number} Its length.
+ */
+function pretendLoaded(element, facts) {
+  for (const [name, value] of Object.entries({ ...facts, readyState: element.HAVE_ENOUGH_DATA, error: null })) {
+    Object.defineProperty(element, name, { value, configurable: true });
+  }
+  for (const type of ["loadedmetadata", "loadeddata", "canplay", "canplaythrough"])
+    element.dispatchEvent(new Event(type));
+  return facts.duration;
 }
 
 /**
@@ -33,7 +56,7 @@ export async function show(clips, timing, time) {
   const loads = clips.map(async (clip, index) => {
     const { element, url } = clip;
     if (!(element instanceof HTMLVideoElement)) return;
-    if (!timing.covers(element, time)) {
+    if (!timing.shows(element, time)) {
       if (stills.delete(element)) element.removeAttribute("poster");
       return;
     }
@@ -52,6 +75,7 @@ export async function show(clips, timing, time) {
     // The poster is taken at once from the picture just loaded, which stays in memory while it is referred to.
     stills.set(element, still);
     element.poster = src;
+    for (const run of onStill.get(element)?.splice(0) ?? []) run();
   });
   await Promise.all(loads);
 }

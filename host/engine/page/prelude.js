@@ -1,29 +1,93 @@
 // What must be in place before the film's first script: its globals, base styles, and the record of what went wrong.
 (() => {
+  const setup = window.__motionboxSetup;
+  const isOm = setup.dialect === "om";
+  const MARK = "data-motionbox-line";
+
+  /** @type {Values} */
+  const values = { ...Object.fromEntries(setup.declared.map((one) => [one.id, one.default])), ...setup.values };
+  for (const { id, type } of isOm ? setup.declared : []) {
+    if (typeof values[id] !== "string") continue;
+    if (type === "number") values[id] = Number(values[id]);
+    if (type === "boolean") values[id] = values[id] === "true";
+  }
+  if (isOm && setup.transparent) values.transparent = true;
+
   /** @type {Prelude} */
   const prelude = {
-    mode: document.currentScript?.dataset.mode === "preview" ? "preview" : "render",
+    setup,
+    values,
     problems: [],
     animations: new Set(),
     pendingFetches: 0,
+    holds: [],
     volumes: new WeakMap(),
     stills: new WeakMap(),
+    places: new WeakMap(),
+    notePlaces(top, file) {
+      for (const element of top.querySelectorAll(`[${MARK}]`)) {
+        prelude.places.set(element, { file, line: Number(element.getAttribute(MARK)) });
+        element.removeAttribute(MARK);
+      }
+    },
+    loaded: new Promise((resolve) => window.addEventListener("load", resolve)),
     media: { play: HTMLMediaElement.prototype.play, setVolume: () => {} },
   };
   window.__motionbox = prelude;
+
+  // The parser lets an observer run before each script, so no script sees a mark.
+  const parsing = new MutationObserver(() => prelude.notePlaces(document, setup.entry));
+  parsing.observe(document, { childList: true, subtree: true });
+  window.addEventListener("DOMContentLoaded", () => parsing.disconnect(), true);
+
+  const getVariables = () => ({ ...values });
   window.__timelines = {};
-  window.__hyperframes = { getVariables: () => ({}) };
   window.__hf = { buildReady: {} };
+  window.__hfVariables = window.__omVariables = setup.values;
+  window.__hfForceTimelineRebind = () => {};
+  window.__hyperframes = {
+    getVariables,
+    assetUrl: (/** @type {string} */ path) => new URL(path, document.baseURI).href,
+    /** @param {string} text @param {Values} [options] */
+    fitTextFontSize(text, options) {
+      const { baseFontSize = 78, minFontSize = 42, step = 2, maxWidth = 1600 } = options ?? {};
+      const { fontWeight = 900, fontFamily = "Outfit" } = options ?? {};
+      const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+      for (let fontSize = baseFontSize; fontSize >= minFontSize; fontSize -= Math.max(0.1, step)) {
+        context.font = `${fontWeight} ${fontSize}px ${fontFamily}`;
+        if (context.measureText(text).width <= maxWidth) return { fontSize, fits: true };
+      }
+      return { fontSize: minFontSize, fits: false };
+    },
+  };
+  if (isOm) {
+    window.__omEngine = { variables: getVariables };
+    window.OM = { vars: getVariables, ready: (/** @type {unknown} */ hold) => (prelude.holds.push(hold), hold) };
+    console.error = (...parts) => void prelude.problems.push(`console.error: ${parts.join(" ")}`);
+  } else {
+    // The runtime runs the body's scripts late, and sends these two events after them.
+    Object.defineProperty(document, "readyState", { value: "loading", configurable: true, writable: true });
+    /** @param {Event} event */
+    const withhold = (event) => event.isTrusted && event.target === document && event.stopImmediatePropagation();
+    window.addEventListener("DOMContentLoaded", withhold, true);
+    window.addEventListener("load", withhold);
+  }
 
   // Animations are born paused, or a short one could end and vanish before the first frame.
-  const style = document.createElement("style");
-  style.textContent = `
-    :where(*) { text-rendering: geometricPrecision }
+  // Among important rules the first layer wins, so a hidden clip hides the clips inside it.
+  const base = `
     *, ::before, ::after, ::marker { animation-play-state: paused !important; caret-color: transparent !important }
+    @layer motionbox-off {
+      [data-motionbox-off], [data-motionbox-off] * { visibility: hidden !important }
+      [data-motionbox-off="flow"] { display: none !important }
+    }`;
+  const restyling = `
+    @layer motionbox-on { [data-motionbox-on]:not([style*="visibility: hidden"]) { visibility: visible !important } }
+    :where(*) { text-rendering: geometricPrecision }
     html, body { margin: 0 !important; padding: 0 !important; overflow: hidden !important }
-    [data-motionbox-off], [data-motionbox-off] * { visibility: hidden !important }
-    [data-motionbox-off="flow"], [data-start][data-hidden] { display: none !important }`;
-  document.head.append(style);
+    [data-start][data-hidden] { display: none !important }
+    ${setup.transparent ? "html, body { background: transparent !important }" : ""}`;
+  document.head.append(Object.assign(document.createElement("style"), { textContent: base + (isOm ? "" : restyling) }));
   const animate = Element.prototype.animate;
   Element.prototype.animate = function (keyframes, options) {
     const animation = animate.call(this, keyframes, options);
@@ -40,11 +104,16 @@
     (event) => {
       const { target } = event;
       if (event instanceof ErrorEvent) {
+        // Only the stack has the name that a sub-composition's script was given.
+        const frames = String(event.error?.stack).matchAll(/^ +at (?:.* \()?(\S+):(\d+):\d+\)?$/gm);
+        const [, file = event.filename, line = event.lineno] =
+          [...frames].find(([, at]) => !/\.min\.js$/.test(at)) ?? [];
         if (!event.message.includes("ResizeObserver loop")) {
-          prelude.problems.push(`${nameOf(event.filename)}:${event.lineno}: ${event.message}`);
+          prelude.problems.push(`${decodeURI(nameOf(file))}:${line}: ${event.message}`);
         }
       } else if (target instanceof HTMLScriptElement || target instanceof HTMLImageElement) {
-        if (target.getAttribute("src") !== "") prelude.problems.push(`${nameOf(target.src)} did not load`);
+        const isPlaceholder = target.getAttribute("src") === "" || target.hasAttribute("data-var-src");
+        if (!isPlaceholder) prelude.problems.push(`${nameOf(target.src) || "a module's import"} did not load`);
       }
     },
     true,
@@ -52,48 +121,21 @@
   window.addEventListener("unhandledrejection", ({ reason }) => {
     prelude.problems.push(`Uncaught (in promise) ${reason?.stack ?? reason}`.replaceAll(`${location.origin}/`, ""));
   });
+  document.fonts.addEventListener("loadingerror", ({ fontfaces }) => {
+    for (const face of fontfaces) prelude.problems.push(`the font ${face.family} did not load`);
+  });
 
   const realFetch = window.fetch.bind(window);
   window.fetch = (...args) => {
     prelude.pendingFetches++;
     return realFetch(...args).finally(() => prelude.pendingFetches--);
   };
+  const send = XMLHttpRequest.prototype.send;
+  XMLHttpRequest.prototype.send = function (body) {
+    prelude.pendingFetches++;
+    this.addEventListener("loadend", () => prelude.pendingFetches--, { once: true });
+    send.call(this, body);
+  };
   // Nobody is there to answer a dialog.
   Object.assign(window, { alert() {}, confirm: () => false, prompt: () => null, print() {}, open: () => null });
-
-  // The runtime alone plays media. A script's volume is a gain for the mix, and may exceed 1.
-  HTMLMediaElement.prototype.play = () => Promise.resolve();
-  const volume = Object.getOwnPropertyDescriptor(HTMLMediaElement.prototype, "volume");
-  prelude.media.setVolume = (element, gain) => volume?.set?.call(element, gain);
-  Object.defineProperty(HTMLMediaElement.prototype, "volume", {
-    /** @this {HTMLMediaElement} */
-    get() {
-      const authored = Number.parseFloat(this.dataset.volume ?? "");
-      return prelude.volumes.get(this) ?? (Number.isFinite(authored) ? authored : 1);
-    },
-    /** @this {HTMLMediaElement} @param {number} gain */
-    set(gain) {
-      prelude.volumes.set(this, Number(gain));
-    },
-  });
-
-  // In a render a video holds no picture of its own, so a canvas that draws it gets its current still.
-  /** @type {[any, string][]} */
-  const uploads = [
-    [CanvasRenderingContext2D.prototype, "drawImage"],
-    [OffscreenCanvasRenderingContext2D.prototype, "drawImage"],
-    [WebGLRenderingContext.prototype, "texImage2D"],
-    [WebGLRenderingContext.prototype, "texSubImage2D"],
-    [WebGL2RenderingContext.prototype, "texImage2D"],
-    [WebGL2RenderingContext.prototype, "texSubImage2D"],
-  ];
-  for (const [prototype, name] of uploads) {
-    const upload = prototype[name];
-    prototype[name] = function (/** @type {any[]} */ ...args) {
-      return upload.apply(
-        this,
-        args.map((argument) => prelude.stills.get(argument) ?? argument),
-      );
-    };
-  }
 })();

@@ -1,5 +1,5 @@
 // Lets the page that embeds a preview drive the film. That page has another origin, so they speak by messages.
-import { declared } from "./film.js";
+import "./load.js";
 
 const prelude = window.__motionbox;
 
@@ -23,4 +23,5 @@ window.addEventListener("message", async ({ source, data }) => {
   last = data.frame;
   tell({ type: "shown", frame: data.frame });
 });
-tell({ type: "loaded", ...declared, duration: film?.length ?? 0 });
+const { width, height, num, den } = prelude.setup;
+tell({ type: "loaded", width, height, num, den, duration: film?.length ?? 0 });

@@ -1,12 +1,13 @@
 // Waiting for the fonts and pictures that the page needs in its present state.
-const { problems } = window.__motionbox;
+import { moving } from "./moving-pictures.js";
+
+const prelude = window.__motionbox;
+const { problems } = prelude;
 
 const PICTURE_PROPERTIES = ["background-image", "mask-image", "border-image-source", "list-style-image", "content"];
 
 /** @type {Map<string, HTMLImageElement>} Kept, so that the browser keeps each picture in memory. */
 const stylePictures = new Map();
-/** @type {Set<string>} */
-const inspected = new Set();
 /** @type {Set<Element>} Elements under which a style may name a new picture. */
 const restyled = new Set([document.documentElement]);
 
@@ -46,38 +47,60 @@ function loadStylePictures() {
     if (stylePictures.has(url) || url.startsWith(`${location.href}#`)) return [];
     const picture = Object.assign(new Image(), { src: url });
     stylePictures.set(url, picture);
-    return [picture.decode().catch(() => problems.push(`${new URL(url).pathname.slice(1)} is not a picture`))];
+    const refuse = (/** @type {string} */ cause) =>
+      problems.push(`${decodeURI(new URL(url).pathname.slice(1))} ${cause}`);
+    const inspect = async () => (await moving(url)) && refuse("is animated, and can be timed only in an <img>");
+    // `mask: url(shapes.svg#star)` names a part of a document.
+    return [picture.decode().then(inspect, () => url.includes("#") || refuse("is not a picture"))];
   });
-}
-
-/**
- * An animated picture runs on real time, so no two renders of it would agree.
- * @param {string} url
- */
-async function refuseAnimated(url) {
-  const extension = /\.(gif|webp|apng)$/i.exec(new URL(url).pathname)?.[1].toLowerCase();
-  if (!extension || inspected.has(url)) return;
-  inspected.add(url);
-  const response = await fetch(url);
-  const type = `image/${extension.replace("apng", "png")}`;
-  const decoder = new ImageDecoder({ data: await response.arrayBuffer(), type });
-  await decoder.tracks.ready.catch(() => {});
-  if ((decoder.tracks.selectedTrack?.frameCount ?? 1) > 1) {
-    problems.push(`${new URL(url).pathname.slice(1)} is an animated picture, which cannot be timed; use a video of it`);
-  }
-  decoder.close();
 }
 
 /** @returns {Promise<void>} Resolves once the page can be painted with nothing still on its way. */
 export async function resourcesLoaded() {
+  detached.clear();
   // Layout is what starts the load of a font.
   document.documentElement.getBoundingClientRect();
   const pictures = [...document.images].filter((picture) => !picture.complete);
   for (const picture of pictures) picture.loading = "eager";
   // A failed load is reported by its error event.
   await Promise.all([...pictures.map((picture) => picture.decode().catch(() => {})), ...loadStylePictures()]);
-  const urls = [...document.images].map((picture) => picture.currentSrc).filter((url) => url.startsWith("http"));
-  await Promise.all([...urls, ...stylePictures.keys()].map(refuseAnimated));
   if (document.fonts.status === "loading") await document.fonts.ready;
-  for (const face of document.fonts) if (face.status === "error") problems.push(`the font ${face.family} did not load`);
+}
+
+/**
+ * Text on a canvas asks for its font only as it is drawn, which is too late. This loads each face for every character
+ * of the source.
+ * @param {string} source
+ * @returns {Promise<unknown>}
+ */
+export function loadEveryFont(source) {
+  const text = [...new Set(`${source}0123456789`)].join("");
+  const fonts = [...document.fonts].map(({ style, weight, family }) => {
+    return `${style.split(" ")[0]} ${weight.split(" ")[0]} 9px "${CSS.escape(family.replace(/^"|"$/g, ""))}"`;
+  });
+  return Promise.allSettled([...new Set(fonts)].map((font) => document.fonts.load(font, text)));
+}
+
+/** @type {Set<HTMLImageElement>} Pictures that scripts load outside the page, such as textures. */
+const detached = new Set();
+const source = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src");
+Object.defineProperty(HTMLImageElement.prototype, "src", {
+  ...source,
+  /** @this {HTMLImageElement} @param {string} url */
+  set(url) {
+    source?.set?.call(this, url);
+    if (!this.isConnected) detached.add(this);
+  },
+});
+
+/** @returns {Promise<boolean>} Waits for what scripts are loading, and says whether there was anything. */
+export async function scriptLoadsEnded() {
+  for (let waits = 0; ; waits++) {
+    for (const picture of detached) if (picture.complete) detached.delete(picture);
+    if (detached.size + prelude.pendingFetches === 0 && waits === 0) return false;
+    const isDone = detached.size + prelude.pendingFetches === 0;
+    // One more turn lets the load events, and the reading of a reply's body, be handled.
+    await window.__motionboxClock.sleep(isDone ? 20 : 2);
+    if (isDone && detached.size + prelude.pendingFetches === 0) return true;
+  }
 }

@@ -19,7 +19,7 @@ const hasLeft = () => frame.contentWindow?.__motionbox !== prelude;
  * Does a step, and reports what went wrong in the film by then.
  * @template T
  * @param {() => Promise<T>} step
- * @returns {Promise<{ value?: T, problems: string[] }>}
+ * @returns {Promise<{ value?: T, problems: string[], failed: boolean }>}
  */
 async function attempt(step) {
   const failures = [];
@@ -42,7 +42,7 @@ async function attempt(step) {
       .slice(0, 4)
       .join("\n"),
   );
-  return { value, problems: [...new Set([...(prelude?.problems ?? []), ...own])] };
+  return { value, problems: [...new Set([...(prelude?.problems.splice(0) ?? []), ...own])], failed: own.length > 0 };
 }
 
 /** @param {number} colour */
@@ -50,10 +50,16 @@ function paint(colour) {
   stamp.style.background = `#${colour.toString(16).padStart(6, "0")}`;
 }
 
-/** Places the stamp, before there is a film. @param {number} top @param {number} colour */
-export function prepare(top, colour) {
+/**
+ * Places the stamp, before there is a film.
+ * @param {number} top
+ * @param {number} colour
+ * @param {boolean} transparent
+ */
+export function prepare(top, colour, transparent) {
   return attempt(async () => {
     if (document.readyState !== "complete") await new Promise((resolve) => window.addEventListener("load", resolve));
+    if (transparent) document.documentElement.style.background = "none";
     stamp.style.top = `${top}px`;
     document.body.append(stamp);
     paint(colour);
@@ -78,6 +84,11 @@ export function open(url, width, height) {
   });
 }
 
+/** Goes to the next frame without painting it, but with its fonts loaded. */
+export function settleNext() {
+  return attempt(() => film.settle(next++));
+}
+
 /** Replays the frames before `end`, unpainted. @param {number} end */
 export function passTo(end) {
   return attempt(async () => {
@@ -93,6 +104,25 @@ export function showNext(count) {
   });
 }
 
+/** Shows a later frame without the replay. @param {number} target */
+export function jumpTo(target) {
+  next = target;
+  return showNext(target + 1);
+}
+
 export function sound() {
   return attempt(async () => film.sound());
+}
+
+export function landmarks() {
+  return attempt(async () => film.landmarks());
+}
+
+export function notePoses() {
+  return attempt(() => film.notePoses());
+}
+
+/** Looks at the frame last reached. @param {boolean} withLayout */
+export function inspect(withLayout) {
+  return attempt(async () => film.inspect(withLayout));
 }

@@ -1,23 +1,34 @@
 // The timelines that a film registers in `window.__timelines`.
+import { mounts } from "./mounts.js";
 import { inPoint, playbackRate } from "./timing.js";
 
-/** @returns {[string, Timeline][]} Films replace the registry, so it is read afresh. */
-function registered() {
-  return Object.entries(window.__timelines ?? {}).flatMap(([id, entry]) =>
-    typeof entry?.duration === "function" && (entry.totalTime || entry.seek) ? [[id, entry]] : [],
+const { setup } = window.__motionbox;
+
+/** @returns {Map<string, Timeline>} Films replace the registry, so it is read afresh. */
+export function registered() {
+  /** @type {[string, Timeline][]} */
+  const entries = Object.entries(window.__timelines ?? {}).flatMap(([id, entry]) =>
+    entry && (entry.totalTime || entry.seek) ? [[id, entry]] : [],
   );
+  return new Map(entries);
 }
+
+/** @returns {Element[]} A mounted file's root shares its host's timeline, so it is left out. */
+const compositions = () => [...document.querySelectorAll("[data-composition-id]:not([data-motionbox-inner])")];
+
+/** @param {Element} element @returns {string} */
+const idOf = (element) => element.getAttribute("data-composition-id") ?? "";
 
 /**
  * @param {Element} root
  * @returns {Map<Element, Timeline>} Each composition's timeline, inner ones first.
  */
 export function bindTimelines(root) {
-  const entries = new Map(registered());
+  const entries = registered();
   /** @type {Map<Element, Timeline>} */
   const bound = new Map();
-  for (const element of [...document.querySelectorAll("[data-composition-id]")].reverse()) {
-    const timeline = entries.get(element.getAttribute("data-composition-id") ?? "");
+  for (const element of compositions().reverse()) {
+    const timeline = entries.get(idOf(element)) ?? entries.get(mounts.get(element)?.innerId ?? "");
     if (timeline) bound.set(element, timeline);
   }
   // One timeline under the wrong name can only be the root's.
@@ -27,28 +38,44 @@ export function bindTimelines(root) {
 
 /** @param {Element} root @returns {Element[]} The compositions that may yet register a timeline. */
 export function awaitingTimeline(root) {
+  if (setup.dialect === "om") return registered().size > 0 || root.hasAttribute("data-no-timeline") ? [] : [root];
   const bound = bindTimelines(root);
-  return [...document.querySelectorAll("[data-composition-id]:not([data-no-timeline])")].filter(
-    (one) => !bound.has(one),
-  );
+  return compositions().filter((one) => !bound.has(one) && !one.hasAttribute("data-no-timeline"));
 }
 
-/** @param {Element} root @returns {string | null} Why a timeline that the film made would never move. */
-export function unboundProblem(root) {
-  const [waiting] = awaitingTimeline(root);
-  if (!waiting) return null;
-  const bound = [...bindTimelines(root).values()];
+/** @param {Element} root @param {Element} element @returns {boolean} Whether its source says that it registers one. */
+export function isPromised(root, element) {
+  const file = mounts.get(element)?.file;
+  if (file && file !== setup.entry) return setup.registering.includes(file);
+  const isOwn = (/** @type {Element} */ bound) => (mounts.get(bound)?.file ?? setup.entry) === setup.entry;
+  return element === root && setup.registering.includes(setup.entry) && ![...bindTimelines(root).keys()].some(isOwn);
+}
+
+/** @param {Element} root @returns {string[]} Why a timeline that the film made would never move. */
+export function unboundProblems(root) {
+  const bound = new Set(bindTimelines(root).values());
+  const isIdle = (/** @type {Timeline} */ timeline) => !bound.has(timeline) && lengthOf(timeline) > 0;
+  const ofMounts = new Set([...mounts.values()].flatMap(({ made }) => [...made]));
+  /** @type {Timeline[]} */
   const made = window.gsap?.globalTimeline.getChildren(false, false, true) ?? [];
-  const idle = made.filter((timeline) => timeline.paused?.() && timeline.duration() > 0);
-  const strays = bound.length === 0 ? [...idle, ...registered().map(([, timeline]) => timeline)] : [];
-  if (strays.length === 0) return null;
-  const id = JSON.stringify(waiting.getAttribute("data-composition-id"));
-  return `the film made a timeline, but registered none for ${id}; assign it to window.__timelines[${id}]`;
+  const own = [...made.filter((one) => one.paused?.()), ...registered().values()].filter((one) => !ofMounts.has(one));
+  return awaitingTimeline(root).flatMap((element) => {
+    const mount = mounts.get(element);
+    const hasMade = mount ? [...mount.made].some((one) => made.includes(one) && isIdle(one)) : own.some(isIdle);
+    // An inline composition may be driven by the root's timeline, beside a helper that the root seeks itself.
+    const isRootsHelper =
+      !mount && element !== root && !own.some((one) => isIdle(one) && [...registered().values()].includes(one));
+    if (!isPromised(root, element) && (!hasMade || isRootsHelper)) return [];
+    const id = JSON.stringify(mount?.authoredId ?? idOf(element));
+    return [
+      `${mount?.file ?? setup.entry} never registered a timeline for ${id}; assign it to window.__timelines[${id}]`,
+    ];
+  });
 }
 
 /** @param {Timeline} timeline @returns {number} */
 export function lengthOf(timeline) {
-  return timeline.totalDuration?.() ?? timeline.duration();
+  return timeline.totalDuration?.() ?? timeline.duration?.() ?? Infinity;
 }
 
 /** @param {Timeline} timeline @param {number} time @param {boolean} quiet Whether callbacks are suppressed. */
@@ -75,5 +102,13 @@ export function seekTimelines(timelines, timing, time) {
   for (const [host, timeline] of timelines) {
     const elapsed = Math.max(0, Math.min(time, timing.end(host)) - timing.start(host));
     put(timeline, Math.min(inPoint(host) + elapsed * playbackRate(host), lengthOf(timeline)), false);
+  }
+}
+
+/** In an om film every entry is at film time. @param {number} time */
+export function seekEveryTimeline(time) {
+  for (const timeline of registered().values()) {
+    timeline.pause?.();
+    timeline.seek?.(time, false);
   }
 }

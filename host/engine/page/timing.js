@@ -12,10 +12,8 @@ export function numberAttribute(element, name) {
 
 /** @param {Element} element @returns {number} Where in its source or timeline a clip begins. */
 export function inPoint(element) {
-  return Math.max(
-    0,
-    numberAttribute(element, "data-playback-start") ?? numberAttribute(element, "data-media-start") ?? 0,
-  );
+  const [playback, media] = ["data-playback-start", "data-media-start"].map((name) => numberAttribute(element, name));
+  return Math.max(0, (window.__motionbox.setup.dialect === "om" ? (media ?? playback) : (playback ?? media)) ?? 0);
 }
 
 /** @param {Element} element @returns {number} */
@@ -23,6 +21,9 @@ export function playbackRate(element) {
   const rate = numberAttribute(element, "data-playback-rate") ?? 1;
   return rate > 0 ? Math.min(10, Math.max(0.1, rate)) : 1;
 }
+
+/** @type {WeakMap<Element, { start: number, end: number }>} Intervals that the page decides, in place of attributes. */
+export const observed = new WeakMap();
 
 /** The answers for one moment. Scripts may change timing attributes, so each frame makes its own. */
 export class Timing {
@@ -46,7 +47,7 @@ export class Timing {
   /** @param {Element} element @returns {number} */
   start(element) {
     if (element === this.#root) return 0;
-    let start = this.#starts.get(element);
+    let start = observed.get(element)?.start ?? this.#starts.get(element);
     if (start === undefined) {
       // A chain of references that comes back here finds 0.
       this.#starts.set(element, 0);
@@ -59,16 +60,32 @@ export class Timing {
   /** @param {Element} element @returns {number} Infinity for a clip with no bound. */
   end(element) {
     if (element === this.#root) return Infinity;
+    const seen = observed.get(element);
+    if (seen) return seen.end;
     const duration = numberAttribute(element, "data-duration") ?? 0;
     if (duration > 0) return this.start(element) + duration;
     const end = numberAttribute(element, "data-end");
     return end === null ? this.start(element) + this.#naturalLength(element) : this.#origin(element) + end;
   }
 
+  /** @param {Element} element @returns {number} Its end, or that of a composition around it if that comes first. */
+  cutEnd(element) {
+    const host = this.host(element);
+    return Math.min(this.end(element), host ? this.cutEnd(host) : Infinity);
+  }
+
   /** @param {Element} element @param {number} time @returns {boolean} */
   covers(element, time) {
     const snapped = time + 0.001 / this.#fps;
     return this.start(element) <= snapped && snapped < this.end(element);
+  }
+
+  /** @param {Element} element @param {number} time @returns {boolean} Whether it and its timed ancestors cover it. */
+  shows(element, time) {
+    const above = element.parentElement?.closest("[data-start]");
+    return (
+      this.covers(element, time) && (!above || window.__motionbox.setup.dialect === "om" || this.shows(above, time))
+    );
   }
 
   /** @param {Element} element @returns {Element | null} The composition that a clip's start counts from. */
@@ -78,7 +95,7 @@ export class Timing {
 
   /** @param {Element} element @returns {number} */
   #origin(element) {
-    const host = this.host(element);
+    const host = element.getAttribute("data-hf-media-start-basis") === "global" ? null : this.host(element);
     return host ? this.start(host) : 0;
   }
 
@@ -101,7 +118,7 @@ export class Timing {
     if (!id) return null;
     const name = CSS.escape(id);
     return (
-      this.host(from)?.querySelector(`#${name}`) ??
+      this.host(from)?.querySelector(`#${name}, [data-hf-authored-id="${name}"]`) ??
       document.getElementById(id) ??
       document.querySelector(`[data-composition-id="${name}"]`)
     );

@@ -6,38 +6,101 @@ interface Clock {
   hasLoadTimers(): boolean;
   moveTo(seconds: number): void;
   runCallbacks(): void;
+  /** Puts a window on film time. */
+  adopt(window: Window & typeof globalThis): void;
+}
+
+/** What the host read from the source before any script ran. */
+interface Setup {
+  /** In a render FFmpeg decodes the media. In a preview the browser plays it. */
+  mode: "render" | "preview";
+  dialect: "hyperframes" | "om";
+  entry: string;
+  width: number;
+  height: number;
+  num: number;
+  den: number;
+  duration: number | null;
+  transparent: boolean;
+  /** Each sub-composition's file, by its host's `data-composition-src`. */
+  parts: Record<string, { file: string; html: string } | undefined>;
+  declared: Declaration[];
+  /** The request's values. */
+  values: Values;
+  /** The files whose scripts register a timeline. */
+  registering: string[];
+  hasScripts: boolean;
+  drawsOnCanvas: boolean;
+}
+
+interface Declaration {
+  id: string;
+  type?: string;
+  default?: unknown;
+}
+
+type Values = Record<string, any>;
+
+interface SourcePlace {
+  file: string;
+  line: number;
+}
+
+/** Something in the running page that looks wrong. */
+interface PageFinding extends SourcePlace {
+  code: string;
+  message: string;
 }
 
 interface Prelude {
-  /** In a render FFmpeg decodes the media. In a preview the browser plays it. */
-  mode: "render" | "preview";
+  setup: Setup;
+  /** The top level's variables. */
+  values: Values;
   /** Whatever would make the video differ from what the film says. */
   problems: string[];
   animations: Set<Animation>;
   pendingFetches: number;
+  /** What `OM.ready` was given and nobody has waited for yet. */
+  holds: unknown[];
   /** The gains that scripts have set. */
   volumes: WeakMap<HTMLMediaElement, number>;
   stills: WeakMap<object, HTMLImageElement>;
+  /** Where each element was written. */
+  places: WeakMap<Element, SourcePlace>;
+  /** Moves the host's line marks under a node into `places`. */
+  notePlaces(top: ParentNode, file: string): void;
+  /** Resolves when the browser's own `load` event comes. */
+  loaded: Promise<unknown>;
   /** The browser's own methods, which the film no longer reaches. */
   media: { play(this: HTMLMediaElement): Promise<void>; setVolume(element: HTMLMediaElement, gain: number): void };
+  /** The names that the running sub-composition's script sees in place of the globals. */
+  scope?: unknown[];
   film?: Promise<import("./film.js").Film>;
 }
 
 /** A GSAP timeline, or anything else that can be put at a time. */
 interface Timeline {
-  duration(): number;
+  duration?(): number;
   totalDuration?(): number;
   totalTime?(seconds: number, quiet: boolean): unknown;
   seek?(seconds: number, quiet: boolean): unknown;
   pause?(): unknown;
   paused?(): boolean;
+  labels?: Record<string, number>;
 }
 
 interface Window {
   __motionbox: Prelude;
   __motionboxClock: Clock;
+  __motionboxSetup: Setup;
   __timelines: Record<string, Timeline | undefined>;
-  __hyperframes: { getVariables(): object };
+  __hyperframes: Record<string, unknown>;
   __hf: { buildReady?: Record<string, unknown> };
-  gsap?: { globalTimeline: { getChildren(nested: boolean, tweens: boolean, timelines: boolean): Timeline[] } };
+  /** Libraries and the lists in which films register their players. */
+  [name: `__${string}`]: any;
+  gsap?: any;
+  lottie?: any;
+  anime?: any;
+  THREE?: any;
+  OM?: any;
 }

@@ -17,6 +17,8 @@ const FLAGS: &[&str] = &[
     "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
+    // The film's origin is HTTPS, and with an open network it may name HTTP URLs.
+    "--allow-running-insecure-content",
     // Nothing but the film runs.
     "--no-first-run",
     "--no-default-browser-check",
@@ -29,7 +31,7 @@ const FLAGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-hang-monitor",
     "--disable-dev-shm-usage",
-    "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "--disable-features=AutoupgradeMixedContent,Translate,MediaRouter,OptimizationHints,PaintHolding,SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--password-store=basic",
     "--use-mock-keychain",
     "--mute-audio",
@@ -39,6 +41,8 @@ const FLAGS: &[&str] = &[
     // The same pixels on every machine, and each frame whole when it is drawn.
     "--disable-gpu",
     "--enable-unsafe-swiftshader",
+    "--enable-unsafe-webgpu",
+    "--enable-features=CanvasDrawElement",
     "--force-color-profile=srgb",
     "--force-device-scale-factor=1",
     "--font-render-hinting=none",

@@ -1,14 +1,12 @@
-//! Encoding segments as H.264, and joining them with the sound.
+//! Encoding segments and sound in each [`Format`], and joining them.
 
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::plan::{Expected, Plan};
 use crate::{Code, Program, Result, Run};
-use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Quality {
     Draft,
     #[default]
@@ -16,17 +14,58 @@ pub enum Quality {
     High,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// H.264 and AAC
+    #[default]
+    Mp4,
+    /// VP9 and Opus, with alpha
+    Webm,
+    /// 256 colours, and no sound
+    Gif,
+    /// ProRes and PCM, with alpha
+    Mov,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Mp4 => "mp4",
+            Self::Webm => "webm",
+            Self::Gif => "gif",
+            Self::Mov => "mov",
+        }
+    }
+
+    /// FFmpeg's names for the codecs of its picture and its sound.
+    pub(crate) fn codecs(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Mp4 => ("h264", "aac"),
+            Self::Webm => ("vp9", "opus"),
+            Self::Gif => ("gif", ""),
+            Self::Mov => ("prores", "pcm_s16le"),
+        }
+    }
+
+    /// The container of its parts.
+    fn part_extension(self) -> &'static str {
+        if self == Self::Gif { "mov" } else { self.extension() }
+    }
+}
+
 const BT709: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
 
-fn segment_name(index: usize) -> String {
-    format!("segment-{index}.mp4")
+fn segment_name(expected: &Expected, index: usize) -> String {
+    format!("segment-{index}.{}", expected.format.part_extension())
 }
 
-/// A clock in which every frame starts on a tick.
-fn timescale(expected: &Expected) -> String {
+/// Gives the output a clock in which every frame starts on a tick. WebM's is always milliseconds.
+fn set_timescale(command: &mut Command, expected: &Expected) {
     let num = expected.rate.num;
-    (num * 15_000_u32.div_ceil(num)).to_string()
+    if expected.format != Format::Webm {
+        command.args(["-video_track_timescale", &(num * 15_000_u32.div_ceil(num)).to_string()]);
+    }
 }
 
 /// Starts an encoder that takes one segment's pictures on its input.
@@ -38,38 +77,102 @@ pub(crate) fn start_segment<'a>(
     folder: &Path,
     index: usize,
 ) -> Result<Ffmpeg<'a>> {
-    let (preset, crf) = match quality {
-        Quality::Draft => ("ultrafast", "26"),
-        Quality::Standard => ("veryfast", "16"),
-        Quality::High => ("medium", "13"),
-    };
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    command.args(["-f", "rawvideo", "-pix_fmt", "yuv420p", "-s", &format!("{}x{}", expected.width, expected.height)]);
-    command.args(["-framerate", &expected.rate.to_string()]).args(BT709).args(["-i", "pipe:0"]);
-    // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.
-    command.args(["-c:v", "libx264", "-preset", preset, "-crf", crf, "-bf", "0", "-threads", &threads.to_string()]);
-    command.args(["-g", &expected.rate.frames_in(2.0).to_string(), "-x264-params", "stitchable=1"]).args(BT709);
-    command.args(["-video_track_timescale", &timescale(expected)]).arg(folder.join(segment_name(index)));
-    command.stdin(Stdio::piped());
+    command.args(["-f", "rawvideo", "-s", &format!("{}x{}", expected.width, expected.height)]);
+    match expected.format {
+        Format::Mp4 => command.args(["-pix_fmt", "yuv420p"]).args(BT709),
+        _ => command.args(["-pix_fmt", "rgba"]),
+    };
+    command.args(["-framerate", &expected.rate.to_string(), "-i", "pipe:0", "-threads", &threads.to_string()]);
+    let convert = |with_alpha: &str, without: &str| {
+        let pixels = if expected.has_alpha { with_alpha } else { without };
+        // ProRes takes its tags from the frames, and not from the options.
+        let tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
+        format!("scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels},{tags}")
+    };
+    let key_interval = expected.rate.frames_in(2.0).to_string();
+    match expected.format {
+        Format::Mp4 => {
+            let (preset, crf) = [("ultrafast", "26"), ("veryfast", "16"), ("medium", "13")][quality as usize];
+            // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.
+            command.args(["-c:v", "libx264", "-preset", preset, "-crf", crf, "-bf", "0"]);
+            command.args(["-g", &key_interval, "-x264-params", "stitchable=1"]).args(BT709)
+        }
+        Format::Webm => {
+            let (deadline, speed, crf) =
+                [("realtime", "8", "28"), ("good", "5", "18"), ("good", "2", "15")][quality as usize];
+            command.args(["-vf", &convert("yuva420p", "yuv420p"), "-c:v", "libvpx-vp9", "-crf", crf, "-b:v", "0"]);
+            command.args(["-deadline", deadline, "-cpu-used", speed, "-row-mt", "1", "-auto-alt-ref", "0"]);
+            command.args(["-g", &key_interval]).args(BT709)
+        }
+        Format::Mov => {
+            command.args(["-vf", &convert("yuva444p10le", "yuv422p10le"), "-c:v", "prores_ks", "-vendor", "apl0"]);
+            command.args(["-profile:v", if expected.has_alpha { "4444" } else { "hq" }, "-qscale:v", "4"]).args(BT709)
+        }
+        // Lossless, until the whole film has decided the palette.
+        Format::Gif => command.args(["-c:v", "libx264rgb", "-preset", "ultrafast", "-qp", "0"]),
+    };
+    set_timescale(&mut command, expected);
+    command.arg(folder.join(segment_name(expected, index))).stdin(Stdio::piped());
     Ffmpeg::start(run, command, Code::EncoderFailed, "encoding the picture")
 }
 
-/// Joins the segments in `folder` by copying, and returns the video's path.
+/// Starts an encoder that takes the mix on its input.
+pub(crate) fn start_sound<'a>(run: &'a Run, format: Format, filter: &str, output: &Path) -> Result<Ffmpeg<'a>> {
+    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+    command.args(["-f", "f32le", "-ar", "48000", "-ac", "2", "-i", "pipe:0", "-af", filter]);
+    match format {
+        // The fast coder, which some FFmpeg releases default to, takes over 2 dB from a loud tone.
+        Format::Mp4 => command.args(["-c:a", "aac", "-b:a", "192k", "-aac_coder", "twoloop", "-f", "mp4"]),
+        // Opus is encoded in the join, since a copy would lose how much of its start is padding.
+        _ => command.args(["-c:a", "flac", "-sample_fmt", "s16", "-f", "flac"]),
+    };
+    command.arg(output).stdin(Stdio::piped());
+    Ffmpeg::start(run, command, Code::EncoderFailed, "encoding the sound")
+}
+
+/// Joins the segments in `folder`, and returns the video's path.
 pub(crate) fn join(run: &Run, plan: &Plan, folder: &Path, sound: Option<&Path>) -> Result<PathBuf> {
-    let microseconds = |frame: u32| (plan.expected.rate.time_of(frame) * 1e6).round() as u64;
+    let expected = &plan.expected;
+    let microseconds = |frame: u32| (expected.rate.time_of(frame) * 1e6).round() as u64;
     // A container rounds its length to milliseconds, so each segment's is stated.
     let list = plan.segments.iter().enumerate().map(|(index, frames)| {
-        format!("file {}\nduration {}us\n", segment_name(index), microseconds(frames.end) - microseconds(frames.start))
+        let length = microseconds(frames.end) - microseconds(frames.start);
+        format!("file {}\nduration {length}us\n", segment_name(expected, index))
     });
-    let (list_path, output) = (folder.join("segments.txt"), folder.join("film.mp4"));
-    std::fs::write(&list_path, list.collect::<String>())?;
-    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    command.current_dir(folder).args(["-f", "concat", "-i", "segments.txt"]);
-    if let Some(sound) = sound {
-        command.arg("-i").arg(sound);
+    std::fs::write(folder.join("segments.txt"), list.collect::<String>())?;
+    let joining = |options: &dyn Fn(&mut Command), output: &str| {
+        let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+        command.current_dir(folder).args(["-progress", "pipe:1", "-f", "concat", "-i", "segments.txt"]);
+        options(&mut command);
+        command.arg(output);
+        Ffmpeg::start(run, command, Code::EncoderFailed, "joining the segments")?.follow_progress("frame")
+    };
+    let name = format!("film.{}", expected.format.extension());
+    if expected.format == Format::Gif {
+        // The copy that is thrown away reports progress while the palette is gathered.
+        let gather = ["-f", "null", "-", "-vf", "palettegen=reserve_transparent=1", "-update", "1"];
+        joining(&|command| _ = command.args(gather), "palette.png")?;
+        let apply = "paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle";
+        joining(&|command| _ = command.args(["-i", "palette.png", "-lavfi", apply, "-loop", "0"]), &name)?;
+    } else {
+        let options = |command: &mut Command| {
+            sound.into_iter().for_each(|sound| _ = command.arg("-i").arg(sound));
+            match expected.format {
+                Format::Webm => {
+                    command.args(["-c:v", "copy", "-c:a", "libopus", "-b:a", "192k", "-avoid_negative_ts", "disabled"])
+                }
+                Format::Mov => {
+                    command.args(["-c:v", "copy", "-c:a", "pcm_s16le", "-movflags", "+faststart+write_colr"])
+                }
+                _ => command.args(["-c", "copy", "-movflags", "+faststart"]),
+            };
+            set_timescale(command, expected);
+        };
+        joining(&options, &name)?;
     }
-    command.args(["-c", "copy", "-video_track_timescale", &timescale(&plan.expected), "-movflags", "+faststart"]);
-    command.args(["-progress", "pipe:1"]).arg(&output);
-    Ffmpeg::start(run, command, Code::EncoderFailed, "joining the segments")?.follow_progress("frame")?;
-    Ok(output)
+    for index in 0..plan.segments.len() {
+        std::fs::remove_file(folder.join(segment_name(expected, index)))?;
+    }
+    Ok(folder.join(name))
 }

@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{ChildStdout, Command, Stdio};
 
 /// Formats that hold their own data. A playlist or a concat script would make FFmpeg open further files.
-const FORMATS: &str = "mov,matroska,avi,mpegts,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,webp_pipe";
+const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,dv,caf,w64,ac3,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,webp_pipe";
 
 /// A command line with the options that every use shares.
 pub(crate) fn command(run: &Run, program: Program) -> Result<Command> {

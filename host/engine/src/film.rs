@@ -1,8 +1,8 @@
-//! [`Film`]: files that have passed lint, and what their root declares.
+//! [`Film`]: files that have passed lint, and what their source declares.
 
 use crate::{Code, Result};
 use motionbox_files::{FileError, Files, Folder, OpenFile, ignored_parent};
-use motionbox_film::{Composition, Finding, Report, Source};
+use motionbox_film::{Composition, Finding, Network, Outline, Report, Source, Variables};
 use unicode_normalization::UnicodeNormalization;
 
 /// All that a film may read.
@@ -28,9 +28,9 @@ impl FilmFiles for Folder {
     }
 }
 
-struct LintSource<'a>(&'a dyn FilmFiles);
+pub(crate) struct FilmSource<'a>(pub &'a dyn FilmFiles);
 
-impl Source for LintSource<'_> {
+impl Source for FilmSource<'_> {
     fn size(&self, path: &str) -> Option<u64> {
         self.0.find(path).and_then(|file| file.size()).ok()
     }
@@ -40,30 +40,41 @@ impl Source for LintSource<'_> {
     }
 }
 
-pub fn lint(files: &dyn FilmFiles, entry: &str) -> Report {
-    motionbox_film::lint(&LintSource(files), entry)
+pub fn lint(files: &dyn FilmFiles, entry: &str, network: Network) -> Report {
+    motionbox_film::lint(&FilmSource(files), entry, network, &Variables::new())
 }
 
+#[derive(Clone)]
 pub struct Film<'a> {
     pub(crate) files: &'a dyn FilmFiles,
     pub(crate) entry: &'a str,
+    pub(crate) outline: Outline,
+    /// What the request gives its variables.
+    pub(crate) values: Variables,
+    /// Whether the page has no background of its own.
+    pub(crate) is_transparent: bool,
     pub composition: Composition,
     pub warnings: Vec<Finding>,
 }
 
 impl<'a> Film<'a> {
     /// Fails, listing them, if lint finds errors.
-    pub fn read(files: &'a dyn FilmFiles, entry: &'a str) -> Result<Self> {
+    pub fn read(files: &'a dyn FilmFiles, entry: &'a str, network: Network, values: Variables) -> Result<Self> {
         const SHOWN: usize = 20;
-        let report = lint(files, entry);
+        let report = motionbox_film::lint(&FilmSource(files), entry, network, &values);
         let mut errors: Vec<String> = report.errors().map(ToString::to_string).collect();
-        if let Some(composition) = report.composition.filter(|_| errors.is_empty()) {
-            return Ok(Self { files, entry, composition, warnings: report.findings });
+        if let Some(film) = Self::of(files, entry, report, values).filter(|_| errors.is_empty()) {
+            return Ok(film);
         }
         if errors.len() > SHOWN {
             let more = format!("and {} more", errors.len() - SHOWN);
             errors.splice(SHOWN.., [more]);
         }
         Err(Code::InvalidFilm.with(format!("the film cannot be rendered:\n{}", errors.join("\n"))))
+    }
+
+    pub(crate) fn of(files: &'a dyn FilmFiles, entry: &'a str, report: Report, values: Variables) -> Option<Self> {
+        let Report { composition, outline, findings: warnings } = report;
+        Some(Self { files, entry, outline, values, is_transparent: false, composition: composition?, warnings })
     }
 }

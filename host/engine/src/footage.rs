@@ -1,9 +1,12 @@
 //! [`Footage`]: the stills of a film's videos, each clip decoded once and streamed.
 
 use crate::ffmpeg::{self, Ffmpeg};
+use crate::probe::landing;
+use crate::remote::unavailable;
 use crate::{Code, Film, MediaInfo, Program, Result, Run, Video, probe};
 use motionbox_files::OpenFile;
-use std::collections::HashMap;
+use motionbox_film::{Dialect, file_path};
+use std::collections::{BTreeSet, HashMap};
 
 /// Up to this many frames ahead, decoding on is cheaper than seeking.
 const MAX_SKIP: f64 = 45.0;
@@ -12,12 +15,16 @@ const MAX_DECODERS: usize = 64;
 /// A source frame this much after the wanted time, in seconds, still counts as being at it. WebM rounds times to
 /// milliseconds, and with less slack a third of its frames would come one frame late.
 const SLACK: f64 = 0.000_51;
+const OM_SLACK: f64 = 0.001;
+/// To linear light with 203 nits as white, into BT.709's gamut, with only the highlights compressed.
+const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:param=0.5:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv444p,";
 
 pub(crate) struct Footage<'a> {
     run: &'a Run,
     film: &'a Film<'a>,
     probed: HashMap<String, MediaInfo>,
     decoders: HashMap<u32, Decoder<'a>>,
+    pub notices: BTreeSet<String>,
 }
 
 /// Gives one still for each film frame, from a source time on.
@@ -29,46 +36,51 @@ struct Decoder<'a> {
     is_in_use: bool,
 }
 
-pub(crate) fn open_media(film: &Film<'_>, path: &str) -> Result<OpenFile> {
+/// What errors call the file at a URL.
+pub(crate) fn media_name(url: &str) -> String {
+    file_path(url).unwrap_or_else(|| url.chars().take(200).collect())
+}
+
+pub(crate) fn open_media(run: &Run, film: &Film<'_>, url: &str) -> Result<OpenFile> {
+    let Some(path) = file_path(url) else {
+        let remote = url.to_owned();
+        let found = run.fetch(move |packages| packages.file(&remote))?.map_err(|cause| unavailable(url, &cause))?;
+        return Ok(OpenFile::at(&found)?);
+    };
     let missing = |error| Code::MediaUnreadable.with(format!("the film plays {path}, but has no such file ({error})"));
-    film.files.find(path).map_err(missing)
+    film.files.find(&path).map_err(missing)
 }
 
 impl<'a> Footage<'a> {
     pub fn new(run: &'a Run, film: &'a Film<'a>) -> Self {
-        Self { run, film, probed: HashMap::new(), decoders: HashMap::new() }
+        Self { run, film, probed: HashMap::new(), decoders: HashMap::new(), notices: BTreeSet::new() }
     }
 
-    fn info(&mut self, path: &str) -> Result<&MediaInfo> {
-        if !self.probed.contains_key(path) {
-            self.probed.insert(path.to_owned(), probe(self.run, &open_media(self.film, path)?, path)?);
+    /// What a video or an audio element plays. It has a length, and a picture if it is a video.
+    pub fn info(&mut self, url: &str, is_video: bool) -> Result<&MediaInfo> {
+        let name = media_name(url);
+        if !self.probed.contains_key(url) {
+            self.probed.insert(url.to_owned(), probe(self.run, &open_media(self.run, self.film, url)?, &name)?);
         }
-        Ok(&self.probed[path])
-    }
-
-    /// The length in seconds of a file that a video or an audio element plays.
-    pub fn length(&mut self, path: &str, is_video: bool) -> Result<f64> {
-        let info = self.info(path)?;
+        let info = &self.probed[url];
         let problem = match &info.video {
             None if is_video => "has no picture; play it with <audio>",
             _ if !is_video && info.audio.is_none() => "has no sound",
-            Some(video) if is_video && ["smpte2084", "arib-std-b67"].contains(&video.transfer.as_str()) => {
-                "is HDR, which would look washed out; convert it to SDR"
-            }
-            _ => match info.duration.filter(|&length| length > 0.0) {
-                Some(length) => return Ok(length),
-                None => "has no length; show a picture with <img>",
-            },
+            _ if info.duration.is_some_and(|length| length > 0.0) => return Ok(info),
+            _ => "has no length; show a picture with <img>",
         };
-        Err(Code::MediaUnreadable.with(format!("{path} {problem}")))
+        Err(Code::MediaUnreadable.with(format!("{name} {problem}")))
     }
 
     /// The content type and bytes of the last source frame at or before `at`.
-    pub fn still(&mut self, clip: u32, path: &str, at: f64, rate: f64) -> Result<(&'static str, Vec<u8>)> {
-        let length = self.length(path, true)?;
-        let video = self.info(path)?.video.clone().expect("a video's length was just given");
+    pub fn still(&mut self, clip: u32, url: &str, at: f64, rate: f64) -> Result<(&'static str, Vec<u8>)> {
+        let info = self.info(url, true)?.clone();
+        let video = info.video.as_ref().expect("it was asked for as a video");
+        if video.is_hdr() {
+            self.notices.insert(format!("{} is HDR, and was tone-mapped to SDR.", media_name(url)));
+        }
         let step = rate / self.film.composition.rate.per_second();
-        let source = (path.to_owned(), rate);
+        let source = (url.to_owned(), rate);
         let continued = self.decoders.remove(&clip).filter(|decoder| decoder.source == source).and_then(|decoder| {
             let ahead = (at - decoder.from) / step - f64::from(decoder.taken);
             let is_on_grid = (ahead - ahead.round()).abs() < 1e-4;
@@ -80,7 +92,7 @@ impl<'a> Footage<'a> {
                 return Err(Code::RenderFailed.with(format!("a frame shows more than {MAX_DECODERS} videos")));
             }
             None => {
-                let process = self.decode(path, &video, at.min(length), rate)?;
+                let process = self.decode(url, &info, video, at, rate)?;
                 (Decoder { process, source, from: at, taken: 0, is_in_use: true }, 0)
             }
         };
@@ -97,38 +109,53 @@ impl<'a> Footage<'a> {
         self.decoders.retain(|_, decoder| std::mem::take(&mut decoder.is_in_use));
     }
 
-    fn decode(&self, path: &str, video: &Video, at: f64, rate: f64) -> Result<Ffmpeg<'a>> {
+    fn decode(&self, url: &str, info: &MediaInfo, video: &Video, at: f64, rate: f64) -> Result<Ffmpeg<'a>> {
+        let at = at.min(info.duration.unwrap_or(at));
         let mut command = ffmpeg::command(self.run, Program::Ffmpeg)?;
-        // FFmpeg's own VP8 and VP9 decoders drop alpha.
-        match video.codec.as_str() {
-            "vp8" if video.has_alpha => command.args(["-c:v", "libvpx"]),
-            "vp9" if video.has_alpha => command.args(["-c:v", "libvpx-vp9"]),
-            _ => &mut command,
-        };
         // An accurate seek would drop the frame that is still showing at `at`; the fps filter picks it instead.
-        command.args(["-copyts", "-start_at_zero", "-noaccurate_seek"]);
-        if at > 0.25 {
-            command.args(["-ss", &format!("{:.6}", at - 0.25)]);
+        command.args(video.alpha_decoder()).args(["-copyts", "-noaccurate_seek"]);
+        // A recorded call changes its size as it goes. New filters at each change would lose frames.
+        if ["vp8", "vp9"].contains(&video.codec.as_str()) {
+            command.args(["-reinit_filter", "0"]);
         }
-        ffmpeg::add_input(&mut command, &open_media(self.film, path)?)?;
+        let file = open_media(self.run, self.film, url)?;
+        // A broadcast stream has no index, so a seek lands between key frames, and what comes first may not decode.
+        let is_stream = ["mpegts", "mpeg"].contains(&info.container.as_str());
+        let mut lead: f64 = if is_stream { 20.0 } else { 0.25 };
+        let wanted = video.origin + at;
+        while video.seeks_late && at > lead && landing(self.run, &file, &media_name(url), wanted - lead)? > wanted {
+            lead *= 8.0;
+        }
+        if at > lead {
+            command.args(["-ss", &format!("{:.6}", at - lead)]).args(is_stream.then_some("-noxerror"));
+        }
+        ffmpeg::add_input(&mut command, &file)?;
         // Players take untagged HD footage for BT.709, where FFmpeg would take it for BT.601.
         let is_untagged_hd = video.matrix == "unknown" && video.width.min(video.height) > 576;
-        let matrix = if is_untagged_hd { "bt709" } else { "auto" };
+        let matrix = if is_untagged_hd || video.is_hdr() { "bt709" } else { "auto" };
+        let fields = if video.is_interlaced { "yadif=deint=interlaced," } else { "" };
+        // zscale stops at a frame that lacks any of these tags.
+        let tags = match (video.primaries.as_str(), video.matrix.as_str()) {
+            ("unknown", _) | (_, "unknown") => "setparams=color_primaries=bt2020:colorspace=bt2020nc,",
+            _ => "",
+        };
+        let tones = if video.is_hdr() { format!("{tags}{TONE_MAP}") } else { String::new() };
+        let slack = if self.film.composition.dialect == Dialect::Om { OM_SLACK } else { SLACK };
         let (colour, codec) = if video.has_alpha {
             (",format=rgba", ["-c:v", "png", "-compression_level", "1"])
         } else {
             (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", ["-c:v", "mjpeg", "-q:v", "1"])
         };
         let filter = format!(
-            "tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-{:.0})/{rate},fps={}:start_time=0:round=up,scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
-            (at + SLACK) * 1e6,
+            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{rate},fps={}:start_time=0:round=up,{tones}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
+            (wanted + slack) * 1e6,
             self.film.composition.rate,
             video.width,
             video.height,
         );
         command.args(["-map", "0:V:0", "-vf", &filter]).args(codec);
         command.args(["-qmin", "1", "-huffman", "default", "-threads", "1", "-f", "mpjpeg", "pipe:1"]);
-        Ffmpeg::start(self.run, command, Code::MediaUnreadable, format!("decoding {path}"))
+        Ffmpeg::start(self.run, command, Code::MediaUnreadable, format!("decoding {}", media_name(url)))
     }
 }
 

@@ -1,14 +1,15 @@
-//! The mix: a plain sum of the film's sound clips, placed to the sample and encoded as AAC.
+//! The mix: a plain sum of the film's sound clips, placed to the sample.
 
-use crate::ffmpeg::{self, Ffmpeg};
-use crate::footage::open_media;
-use crate::origin::local_path;
-use crate::sound::{SAMPLE_RATE, Sample, Samples, peak};
-use crate::{Audio, Code, Film, Program, Result, Run, probe};
+use crate::encoder::start_sound;
+use crate::ffmpeg::Ffmpeg;
+use crate::footage::{media_name, open_media};
+use crate::sound::{Envelope, SAMPLE_RATE, Sample, Samples};
+use crate::{Audio, Expected, Film, Result, Run, probe};
+use ebur128::{EbuR128, Mode};
+use motionbox_film::Dialect;
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::Stdio;
 
 /// -1 dBFS, which leaves room for what AAC adds.
 const CEILING: f32 = 0.891;
@@ -42,10 +43,18 @@ impl SoundClip {
     }
 }
 
+/// What `Film.sound` of `film.js` gives.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Score {
+    pub clips: Vec<SoundClip>,
+    /// An om film declares sounds that om has not synthesised.
+    pub lacks_soundtrack: bool,
+}
+
 /// A clip whose file has sound.
 pub(crate) struct Track {
     clip: SoundClip,
-    path: String,
     audio: Audio,
 }
 
@@ -54,51 +63,70 @@ pub(crate) fn tracks(run: &Run, film: &Film<'_>, clips: Vec<SoundClip>) -> Resul
     let mut probed = HashMap::new();
     let mut tracks = Vec::new();
     for mut clip in clips {
-        let path = local_path(&clip.url)?;
-        if !probed.contains_key(&path) {
-            probed.insert(path.clone(), probe(run, &open_media(film, &path)?, &path)?.audio);
+        if !probed.contains_key(&clip.url) {
+            probed.insert(
+                clip.url.clone(),
+                probe(run, &open_media(run, film, &clip.url)?, &media_name(&clip.url))?.audio,
+            );
         }
         // The page is the film's, so its numbers are not trusted.
         clip.rate = clip.rate.clamp(0.1, 10.0);
-        tracks.extend(probed[&path].clone().map(|audio| Track { clip, path, audio }));
+        tracks.extend(probed[&clip.url].clone().map(|audio| Track { clip, audio }));
     }
     Ok(tracks)
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct Mixed {
-    /// Of what was encoded.
+    /// Of what the encoder was given.
     pub peak: f32,
-    /// How far the mix was turned down so as not to clip, in dB.
-    pub lowered: Option<f32>,
+    pub envelope: Envelope,
+    /// What was done about a mix that would have clipped.
+    pub notice: Option<String>,
 }
 
-pub(crate) fn mix(run: &Run, film: &Film<'_>, tracks: &[Track], seconds: f64, output: &Path) -> Result<Mixed> {
-    let peak = encode(run, film, tracks, seconds, 1.0, output)?;
-    if peak <= CEILING {
-        return Ok(Mixed { peak, lowered: None });
+pub(crate) fn mix(run: &Run, film: &Film<'_>, tracks: &[Track], expected: &Expected, output: &Path) -> Result<Mixed> {
+    let pass =
+        |gain, filter| encode(run, film, tracks, expected, gain, start_sound(run, expected.format, filter, output)?);
+    if film.composition.dialect == Dialect::Om {
+        let is_plain = matches!(tracks, [Track { clip, .. }] if clip.start == 0.0 && clip.gain_at(0.0) <= 1.0);
+        let mixed = pass(1.0, if is_plain { "anull" } else { "alimiter=limit=0.98:level=0:latency=1" })?;
+        let notice =
+            (mixed.peak > 0.98 && !is_plain).then(|| "The mix would have clipped, so it was limited.".to_owned());
+        return Ok(Mixed { notice, ..mixed });
     }
-    let lowered = Some(20.0 * (peak / CEILING).log10());
-    Ok(Mixed { peak: encode(run, film, tracks, seconds, CEILING / peak, output)?, lowered })
+    let mixed = pass(1.0, "anull")?;
+    if mixed.peak <= CEILING {
+        return Ok(mixed);
+    }
+    let decibels = 20.0 * (mixed.peak / CEILING).log10();
+    let notice = format!("The mix peaked above -1 dBFS, so all of it was turned down by {decibels:.1} dB.");
+    Ok(Mixed { notice: Some(notice), ..pass(CEILING / mixed.peak, "anull")? })
 }
 
-/// Returns the peak. A track is decoded only while it plays.
-fn encode(run: &Run, film: &Film<'_>, tracks: &[Track], seconds: f64, gain: f32, output: &Path) -> Result<f32> {
-    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    command.args(["-f", "f32le", "-ar", "48000", "-ac", "2", "-i", "pipe:0", "-c:a", "aac", "-b:a", "192k"]);
-    // The fast coder, which some FFmpeg releases default to, takes over 2 dB from a loud tone.
-    command.args(["-aac_coder", "twoloop", "-f", "mp4"]).arg(output).stdin(Stdio::piped());
-    let mut encoder = Ffmpeg::start(run, command, Code::EncoderFailed, "encoding the sound")?;
+/// A track is decoded only while it plays.
+fn encode(
+    run: &Run,
+    film: &Film<'_>,
+    tracks: &[Track],
+    expected: &Expected,
+    gain: f32,
+    mut encoder: Ffmpeg<'_>,
+) -> Result<Mixed> {
     let sample_at = |seconds: f64| (seconds * SAMPLE_RATE as f64).round() as usize;
     let mut voices: Vec<Voice<'_>> =
         tracks.iter().map(|track| Voice { track, decoder: None, has_ended: false }).collect();
-    let (total, mut loudest) = (sample_at(seconds), 0.0);
-    for first in (0..total).step_by(BLOCK) {
-        let mut block: Vec<Sample> = vec![[0.0; 2]; BLOCK.min(total - first)];
+    let [from, to] =
+        [expected.first, expected.first + expected.frames].map(|frame| sample_at(expected.rate.time_of(frame)));
+    let mut meter = EbuR128::new(2, SAMPLE_RATE as u32, Mode::TRUE_PEAK).expect("stereo at 48 kHz can be measured");
+    let mut envelope = Envelope::default();
+    // What comes before a range is mixed too and dropped, so the range has the very samples of the whole film.
+    for first in (0..to).step_by(BLOCK) {
+        let mut block: Vec<Sample> = vec![[0.0; 2]; BLOCK.min(to - first)];
         for voice in &mut voices {
             let clip = &voice.track.clip;
             let (start, end) = (sample_at(clip.start).max(first), sample_at(clip.end).min(first + block.len()));
-            if start >= end {
+            if start >= end || sample_at(clip.end) <= from {
                 voice.decoder = None;
                 continue;
             }
@@ -108,10 +136,13 @@ fn encode(run: &Run, film: &Film<'_>, tracks: &[Track], seconds: f64, gain: f32,
                 block[position - first][1] += right * gain;
             }
         }
-        loudest = peak(&block).max(loudest);
+        let block = &block[from.saturating_sub(first).min(block.len())..];
+        meter.add_frames_f32(block.as_flattened()).expect("the samples come in pairs");
+        envelope.add(block);
         encoder.write(&block.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())?;
     }
-    encoder.finish().map(|()| loudest)
+    let peak = (0..2).filter_map(|channel| meter.true_peak(channel).ok()).fold(0.0, f64::max) as f32;
+    encoder.finish().map(|()| Mixed { peak, envelope, notice: None })
 }
 
 struct Voice<'a> {
@@ -123,12 +154,15 @@ struct Voice<'a> {
 impl<'a> Voice<'a> {
     /// The next `count` samples; fewer once the source has ended.
     fn take(&mut self, run: &'a Run, film: &Film<'_>, count: usize) -> Result<Vec<Sample>> {
-        let Track { clip, path, audio } = self.track;
+        let Track { clip, audio } = self.track;
         let mut samples = Vec::new();
         while samples.len() < count && !self.has_ended {
             let (mut decoder, is_new) = match self.decoder.take() {
                 Some(decoder) => (decoder, false),
-                None => (Samples::decode(run, &open_media(film, path)?, path, audio, clip.from, clip.rate)?, true),
+                None => {
+                    let file = open_media(run, film, &clip.url)?;
+                    (Samples::decode(run, &file, &media_name(&clip.url), audio, clip.from, clip.rate)?, true)
+                }
             };
             let more = decoder.read(count - samples.len())?;
             samples.extend(&more);

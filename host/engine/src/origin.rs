@@ -1,9 +1,13 @@
 //! [`Origin`]: the answer to every request that a rendering page makes.
 
 use crate::footage::Footage;
+use crate::remote::unavailable;
 use crate::runtime::{self, Mode};
-use crate::{Code, Error, Film, Result, Run};
+use crate::{Code, Error, Film, Fonts, Result, Run};
+use motionbox_files::OpenFile;
 use motionbox_film::file_path;
+use motionbox_packages::Answer;
+use serde_json::json;
 use std::collections::HashMap;
 use url::Url;
 
@@ -12,86 +16,120 @@ const MAX_RESOURCE_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Reply {
     pub status: u16,
-    pub content_type: String,
+    pub header: (&'static str, String),
     pub body: Vec<u8>,
 }
 
 impl Reply {
     fn ok(content_type: impl Into<String>, body: impl Into<Vec<u8>>) -> Self {
-        Self { status: 200, content_type: content_type.into(), body: body.into() }
+        Self { status: 200, header: ("Content-Type", content_type.into()), body: body.into() }
     }
 
-    fn missing(text: &str) -> Self {
+    pub fn missing(text: &str) -> Self {
         Self { status: 404, ..Self::ok("text/plain; charset=utf-8", text) }
     }
 }
 
 pub(crate) struct Origin<'a> {
+    run: &'a Run,
     film: &'a Film<'a>,
+    fonts: &'a Fonts,
     pub footage: Footage<'a>,
+    /// Why font files did not load. A face may have another source, so the page decides whether that matters.
+    pub font_failures: Vec<String>,
+}
+
+fn failed(name: &str, cause: impl std::fmt::Display) -> Error {
+    Code::RenderFailed.with(format!("the film loads {name}, but {cause}"))
+}
+
+fn read(name: &str, file: &OpenFile) -> Result<Vec<u8>> {
+    if file.size()? > MAX_RESOURCE_BYTES {
+        return Err(failed(name, format_args!("it is over the limit of {MAX_RESOURCE_BYTES} bytes")));
+    }
+    Ok(file.read_range(0, MAX_RESOURCE_BYTES)?)
 }
 
 impl<'a> Origin<'a> {
-    pub fn new(run: &'a Run, film: &'a Film<'a>) -> Self {
-        Self { film, footage: Footage::new(run, film) }
+    pub fn new(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts) -> Self {
+        Self { run, film, fonts, footage: Footage::new(run, film), font_failures: Vec::new() }
     }
 
     /// `kind` is DevTools' resource type. An error means that the film would not look as it was written.
-    pub fn answer(&mut self, url: &str, kind: &str) -> Result<Reply> {
-        if kind == "Media" {
-            return Ok(Reply::missing("FFmpeg reads media, and the browser never does"));
+    pub fn answer(&mut self, url: &str, method: &str, kind: &str) -> Result<Reply> {
+        let reply = match file_path(url) {
+            _ if kind == "Media" => return Ok(Reply::missing("FFmpeg reads media, and the browser never does")),
+            Some(path) => self.local(url, &path, kind),
+            None if ["GET", "HEAD"].contains(&method) => self.remote(url),
+            None => Err(failed(url, format_args!("a film cannot send a {method} request"))),
+        };
+        match reply {
+            Err(Error { code: Code::RenderFailed, message }) if kind == "Font" => {
+                self.font_failures.push(message);
+                Ok(Reply::missing(""))
+            }
+            other => other,
         }
-        let path = local_path(url)?;
+    }
+
+    fn local(&mut self, url: &str, path: &str, kind: &str) -> Result<Reply> {
         if let Some(name) = path.strip_prefix(&runtime::PREFIX[1..]) {
             return self.runtime(name, url);
         }
-        let failed = |cause: String| Code::RenderFailed.with(format!("the film loads {path}, but {cause}"));
-        let file = self.film.files.find(&path).map_err(|error| failed(format!("has no such file ({error})")))?;
-        if file.size()? > MAX_RESOURCE_BYTES {
-            return Err(failed(format!("it is over the limit of {MAX_RESOURCE_BYTES} bytes")));
+        if path == self.film.entry && kind == "Document" {
+            return Ok(Reply::ok("text/html; charset=utf-8", self.film.entry_page(Mode::Render, self.fonts)?));
         }
-        let body = file.read_range(0, MAX_RESOURCE_BYTES)?;
-        Ok(if path == self.film.entry && kind == "Document" {
-            Reply::ok("text/html; charset=utf-8", runtime::entry_page(&body, &self.film.composition, Mode::Render))
-        } else {
-            Reply::ok(runtime::content_type(&path), body)
-        })
+        let file =
+            self.film.files.find(path).map_err(|error| failed(path, format_args!("has no such file ({error})")))?;
+        Ok(Reply::ok(
+            runtime::content_type(path),
+            self.film.served(path, read(path, &file)?, Mode::Render, kind == "Document"),
+        ))
+    }
+
+    fn remote(&self, url: &str) -> Result<Reply> {
+        let asked = url.to_owned();
+        Ok(
+            match self.run.fetch(move |packages| packages.answer(&asked))?.map_err(|cause| unavailable(url, &cause))? {
+                Answer::Bytes { name, bytes } => Reply::ok(runtime::content_type(&name), bytes),
+                Answer::Download { path, content_type } => Reply::ok(
+                    content_type.unwrap_or_else(|| runtime::content_type(url)),
+                    read(url, &OpenFile::at(&path)?)?,
+                ),
+                Answer::Redirect(place) => Reply { status: 302, header: ("Location", place), body: Vec::new() },
+            },
+        )
     }
 
     fn runtime(&mut self, name: &str, url: &str) -> Result<Reply> {
         if let Some(text) = runtime::file(name) {
             return Ok(Reply::ok(runtime::content_type(name), text));
         }
-        let malformed = || Code::RenderFailed.with(format!("the film loads {url}, which is reserved"));
+        let malformed = || failed(url, "that path is reserved");
         let query: HashMap<String, String> =
             Url::parse(url).map_err(|_| malformed())?.query_pairs().into_owned().collect();
         let field = |name: &str| query.get(name).ok_or_else(malformed);
         let number = |name| field(name)?.parse().ok().filter(|n: &f64| (0.0..1e9).contains(n)).ok_or_else(malformed);
         match name {
             // An element may have other sources to try, so the page decides whether this failure matters.
-            "length" => {
-                match local_path(field("url")?).and_then(|path| self.footage.length(&path, field("kind")? == "video")) {
-                    Ok(seconds) => Ok(Reply::ok("application/json", seconds.to_string())),
-                    Err(Error { code: Code::MediaUnreadable | Code::RenderFailed, message }) => {
-                        Ok(Reply::missing(&message))
-                    }
-                    Err(error) => Err(error),
+            "length" => match self.footage.info(field("url")?, field("kind")? == "video") {
+                Ok(info) => {
+                    let (width, height) = info.video.as_ref().map_or((0, 0), |video| (video.width, video.height));
+                    let facts = json!({ "duration": info.duration, "videoWidth": width, "videoHeight": height });
+                    Ok(Reply::ok("application/json", facts.to_string()))
                 }
-            }
+                Err(Error { code: Code::MediaUnreadable | Code::RenderFailed, message }) => {
+                    Ok(Reply::missing(&message))
+                }
+                Err(error) => Err(error),
+            },
             "still" => {
-                let (path, rate) = (local_path(field("url")?)?, number("rate")?.clamp(0.1, 10.0));
-                let (content_type, bytes) = self.footage.still(number("clip")? as u32, &path, number("at")?, rate)?;
+                let rate = number("rate")?.clamp(0.1, 10.0);
+                let (content_type, bytes) =
+                    self.footage.still(number("clip")? as u32, field("url")?, number("at")?, rate)?;
                 Ok(Reply::ok(content_type, bytes))
             }
             _ => Err(malformed()),
         }
     }
-}
-
-pub(crate) fn local_path(url: &str) -> Result<String> {
-    file_path(url).ok_or_else(|| {
-        let url: String = url.chars().take(200).collect();
-        Code::RenderFailed
-            .with(format!("the film loads {url}, but a film has no network. Copy the file into its folder."))
-    })
 }

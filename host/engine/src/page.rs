@@ -2,10 +2,10 @@
 
 use crate::browser::Browser;
 use crate::display::Display;
-use crate::mix::SoundClip;
-use crate::origin::Origin;
+use crate::mix::Score;
+use crate::origin::{Origin, Reply};
 use crate::picture::{Picture, Screenshot};
-use crate::{Capture, Code, Film, Result, Run, runtime};
+use crate::{Capture, Code, Film, Fonts, Result, Run, runtime};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use motionbox_film::{MAX_SECONDS, ORIGIN, file_url};
 use serde::de::DeserializeOwned;
@@ -22,7 +22,9 @@ const WINDOW_WAIT: Duration = Duration::from_secs(15);
 pub(crate) struct Page<'a> {
     run: &'a Run,
     film: &'a Film<'a>,
-    origin: Origin<'a>,
+    pub origin: Origin<'a>,
+    /// Where a check collects what would fail a render, each with the frame that it came on.
+    pub tolerated: Option<Vec<(u32, String)>>,
     browser: Browser,
     display: Option<Display>,
     /// The first frame that the page has not passed.
@@ -31,13 +33,14 @@ pub(crate) struct Page<'a> {
 
 impl<'a> Page<'a> {
     /// Starts a browser on an empty stage. `capture` is not `Auto`, and `folder` is new.
-    pub fn start(run: &'a Run, film: &'a Film<'a>, folder: &Path, capture: Capture) -> Result<Self> {
+    pub fn start(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts, folder: &Path, capture: Capture) -> Result<Self> {
         std::fs::create_dir(folder)?;
         let (width, height) = (film.composition.width, film.composition.height);
         let display =
             (capture == Capture::Framebuffer).then(|| Display::start(run, folder, width, height)).transpose()?;
         let browser = Browser::start(run, folder, display.as_ref())?;
-        let mut page = Self { run, film, origin: Origin::new(run, film), browser, display, next: 0 };
+        let mut page =
+            Self { run, film, origin: Origin::new(run, film, fonts), tolerated: None, browser, display, next: 0 };
         run.step("starting Chromium", || {
             let target = loop {
                 let targets = page.call("Target.getTargets", json!({}))?;
@@ -54,12 +57,18 @@ impl<'a> Page<'a> {
                 let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
                 page.call("Emulation.setDeviceMetricsOverride", metrics)?;
             }
+            if film.is_transparent {
+                page.call(
+                    "Emulation.setDefaultBackgroundColorOverride",
+                    json!({ "color": { "r": 0, "g": 0, "b": 0, "a": 0 } }),
+                )?;
+            }
             let light = json!({ "name": "prefers-color-scheme", "value": "light" });
             let moving = json!({ "name": "prefers-reduced-motion", "value": "no-preference" });
             page.call("Emulation.setEmulatedMedia", json!({ "features": [light, moving] }))?;
             page.call("Page.navigate", json!({ "url": format!("{ORIGIN}{}stage.html", runtime::PREFIX) }))
         })?;
-        page.stage::<()>("starting Chromium", &format!("prepare({height}, {TRIAL_STAMP})"))?;
+        page.stage::<()>("starting Chromium", &format!("prepare({height}, {TRIAL_STAMP}, {})", film.is_transparent))?;
         if page.display.is_some() {
             page.check_window()?;
         }
@@ -104,8 +113,7 @@ impl<'a> Page<'a> {
         Ok(length)
     }
 
-    /// Puts the page in the state of a later frame, replaying those in between.
-    pub fn show(&mut self, frame: u32) -> Result<()> {
+    fn replay_before(&mut self, frame: u32) -> Result<()> {
         assert!(frame >= self.next, "a page only moves forward");
         while self.next < frame {
             let end = frame.min(self.next + REPLAY_BATCH);
@@ -113,6 +121,32 @@ impl<'a> Page<'a> {
             self.next = end;
         }
         self.next += 1;
+        Ok(())
+    }
+
+    /// As [`Self::show`], but without footage, so the frame can be inspected and not captured.
+    pub fn settle(&mut self, frame: u32) -> Result<()> {
+        self.replay_before(frame)?;
+        self.stage(&format!("inspecting frame {frame}"), "settleNext()")
+    }
+
+    /// Has the page note where things are on the frame before `frame`, so that an inspection can tell what moves.
+    pub fn note_before(&mut self, frame: u32) -> Result<()> {
+        if frame > self.next {
+            self.settle(frame - 1)?;
+        }
+        if frame == 0 { Ok(()) } else { self.stage(&format!("inspecting frame {}", frame - 1), "notePoses()") }
+    }
+
+    /// Shows a later frame without replaying those in between, as a player's seek would.
+    pub fn jump(&mut self, frame: u32) -> Result<()> {
+        self.next = frame + 1;
+        self.stage(&format!("jumping to frame {frame}"), &format!("jumpTo({frame})"))
+    }
+
+    /// Puts the page in the state of a later frame, replaying those in between.
+    pub fn show(&mut self, frame: u32) -> Result<()> {
+        self.replay_before(frame)?;
         self.stage::<()>(&format!("rendering frame {frame}"), &format!("showNext({})", self.next))?;
         self.origin.footage.end_frame();
         Ok(())
@@ -138,12 +172,12 @@ impl<'a> Page<'a> {
     }
 
     /// The film's sound. Tweened gains are known up to the frame last shown.
-    pub fn sound(&mut self) -> Result<Vec<SoundClip>> {
+    pub fn sound(&mut self) -> Result<Score> {
         self.stage("listing the sound", "sound()")
     }
 
     /// Calls a function of `stage.js` as one watched step.
-    fn stage<T: DeserializeOwned>(&mut self, what: &str, call: &str) -> Result<T> {
+    pub fn stage<T: DeserializeOwned>(&mut self, what: &str, call: &str) -> Result<T> {
         let expression = format!("import('{}stage.js').then((stage) => stage.{call})", runtime::PREFIX);
         let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
         let mut reply = self.run.step(what, || self.call("Runtime.evaluate", params))?;
@@ -152,17 +186,24 @@ impl<'a> Page<'a> {
             Code::RenderFailed.with(format!("the page failed while {what}: {cause}"))
         };
         let outcome = &mut reply["result"]["value"];
-        match outcome["problems"].as_array().map(|all| all.iter().filter_map(Value::as_str).collect::<Vec<_>>()) {
-            Some(problems) if problems.is_empty() => {
-                T::deserialize(outcome["value"].take()).map_err(|e| failed(&e.to_string()))
-            }
-            Some(problems) => Err(failed(&problems.join("\n"))),
-            None => Err(failed(reply["result"]["description"].as_str().unwrap_or("it gave no answer"))),
+        let Ok(mut problems) = Vec::<String>::deserialize(outcome["problems"].take()) else {
+            return Err(failed(reply["result"]["description"].as_str().unwrap_or("it gave no answer")));
+        };
+        if !problems.is_empty() {
+            problems.append(&mut self.origin.font_failures);
         }
+        match &mut self.tolerated {
+            Some(tolerated) if outcome["failed"] == false => {
+                tolerated.extend(problems.into_iter().map(|problem| (self.next.saturating_sub(1), problem)));
+            }
+            _ if problems.is_empty() => {}
+            _ => return Err(failed(&problems.join("\n"))),
+        }
+        T::deserialize(outcome["value"].take()).map_err(|e| failed(&e.to_string()))
     }
 
     /// Sends a command, and serves the page's requests until the reply comes.
-    fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+    pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         let id = self.send(method, params)?;
         loop {
             let message = self.browser.devtools.receive().map_err(|_| self.browser.lost())?;
@@ -185,16 +226,22 @@ impl<'a> Page<'a> {
     }
 
     fn serve(&mut self, request: &Value) -> Result<()> {
-        let (url, kind) = (request["request"]["url"].as_str(), request["resourceType"].as_str());
-        let reply = self.origin.answer(url.unwrap_or_default(), kind.unwrap_or_default())?;
-        let mut params = json!({
-            "requestId": request["requestId"],
-            "responseCode": reply.status,
-            "responseHeaders": [
-                { "name": "Content-Type", "value": reply.content_type },
-                { "name": "Cache-Control", "value": "max-age=86400" },
-            ],
-        });
+        let [url, method] = ["url", "method"].map(|field| request["request"][field].as_str().unwrap_or_default());
+        let reply = match (
+            self.origin.answer(url, method, request["resourceType"].as_str().unwrap_or_default()),
+            &mut self.tolerated,
+        ) {
+            (Err(error), Some(tolerated)) if error.code == Code::RenderFailed => {
+                tolerated.push((self.next.saturating_sub(1), error.message));
+                Reply::missing("")
+            }
+            (reply, _) => reply?,
+        };
+        let common = [("Cache-Control", "max-age=86400"), ("Access-Control-Allow-Origin", "*")];
+        let headers = common.into_iter().chain([(reply.header.0, reply.header.1.as_str())]);
+        let headers: Vec<_> = headers.map(|(name, value)| json!({ "name": name, "value": value })).collect();
+        let mut params =
+            json!({ "requestId": request["requestId"], "responseCode": reply.status, "responseHeaders": headers });
         params["body"] = BASE64_STANDARD.encode(reply.body).into();
         self.send("Fetch.fulfillRequest", params).map(drop)
     }

@@ -1,6 +1,6 @@
-//! [`Picture`]: a frame as the encoder takes it, in limited-range BT.709 4:2:0.
+//! [`Picture`]: a frame as the encoder takes it: limited-range BT.709 4:2:0 for an MP4, else RGBA.
 
-use crate::{Code, Result};
+use crate::{Code, Expected, Format, Result};
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,30 +43,44 @@ impl Screenshot {
     }
 }
 
-/// A coarse grid of a frame's brightness, which survives encoding and tells one frame from another.
+/// A coarse grid of each of a frame's channels, which survives encoding and tells one frame from another.
 #[derive(Debug, Clone)]
 pub(crate) struct Thumbnail(Vec<f32>);
 
 impl Thumbnail {
-    /// The mean difference, in levels of 255.
-    pub fn distance(&self, other: &Self) -> f32 {
-        self.0.iter().zip(&other.0).map(|(a, b)| (a - b).abs()).sum::<f32>() / self.0.len() as f32
+    /// The mean and the largest difference of a cell, in levels of 255.
+    pub fn distance(&self, other: &Self) -> (f32, f32) {
+        let differences = self.0.iter().zip(&other.0).map(|(a, b)| (a - b).abs());
+        (differences.clone().sum::<f32>() / self.0.len() as f32, differences.fold(0.0, f32::max))
+    }
+}
+
+impl Pixels<'_> {
+    /// Red, green, blue and alpha.
+    pub fn at(&self, x: usize, y: usize) -> [u8; 4] {
+        let pixel = &self.bytes[y * self.stride + x * if self.layout == Layout::Rgb { 3 } else { 4 }..];
+        match self.layout {
+            Layout::Bgra => [pixel[2], pixel[1], pixel[0], 255],
+            Layout::Rgba => [pixel[0], pixel[1], pixel[2], pixel[3]],
+            Layout::Rgb => [pixel[0], pixel[1], pixel[2], 255],
+        }
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct Picture {
-    /// The Y, U and V planes, one after another.
+    /// The Y, U and V planes one after another, or RGBA pixels.
     pub bytes: Vec<u8>,
     width: usize,
     height: usize,
+    is_planar: bool,
 }
 
 impl Picture {
-    /// Both sides are even.
-    pub fn new(width: u32, height: u32) -> Self {
-        let (width, height) = (width as usize, height as usize);
-        Self { bytes: vec![0; width * height * 3 / 2], width, height }
+    pub fn new(expected: &Expected) -> Self {
+        let (width, height, is_planar) =
+            (expected.width as usize, expected.height as usize, expected.format == Format::Mp4);
+        Self { bytes: vec![0; width * height * if is_planar { 3 } else { 8 } / 2], width, height, is_planar }
     }
 
     /// Converts a frame. An odd side is padded by repeating its edge.
@@ -75,6 +89,14 @@ impl Picture {
         if (source.width.next_multiple_of(2), source.height.next_multiple_of(2)) != (width, height) {
             return Err(Code::RenderFailed
                 .with(format!("Chromium drew {}x{}, not {width}x{height}", source.width, source.height)));
+        }
+        if !self.is_planar {
+            for (y, row) in self.bytes.chunks_exact_mut(width * 4).enumerate() {
+                for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
+                    *pixel = source.at(x.min(source.width - 1), y.min(source.height - 1));
+                }
+            }
+            return Ok(());
         }
         let (luma, chroma) = self.bytes.split_at_mut(width * height);
         let (u, v) = chroma.split_at_mut(width * height / 4);
@@ -105,17 +127,39 @@ impl Picture {
         Ok(())
     }
 
+    /// Whether a planar picture's brightness deviates by less than one level.
+    pub fn is_blank(&self) -> bool {
+        let luma = self.bytes[..self.width * self.height].iter().map(|&level| u64::from(level));
+        let mean = |sum: u64| sum as f64 / (self.width * self.height) as f64;
+        mean(luma.clone().map(|level| level * level).sum()) - mean(luma.sum()).powi(2) < 1.0
+    }
+
     pub fn thumbnail(&self) -> Thumbnail {
-        let (columns, rows) = ((self.width / 16).clamp(1, 48), (self.height / 16).clamp(1, 48));
-        let mut cells = vec![(0u32, 0u32); columns * rows];
-        for (y, line) in self.bytes.chunks_exact(self.width).take(self.height).enumerate() {
-            for column in 0..columns {
-                let part = &line[column * self.width / columns..(column + 1) * self.width / columns];
-                let (sum, count) = &mut cells[y * rows / self.height * columns + column];
-                *sum += part.iter().map(|&level| u32::from(level)).sum::<u32>();
-                *count += part.len() as u32;
+        let (width, height, bytes) = (self.width, self.height, &self.bytes);
+        let (columns, rows) = ((width / 16).clamp(1, 64), (height / 16).clamp(1, 64));
+        let channels = |x: usize, y: usize| -> [u32; 4] {
+            let (at, chroma) = (y * width + x, width * height + y / 2 * (width / 2) + x / 2);
+            if self.is_planar {
+                return [bytes[at], bytes[chroma], bytes[chroma + width * height / 4], 0].map(u32::from);
             }
+            // The colour of what cannot be seen is the encoder's to choose.
+            let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| u32::from(bytes[at * 4 + channel]));
+            [red * alpha / 255, green * alpha / 255, blue * alpha / 255, alpha]
+        };
+        let mut cells = Vec::new();
+        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+            let (xs, ys) = (
+                column * width / columns..(column + 1) * width / columns,
+                row * height / rows..(row + 1) * height / rows,
+            );
+            let mut sums = [0; 4];
+            for y in ys.clone() {
+                for x in xs.clone() {
+                    sums.iter_mut().zip(channels(x, y)).for_each(|(sum, value)| *sum += value);
+                }
+            }
+            cells.extend(sums.map(|sum| sum as f32 / (xs.len() * ys.len()) as f32));
         }
-        Thumbnail(cells.iter().map(|&(sum, count)| sum as f32 / count as f32).collect())
+        Thumbnail(cells)
     }
 }

@@ -1,13 +1,12 @@
 //! [`Plan`]: the video that a render must produce, cut into segments.
 
+use crate::{Code, Format, Result};
 use motionbox_film::{Composition, FrameRate};
 use std::ops::Range;
 
 /// Long enough to pay for an encoder's start, short enough to share the work evenly.
 const SEGMENT_FRAMES: u32 = 150;
-/// Fewer frames than this do not pay for another browser's start.
-const FRAMES_PER_WORKER: u32 = 90;
-const SAMPLES: u32 = 4;
+const SAMPLES: u32 = 5;
 
 /// The picture that the output must have.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,18 +15,37 @@ pub struct Expected {
     pub width: u32,
     pub height: u32,
     pub rate: FrameRate,
+    /// The film's frame that the video begins with.
+    pub first: u32,
     pub frames: u32,
+    pub format: Format,
+    pub has_alpha: bool,
 }
 
 impl Expected {
+    /// The whole of a film of this length, as an MP4.
     pub fn new(composition: &Composition, seconds: f64) -> Self {
-        let Composition { width, height, rate, .. } = *composition;
-        Self {
-            width: width.next_multiple_of(2),
-            height: height.next_multiple_of(2),
-            rate,
-            frames: rate.frames_in(seconds),
+        let (width, height) = (composition.width.next_multiple_of(2), composition.height.next_multiple_of(2));
+        let frames = composition.frames_in(seconds);
+        Self { width, height, rate: composition.rate, first: 0, frames, format: Format::Mp4, has_alpha: false }
+    }
+
+    /// Keeps the frames from the one that shows at `start` up to `end`, in seconds.
+    pub fn within(self, start: Option<f64>, end: Option<f64>) -> Result<Self> {
+        let (first, last) =
+            (self.rate.frame_at(start.unwrap_or(0.0)), end.map_or(self.frames, |end| self.rate.frames_in(end)));
+        let (length, start) = (self.seconds(), start.unwrap_or(0.0));
+        if !(start >= 0.0
+            && end.is_none_or(|end| end > start)
+            && first < last
+            && last <= self.frames + 1
+            && first < self.frames)
+        {
+            let end = end.unwrap_or(length);
+            return Err(Code::InvalidArgument
+                .with(format!("{start} s to {end} s is not a range of the film, which lasts {length} s")));
         }
+        Ok(Self { first, frames: last.min(self.frames) - first, ..self })
     }
 
     pub fn seconds(&self) -> f64 {
@@ -35,10 +53,22 @@ impl Expected {
     }
 }
 
+/// The rate that was asked for, else the film's `own`. A browser slows down a GIF of over 50 frames a second.
+pub fn rate_for(own: FrameRate, asked: Option<FrameRate>, is_gif: bool) -> Result<FrameRate> {
+    match asked {
+        Some(rate) if is_gif && rate.per_second() > 50.0 => {
+            Err(Code::InvalidArgument.with("a GIF has at most 50 frames a second"))
+        }
+        Some(rate) => Ok(rate),
+        None if is_gif => Ok(own.divided(own.num.div_ceil(50 * own.den))),
+        None => Ok(own),
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub expected: Expected,
-    /// In order, covering every frame once.
+    /// The film's frames, in order, covering the video once.
     pub segments: Vec<Range<u32>>,
     /// The frames that verification seeks to.
     pub samples: Vec<u32>,
@@ -48,22 +78,12 @@ impl Plan {
     pub fn new(expected: Expected, workers: u32) -> Self {
         let frames = expected.frames;
         let count = (frames.div_ceil(SEGMENT_FRAMES * workers) * workers).min(frames);
-        let edge = |index: u32| (u64::from(frames) * u64::from(index) / u64::from(count)) as u32;
-        let mut samples: Vec<u32> = (0..SAMPLES).map(|index| (frames - 1) * index / (SAMPLES - 1)).collect();
+        let edge = |index: u32| expected.first + (u64::from(frames) * u64::from(index) / u64::from(count)) as u32;
+        let mut samples: Vec<u32> =
+            (0..SAMPLES).map(|index| expected.first + (frames - 1) * index / (SAMPLES - 1)).collect();
         samples.dedup();
         Self { expected, segments: (0..count).map(|index| edge(index)..edge(index + 1)).collect(), samples }
     }
-}
-
-pub(crate) fn cores() -> u32 {
-    std::thread::available_parallelism().map_or(1, |count| count.get() as u32)
-}
-
-/// How many browsers to run when nobody said. Each takes memory in step with the frame's size.
-pub(crate) fn default_workers(composition: &Composition) -> u32 {
-    let by_length = composition.duration.map_or(2, |seconds| composition.rate.frames_in(seconds) / FRAMES_PER_WORKER);
-    let by_size = 4 * 1920 * 1080 * 2 / (composition.width * composition.height);
-    cores().min(4).min(by_length).min(by_size).max(1)
 }
 
 #[cfg(test)]
@@ -76,11 +96,11 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn segments_cover_every_frame_once(frames in prop_oneof![1u32..40, 1u32..864_000], workers in 1u32..=16) {
-            let plan = Plan::new(Expected { width: 2, height: 2, rate: FrameRate::default(), frames }, workers);
+        fn segments_cover_every_frame_once(frames in prop_oneof![1u32..40, 1u32..864_000], first in 0u32..99, workers in 1u32..=16) {
+            let plan = Plan::new(Expected { width: 2, height: 2, rate: FrameRate::default(), first, frames, format: Format::Mp4, has_alpha: false }, workers);
             prop_assert!(plan.segments.iter().all(|part| !part.is_empty() && part.len() <= SEGMENT_FRAMES as usize));
-            prop_assert!(plan.segments.iter().cloned().flatten().eq(0..frames));
-            prop_assert_eq!((plan.samples[0], plan.samples[plan.samples.len() - 1]), (0, frames - 1));
+            prop_assert!(plan.segments.iter().cloned().flatten().eq(first..first + frames));
+            prop_assert_eq!((plan.samples[0], plan.samples[plan.samples.len() - 1]), (first, first + frames - 1));
         }
     }
 }

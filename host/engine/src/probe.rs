@@ -30,6 +30,11 @@ pub struct Video {
     pub duration: Option<f64>,
     pub pixel_format: String,
     pub has_alpha: bool,
+    pub is_interlaced: bool,
+    /// The timestamp that counts as 0 in the file's picture and sound.
+    pub origin: f64,
+    /// Whether its frames are unevenly spaced and stored out of order. A seek may then land after its time.
+    pub seeks_late: bool,
     /// The colour tags, each `unknown` if absent.
     pub matrix: String,
     pub primaries: String,
@@ -44,6 +49,8 @@ pub struct Audio {
     pub channels: u32,
     /// Whether its format has no index, so that good files often hold tags or padding that do not decode.
     pub is_bare_stream: bool,
+    /// As [`Video::origin`], for the containers in which FFmpeg would choose another.
+    pub origin: Option<f64>,
     pub start: f64,
     pub duration: Option<f64>,
 }
@@ -62,9 +69,26 @@ fn text(value: &Value) -> String {
     value.as_str().unwrap_or("unknown").to_owned()
 }
 
+fn is_alpha_format(pixel_format: &str) -> bool {
+    ["yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr", "pal8"].iter().any(|start| pixel_format.starts_with(start))
+}
+
 impl Video {
+    /// The options that choose its decoder. FFmpeg's own VP8 and VP9 decoders drop alpha.
+    pub(crate) fn alpha_decoder(&self) -> &'static [&'static str] {
+        match self.codec.as_str() {
+            "vp8" if self.has_alpha => &["-c:v", "libvpx"],
+            "vp9" if self.has_alpha => &["-c:v", "libvpx-vp9"],
+            _ => &[],
+        }
+    }
+
+    pub fn is_hdr(&self) -> bool {
+        ["smpte2084", "arib-std-b67"].contains(&self.transfer.as_str())
+    }
+
     /// A video's rotation is in its stream, and a photo's in its first frame.
-    fn read(stream: &Value, first_frame: &Value) -> Self {
+    fn read(stream: &Value, first_frame: &Value, origin: f64) -> Self {
         let aspect = number(&stream["sample_aspect_ratio"]).filter(|&aspect| aspect > 0.0).unwrap_or(1.0);
         let stored = |side: &str| number(&stream[side]).unwrap_or(0.0);
         let (width, height) = ((stored("width") * aspect).round() as u32, stored("height") as u32);
@@ -73,8 +97,7 @@ impl Video {
         let is_turned = side_data.filter_map(|data| number(&data["rotation"])).any(|angle| angle.abs() % 180.0 == 90.0);
         let pixel_format = text(&stream["pix_fmt"]);
         let has_alpha =
-            ["yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr", "pal8"].iter().any(|a| pixel_format.starts_with(a))
-                || ["alpha_mode", "ALPHA_MODE"].iter().any(|tag| stream["tags"][tag] == "1");
+            is_alpha_format(&pixel_format) || ["alpha_mode", "ALPHA_MODE"].iter().any(|tag| stream["tags"][tag] == "1");
         Self {
             codec: text(&stream["codec_name"]),
             width: if is_turned { height } else { width },
@@ -85,6 +108,9 @@ impl Video {
             duration: number(&stream["duration"]),
             pixel_format,
             has_alpha,
+            is_interlaced: ["tt", "bb", "tb", "bt"].iter().any(|order| stream["field_order"] == *order),
+            origin,
+            seeks_late: stream["has_b_frames"] != 0 && stream["r_frame_rate"] != stream["avg_frame_rate"],
             matrix: text(&stream["color_space"]),
             primaries: text(&stream["color_primaries"]),
             transfer: text(&stream["color_transfer"]),
@@ -109,12 +135,17 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
     };
     let format = &report["format"];
     let container = text(&format["format_name"]).split(',').next().unwrap_or_default().to_owned();
+    // A start just before 0 is the padding of a sound codec.
+    let origin = number(&format["start_time"]).filter(|start| !(-1.0..0.0).contains(start)).unwrap_or(0.0);
+    let is_broadcast = ["mpegts", "mpeg"].contains(&container.as_str());
     let duration = match number(&format["duration"]) {
         _ if container.ends_with("_pipe") => None,
         // Recorders that write as they go leave no length in the header. MP3's and AAC's may be a guess from the bit rate.
         stated if stated.is_none() || ["aac", "mp3"].contains(&container.as_str()) => {
-            Some(measure_length(run, file, name)?)
+            Some(measure_end(run, file, name)? - origin)
         }
+        // The length in the header may count from 0, or from the start.
+        _ if origin > 0.0 && !is_broadcast => Some(measure_end(run, file, name)? - origin),
         stated => stated,
     };
     let audio = first("audio").map(|stream| Audio {
@@ -122,15 +153,16 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
         sample_rate: number(&stream["sample_rate"]).unwrap_or(0.0) as u32,
         channels: number(&stream["channels"]).unwrap_or(0.0) as u32,
         is_bare_stream: ["aac", "mp3", "wav"].contains(&container.as_str()),
+        origin: (is_broadcast || container == "matroska").then_some(origin),
         start: number(&stream["start_time"]).unwrap_or(0.0),
         duration: number(&stream["duration"]),
     });
-    let video = first("video").map(|stream| Video::read(stream, &report["frames"][0]));
+    let video = first("video").map(|stream| Video::read(stream, &report["frames"][0], origin));
     let brand = format["tags"]["major_brand"].as_str().map(|brand| brand.trim().to_owned());
     Ok(MediaInfo { container, brand, duration, video, audio })
 }
 
-fn measure_length(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {
+fn measure_end(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
     ffmpeg::add_input(command.args(["-of", "csv=p=0", "-show_entries", "packet=pts_time,duration_time"]), file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("measuring {name}"))?;
@@ -139,6 +171,16 @@ fn measure_length(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {
         end = end.max(line.split(',').take(2).filter_map(|field| field.parse::<f64>().ok()).sum());
     }
     process.finish().map(|()| end)
+}
+
+/// The timestamp of the picture that a seek to `timestamp` lands on.
+pub(crate) fn landing(run: &Run, file: &OpenFile, name: &str, timestamp: f64) -> Result<f64> {
+    let mut command = ffmpeg::command(run, Program::Ffprobe)?;
+    command.args(["-select_streams", "V:0", "-of", "csv=p=0", "-show_entries", "packet=pts_time"]);
+    ffmpeg::add_input(command.args(["-read_intervals", &format!("{timestamp:.6}%+#1")]), file)?;
+    let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("seeking in {name}"))?;
+    let line = process.line()?.unwrap_or_default();
+    Ok(line.split(',').next().and_then(|time| time.parse().ok()).unwrap_or(f64::INFINITY))
 }
 
 /// Proves that the start of the picture and of the sound can be decoded.
@@ -162,4 +204,21 @@ pub fn decode_first_frame(run: &Run, file: &OpenFile, name: &str, info: &MediaIn
         }
     }
     Ok(())
+}
+
+/// A sentence for each way in which a film will not show this video as its tags say.
+pub fn surprises(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Result<Vec<String>> {
+    let is_false = !video.alpha_decoder().is_empty() && !decodes_with_alpha(run, file, name, video)?;
+    let alpha = is_false.then_some("It is tagged as having alpha but has none, so it will be opaque.");
+    let hdr = video.is_hdr().then_some("It is HDR, and will be tone-mapped to SDR.");
+    Ok(alpha.into_iter().chain(hdr).map(str::to_owned).collect())
+}
+
+fn decodes_with_alpha(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Result<bool> {
+    let mut command = ffmpeg::command(run, Program::Ffprobe)?;
+    command.args(video.alpha_decoder()).args(["-select_streams", "V:0", "-of", "csv=p=0"]);
+    ffmpeg::add_input(command.args(["-show_entries", "frame=pix_fmt", "-read_intervals", "%+#1"]), file)?;
+    let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
+    let format = process.line()?.unwrap_or_default();
+    process.finish().map(|()| is_alpha_format(&format))
 }

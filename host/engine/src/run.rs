@@ -2,9 +2,11 @@
 
 use crate::{Code, Error, Program, Result, Settings};
 use motionbox_child::{Group, command_line};
+use motionbox_packages::Packages;
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 use std::process::{Child, Command};
+use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -16,6 +18,7 @@ pub struct Run(Arc<Shared>);
 struct Shared {
     settings: Settings,
     group: Group,
+    packages: Arc<Packages>,
     state: Mutex<State>,
 }
 
@@ -24,12 +27,15 @@ struct State {
     failure: Option<Error>,
     /// The steps under way, oldest first.
     steps: BTreeMap<u64, (String, Instant)>,
+    /// How many downloads are under way. They have limits of their own, and their time is nobody's stall.
+    fetches: u32,
     next_step: u64,
 }
 
 impl Run {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let run = Self(Arc::new(Shared { settings: settings.clone(), group: Group::new()?, state: Mutex::default() }));
+        let (group, packages) = (Group::new()?, Arc::new(settings.packages()));
+        let run = Self(Arc::new(Shared { settings: settings.clone(), group, packages, state: Mutex::default() }));
         let watched = Arc::downgrade(&run.0);
         std::thread::spawn(move || {
             while let Some(shared) = watched.upgrade() {
@@ -74,6 +80,23 @@ impl Run {
         self.check().and(result)
     }
 
+    /// Does work that may wait on the network. A stop ends the wait at once, and leaves the work to its timeouts.
+    pub(crate) fn fetch<T: Send + 'static>(&self, work: impl FnOnce(&Packages) -> T + Send + 'static) -> Result<T> {
+        let (packages, (done, result)) = (Arc::clone(&self.0.packages), std::sync::mpsc::channel());
+        std::thread::spawn(move || done.send(work(&packages)));
+        self.state().fetches += 1;
+        let outcome = loop {
+            match (result.recv_timeout(Duration::from_millis(50)), self.check()) {
+                (_, Err(stopped)) => break Err(stopped),
+                (Ok(value), _) => break Ok(value),
+                (Err(RecvTimeoutError::Timeout), _) => {}
+                (Err(RecvTimeoutError::Disconnected), _) => break Err(Code::Io.with("a download ended abruptly")),
+            }
+        };
+        self.state().fetches -= 1;
+        outcome
+    }
+
     pub(crate) fn command(&self, program: Program) -> Result<Command> {
         Ok(Command::new(self.settings().find(program)?))
     }
@@ -94,7 +117,13 @@ impl Run {
 
     fn stop_if_stalled(&self) {
         let limit = self.settings().stall_seconds;
-        let oldest = self.state().steps.values().next().cloned();
+        let oldest = {
+            let mut state = self.state();
+            if state.fetches > 0 {
+                state.steps.values_mut().for_each(|(_, start)| *start = Instant::now());
+            }
+            state.steps.values().next().cloned()
+        };
         if let Some((what, _)) = oldest.filter(|(_, start)| start.elapsed().as_secs() >= limit) {
             self.stop(Code::Stalled.with(format!(
                 "stalled for {limit} s while {what}. Look for a script that never ends; if the work is only slow, raise --stall-seconds."

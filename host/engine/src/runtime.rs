@@ -1,14 +1,21 @@
 //! The page runtime's files, which preview and render both serve, and how they enter a film.
 
-use motionbox_film::{Composition, decode, with_scripts};
+use crate::film::FilmSource;
+use crate::{Film, Fonts, Result};
+use motionbox_film::{Composition, Rewriter, decode};
+use serde_json::json;
 
 /// The URL path that the runtime lies under. A film's own dot-folders are never served, so it hides nothing.
 pub const PREFIX: &str = "/.motionbox/";
 
+/// What the film's frames run first.
+const FRAME_SCRIPT: &str = "<script>for (let up = window; up !== top; up = up.parent) if (up.parent.__motionboxClock) { up.parent.__motionboxClock.adopt(window); break }</script>";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum Mode<'a> {
     Render,
-    Preview,
+    /// With the path that package hosts are served under.
+    Preview(&'a str),
 }
 
 /// One of the runtime's files, by its name under [`PREFIX`].
@@ -21,27 +28,76 @@ pub fn file(name: &str) -> Option<&'static str> {
             }
         };
     }
-    files!("animations.js" "clips.js" "clock.js" "film.js" "footage.js" "media.js" "playback.js" "prelude.js"
-        "remote.js" "resources.js" "stage.html" "stage.js" "timelines.js" "timing.js")
-}
-
-/// A film's entry file with the runtime ahead of it.
-pub fn entry_page(source: &[u8], composition: &Composition, mode: Mode) -> String {
-    let Composition { width, height, rate, duration } = *composition;
-    let declared =
-        serde_json::json!({ "width": width, "height": height, "num": rate.num, "den": rate.den, "duration": duration });
-    let (mode, module) = match mode {
-        Mode::Render => ("render", "film.js"),
-        Mode::Preview => ("preview", "remote.js"),
-    };
-    let scripts = format!(
-        r#"<script src="{PREFIX}clock.js"></script><script src="{PREFIX}prelude.js" data-mode="{mode}" data-declared='{declared}'></script><script type="module" src="{PREFIX}{module}"></script>"#
-    );
-    with_scripts(&decode(source).0, &scripts)
+    files!("animations.js" "clips.js" "clock.js" "film.js" "footage.js" "inspect.js" "inspect-fonts.js"
+        "inspect-layout.js" "inspect-motion.js" "load.js" "media.js" "mounts.js" "moving-pictures.js" "playback.js" "players.js"
+        "prelude.js" "prelude-media.js" "remote.js" "resources.js" "scope.js" "scripts.js" "selectors.js"
+        "stage.html" "stage.js" "timelines.js" "timing.js" "variables.js")
 }
 
 /// The `Content-Type` of a film's or the runtime's file.
 pub fn content_type(path: &str) -> String {
     let kind = mime_guess::from_path(path).first_or_octet_stream();
     if kind.type_() == "text" { format!("{kind}; charset=utf-8") } else { kind.to_string() }
+}
+
+/// Whether [`Film::served`] may change a file of this name.
+pub fn is_rewritten(path: &str) -> bool {
+    ["text/html", "text/css", "text/javascript"].iter().any(|kind| content_type(path).starts_with(kind))
+}
+
+impl Film<'_> {
+    pub fn families(&self) -> &[motionbox_film::Family] {
+        &self.outline.families
+    }
+
+    fn rewriting<T>(&self, mode: Mode<'_>, work: impl FnOnce(&Rewriter<'_>) -> T) -> T {
+        let package_prefix = if let Mode::Preview(prefix) = mode { Some(prefix) } else { None };
+        work(&Rewriter { source: &FilmSource(self.files), dialect: self.composition.dialect, package_prefix })
+    }
+
+    fn text(&self, path: &str) -> Result<String> {
+        Ok(decode(&self.files.find(path)?.read_range(0, u64::MAX)?).0.into_owned())
+    }
+
+    /// The entry file with the runtime ahead of it.
+    pub fn entry_page(&self, mode: Mode<'_>, fonts: &Fonts) -> Result<String> {
+        let Composition { dialect, width, height, rate, duration } = self.composition;
+        let (name, module) = match mode {
+            Mode::Render => ("render", "load.js"),
+            Mode::Preview(_) => ("preview", "remote.js"),
+        };
+        self.rewriting(mode, |rewriter| {
+            let mut parts = serde_json::Map::new();
+            for (name, file) in &self.outline.parts {
+                parts.insert(name.clone(), json!({ "file": file, "html": rewriter.part(file, &self.text(file)?) }));
+            }
+            let setup = json!({
+                "mode": name, "dialect": dialect, "entry": self.entry, "parts": parts,
+                "width": width, "height": height, "num": rate.num, "den": rate.den, "duration": duration,
+                "transparent": self.is_transparent, "declared": self.outline.variables, "values": self.values,
+                "registering": self.outline.registering, "hasScripts": self.outline.has_scripts,
+                "drawsOnCanvas": self.outline.draws_on_canvas,
+            });
+            // As JSON text, so that a key such as `__proto__` stays data; and with no `<`, so that nothing ends the script.
+            let setup = json!(setup.to_string()).to_string().replace('<', "\\u003c");
+            let classic = ["clock.js", "prelude.js", "prelude-media.js"].map(|name| format!(r#"<script src="{PREFIX}{name}"></script>"#));
+            let runtime = format!(
+                r#"<script>window.__motionboxSetup = JSON.parse({setup}); document.currentScript.remove()</script>{}<script type="module" src="{PREFIX}{module}"></script><style>{}</style>"#,
+                classic.concat(),
+                rewriter.package_urls(&fonts.css).replace('\n', " "),
+            );
+            Ok(rewriter.entry(self.entry, &self.text(self.entry)?, &runtime))
+        })
+    }
+
+    /// Any other file of the film as the browser gets it. `is_frame` is for the page of an `<iframe>`.
+    pub fn served(&self, path: &str, bytes: Vec<u8>, mode: Mode<'_>, is_frame: bool) -> Vec<u8> {
+        let kind = content_type(path);
+        self.rewriting(mode, |rewriter| match kind.split(';').next() {
+            Some("text/css") => rewriter.style_sheet(path, &decode(&bytes).0).into_bytes(),
+            Some("text/html") if is_frame => rewriter.frame(&decode(&bytes).0, FRAME_SCRIPT).into_bytes(),
+            Some("text/javascript") if mode != Mode::Render => rewriter.package_urls(&decode(&bytes).0).into_bytes(),
+            _ => bytes,
+        })
+    }
 }

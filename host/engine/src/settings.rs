@@ -1,6 +1,8 @@
 //! [`Settings`]: which programs the engine runs, and how.
 
 use crate::{Code, Result};
+use motionbox_film::Network;
+use motionbox_packages::Packages;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -13,6 +15,9 @@ pub struct Settings {
     pub capture: Capture,
     /// How long one step, such as a frame, may take before the run fails.
     pub stall_seconds: u64,
+    pub network: Network,
+    /// Without one, packages are fetched for each run.
+    pub package_cache: Option<PathBuf>,
 }
 
 /// How frames leave the browser.
@@ -88,13 +93,26 @@ impl Program {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (chromium, xvfb, ffmpeg, ffprobe) = Default::default();
-        Self { chromium, xvfb, ffmpeg, ffprobe, capture: Capture::Auto, stall_seconds: Self::STALL_SECONDS }
+        let (chromium, xvfb, ffmpeg, ffprobe, network, package_cache) = Default::default();
+        Self {
+            chromium,
+            xvfb,
+            ffmpeg,
+            ffprobe,
+            capture: Capture::Auto,
+            stall_seconds: Self::STALL_SECONDS,
+            network,
+            package_cache,
+        }
     }
 }
 
 impl Settings {
     pub const STALL_SECONDS: u64 = 60;
+
+    pub fn packages(&self) -> Packages {
+        Packages::new(self.network, self.package_cache.clone())
+    }
 
     /// The program that a setting names, else the first on PATH.
     pub fn find(&self, program: Program) -> Result<PathBuf> {

@@ -22,11 +22,13 @@ impl<'a> Samples<'a> {
         if seek > 0.0 {
             command.args(["-ss", &format!("{seek:.6}")]);
         }
+        command.args(audio.origin.map(|_| "-copyts"));
         ffmpeg::add_input(&mut command, file)?;
+        let shift = audio.origin.map(|origin| format!("asetpts=PTS-({:.6})/TB,", origin + seek)).unwrap_or_default();
         let lead = ((from - seek) * SAMPLE_RATE as f64).round();
         // Gaps in the timestamps become silence, so what follows stays in step.
         let mut filter =
-            format!("aresample={SAMPLE_RATE}:async=1:first_pts=0,atrim=start_sample={lead},asetpts=N/SR/TB");
+            format!("{shift}aresample={SAMPLE_RATE}:async=1:first_pts=0,atrim=start_sample={lead},asetpts=N/SR/TB");
         if audio.channels == 1 {
             filter += ",pan=stereo|c0=c0|c1=c0";
         }
@@ -49,7 +51,36 @@ impl<'a> Samples<'a> {
     }
 }
 
-pub(crate) fn peak(samples: &[Sample]) -> f32 {
+/// The power of each tenth of a second, below about 5 kHz. Encoders keep that, and may drop what is higher.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Envelope {
+    energy: Vec<f32>,
+    filtered: [Sample; 2],
+    pub samples: usize,
+}
+
+impl Envelope {
+    const WINDOW: usize = SAMPLE_RATE / 10;
+
+    pub fn add(&mut self, samples: &[Sample]) {
+        for sample in samples {
+            self.energy.resize(self.samples / Self::WINDOW + 1, 0.0);
+            for (channel, value) in sample.iter().enumerate() {
+                self.filtered[0][channel] += 0.4 * (value - self.filtered[0][channel]);
+                self.filtered[1][channel] += 0.4 * (self.filtered[0][channel] - self.filtered[1][channel]);
+                self.energy[self.samples / Self::WINDOW] += self.filtered[1][channel].powi(2);
+            }
+            self.samples += 1;
+        }
+    }
+
+    /// Each window's level, in dB against a full-scale sine.
+    pub fn levels(&self) -> Vec<f32> {
+        self.energy.iter().map(|energy| 10.0 * (energy / Self::WINDOW as f32 + 1e-12).log10()).collect()
+    }
+}
+
+fn peak(samples: &[Sample]) -> f32 {
     samples.as_flattened().iter().fold(0.0, |peak, value| value.abs().max(peak))
 }
 

@@ -1,18 +1,36 @@
-//! Verification: the file is read back and compared with the plan and with what was captured.
+//! Verification: the file is read back, and compared with the plan, the mix, and stills from a browser of its own.
 
 use crate::ffmpeg::{self, Ffmpeg};
+use crate::inspector::Inspector;
 use crate::mix::Mixed;
+use crate::page::Page;
 use crate::picture::{Picture, Thumbnail};
-use crate::{Audio, Code, Expected, MediaInfo, Program, Result, Run, Video, measure_sound, probe};
+use crate::plan::Plan;
+use crate::qa::{Sheets, watch};
+use crate::sound::{Envelope, SAMPLE_RATE, Samples};
+use crate::{
+    Audio, Capture, Code, Expected, Film, Fonts, Format, MediaInfo, Motion, Program, Result, Run, Video, probe,
+};
 use motionbox_files::OpenFile;
+use motionbox_film::Finding;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 /// -60 dBFS.
 pub(crate) const AUDIBLE: f32 = 0.001;
-/// The most that encoding may move a thumbnail, in levels of 255.
-const MAX_DISTANCE: f32 = 2.0;
+/// The most that encoding may move a thumbnail's cells, on average and at worst, in levels of 255.
+const MAX_DISTANCE: (f32, f32) = (2.0, 12.0);
+/// A GIF has one palette for the whole film.
+const MAX_GIF_DISTANCE: (f32, f32) = (8.0, 64.0);
 /// Two AAC frames, in seconds.
 const SOUND_SLACK: f64 = 0.043;
+/// In dB: below this level nothing is compared, and above it a tenth of a second may differ by this much.
+const SOUND_FLOOR: f32 = -45.0;
+const MAX_LEVEL_ERROR: f32 = 6.0;
+/// The most frames whose fonts are inspected.
+const MAX_INSPECTED: u32 = 120;
+
+type Stills = Vec<(u32, Thumbnail)>;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Check {
@@ -27,108 +45,177 @@ fn equal(name: &'static str, found: String, wanted: String) -> Check {
 }
 
 /// A check whose failure to run is its result.
-fn attempted(run: &Run, name: &'static str, work: impl FnOnce() -> Result<Check>) -> Result<Check> {
-    work().or_else(|error| run.check().map(|()| Check { name, passed: false, detail: error.message }))
+fn attempted(run: &Run, name: &'static str, result: Result<Check>) -> Result<Check> {
+    result.or_else(|error| run.check().map(|()| Check { name, passed: false, detail: error.message }))
 }
 
+/// Plays the film again in a new browser, by the other capture path where there are two, and looks at its fonts.
+pub(crate) fn fresh_stills(
+    run: &Run,
+    film: &Film<'_>,
+    fonts: &Fonts,
+    plan: &Plan,
+    folder: &Path,
+) -> Result<(Stills, Vec<Finding>)> {
+    let Expected { first, frames, rate, .. } = plan.expected;
+    let mut page = Page::start(run, film, fonts, &folder.join("v"), Capture::Screenshot)?;
+    page.load()?;
+    let step = rate.frames_in(0.5).max(frames / MAX_INSPECTED) as usize;
+    let visited: BTreeSet<u32> = (first..first + frames).step_by(step).chain(plan.samples.iter().copied()).collect();
+    let (mut picture, mut inspector, mut stills) = (Picture::new(&plan.expected), Inspector::new(film), Vec::new());
+    for frame in visited {
+        if plan.samples.contains(&frame) {
+            page.show(frame)?;
+            page.capture(&mut picture)?;
+            stills.push((frame, picture.thumbnail()));
+        } else {
+            page.settle(frame)?;
+        }
+        inspector.frame(&mut page, frame, None)?;
+    }
+    Ok((stills, inspector.findings()))
+}
+
+/// Leaves a contact sheet beside the video. `stills` is called last, since it waits for them.
 pub(crate) fn verify(
     run: &Run,
     path: &Path,
-    expected: &Expected,
-    samples: &[(u32, Thumbnail)],
-    mixed: Option<Mixed>,
-) -> Result<Vec<Check>> {
-    std::thread::scope(|scope| {
-        let picture = scope.spawn(|| attempted(run, "picture_decodes", || decode_picture(run, path, expected)));
-        let (info, mut checks) =
-            match OpenFile::at(path).map_err(Into::into).and_then(|file| probe(run, &file, "the video")) {
-                Ok(info) => (info, Vec::new()),
-                Err(error) => return Ok(vec![attempted(run, "container", || Err(error))?]),
-            };
-        checks.extend(streams(&info, expected, mixed.is_some()));
-        checks.push(attempted(run, "sampled_frames", || seek_samples(run, path, expected, samples))?);
-        if let Some((audio, mixed)) = info.audio.as_ref().zip(mixed) {
-            checks.push(attempted(run, "sound_decodes", || decode_sound(run, path, audio, expected, mixed))?);
-        }
-        checks.push(picture.join().expect("decoding does not panic")?);
-        Ok(checks)
-    })
+    plan: &Plan,
+    stills: impl FnOnce() -> Result<Stills>,
+    mixed: Option<&Mixed>,
+) -> Result<(Vec<Check>, Option<Motion>)> {
+    let expected = &plan.expected;
+    let info = match OpenFile::at(path).map_err(Into::into).and_then(|file| probe(run, &file, "the video")) {
+        Ok(info) => info,
+        Err(error) => return Ok((vec![attempted(run, "container", Err(error))?], None)),
+    };
+    let Some(video) = &info.video else { return Ok((vec![equal("codec", "no picture".into(), "one".into())], None)) };
+    let mut checks = streams(&info, video, expected, mixed.is_some());
+    let sheets =
+        Sheets { folder: path.parent().unwrap_or(path), every: expected.frames.div_ceil(36), frames: expected.frames };
+    let motion = watch(run, &OpenFile::at(path)?, "the video", video, expected.rate.per_second(), Some(sheets));
+    let counted = motion.as_ref().map_err(Clone::clone).map(|motion| {
+        equal("picture_decodes", format!("{} frames", motion.frames), format!("{} frames", expected.frames))
+    });
+    checks.push(attempted(run, "picture_decodes", counted)?);
+    if let Some((audio, mixed)) = info.audio.as_ref().zip(mixed) {
+        checks.push(attempted(run, "sound_decodes", compare_sound(run, path, audio, expected, mixed))?);
+    }
+    let decoded: Result<Vec<_>> = plan.samples.iter().map(|&frame| seek(run, path, video, expected, frame)).collect();
+    let stills = stills()?;
+    checks.push(attempted(run, "sampled_frames", decoded.map(|decoded| compare_frames(expected, &decoded, &stills)))?);
+    Ok((checks, motion.ok()))
 }
 
-fn streams(info: &MediaInfo, expected: &Expected, has_sound: bool) -> Vec<Check> {
-    let Some(Video { codec, width, height, pixel_format, matrix, primaries, transfer, range, .. }) = &info.video else {
-        return vec![equal("codec", "no picture".into(), "h264".into())];
+fn streams(info: &MediaInfo, video: &Video, expected: &Expected, has_sound: bool) -> Vec<Check> {
+    let Video { codec, width, height, pixel_format, matrix, primaries, transfer, range, .. } = video;
+    let (format, (picture_codec, sound_codec)) = (expected.format, expected.format.codecs());
+    // WebM counts in milliseconds and GIF in hundredths, and neither states the length of a stream.
+    let (seconds, slack) = match format {
+        Format::Mp4 | Format::Mov => (video.duration, 0.002),
+        Format::Webm => (info.duration, if has_sound { SOUND_SLACK } else { 0.003 }),
+        Format::Gif => (info.duration, 0.021),
     };
-    let video = info.video.as_ref().expect("it was just matched");
-    let rate = |per_second: f64| format!("{per_second:.3} fps");
-    let seconds = video.duration.unwrap_or(0.0);
-    let sound = info.audio.as_ref().map_or("none".to_owned(), |audio| {
-        format!(
-            "{} {} Hz, {} channels, from {:.3} s",
-            audio.codec,
-            audio.sample_rate,
-            audio.channels,
-            audio.start.abs()
-        )
-    });
-    vec![
-        equal("codec", format!("{codec} {pixel_format}"), "h264 yuv420p".into()),
+    let seconds = seconds.unwrap_or(0.0);
+    let sound =
+        info.audio.as_ref().map_or("none".to_owned(), |Audio { codec, sample_rate, channels, start, .. }| {
+            // Opus begins with padding, which is placed before 0.
+            let start = if format == Format::Webm { start.max(0.0) } else { *start };
+            format!("{codec} {sample_rate} Hz, {channels} channels, from {:.3} s", start.abs())
+        });
+    let wanted_sound =
+        if has_sound { format!("{sound_codec} 48000 Hz, 2 channels, from 0.000 s") } else { "none".into() };
+    let pixels = |has_alpha| if has_alpha { "with alpha" } else { "opaque" };
+    let mut checks = vec![
+        match format {
+            Format::Mp4 => equal("codec", format!("{codec} {pixel_format}"), "h264 yuv420p".into()),
+            Format::Gif => equal("codec", codec.clone(), picture_codec.into()),
+            _ => equal(
+                "codec",
+                format!("{codec} {}", pixels(video.has_alpha)),
+                format!("{picture_codec} {}", pixels(expected.has_alpha)),
+            ),
+        },
         equal("size", format!("{width}x{height}"), format!("{}x{}", expected.width, expected.height)),
-        equal("frame_rate", rate(video.frame_rate.unwrap_or(0.0)), rate(expected.rate.per_second())),
         Check {
             name: "duration",
-            passed: video.start == 0.0 && (seconds - expected.seconds()).abs() < 0.002,
+            passed: video.start == 0.0 && (seconds - expected.seconds()).abs() < slack,
             detail: format!("{seconds:.3} s from {:.3} s, for {:.3} s of film", video.start, expected.seconds()),
         },
-        equal("colour", format!("{matrix} {primaries} {transfer} {range}"), "bt709 bt709 bt709 tv".into()),
-        equal("sound_track", sound, if has_sound { "aac 48000 Hz, 2 channels, from 0.000 s" } else { "none" }.into()),
-    ]
+        equal("sound_track", sound, wanted_sound),
+    ];
+    if format != Format::Gif {
+        let rate = |per_second: f64| format!("{per_second:.3} fps");
+        checks.push(equal("frame_rate", rate(video.frame_rate.unwrap_or(0.0)), rate(expected.rate.per_second())));
+        checks.push(equal("colour", format!("{matrix} {primaries} {transfer} {range}"), "bt709 bt709 bt709 tv".into()));
+    }
+    checks
 }
 
-fn decode_picture(run: &Run, path: &Path, expected: &Expected) -> Result<Check> {
+/// `frame` is the film's.
+fn seek(run: &Run, path: &Path, video: &Video, expected: &Expected, frame: u32) -> Result<Thumbnail> {
+    // Half a frame early, so that rounding cannot pass the frame.
+    let time = (expected.rate.time_of(frame - expected.first) - expected.rate.time_of(1) / 2.0).max(0.0);
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    ffmpeg::add_input(command.args(["-err_detect", "explode"]), &OpenFile::at(path)?)?;
-    command.args(["-map", "0:v:0", "-progress", "pipe:1", "-f", "null", "-"]);
-    let frames =
-        Ffmpeg::start(run, command, Code::VerificationFailed, "decoding the video")?.follow_progress("frame")?;
-    Ok(equal("picture_decodes", format!("{} frames", frames.unwrap_or(0)), format!("{} frames", expected.frames)))
+    command.args(video.alpha_decoder()).args(["-seek_timestamp", "1", "-ss", &format!("{time:.6}")]);
+    ffmpeg::add_input(&mut command, &OpenFile::at(path)?)?;
+    if expected.format != Format::Mp4 {
+        command.args(["-vf", "scale=flags=accurate_rnd+full_chroma_int,format=rgba"]);
+    }
+    command.args(["-map", "0:v:0", "-frames:v", "1", "-f", "rawvideo", "pipe:1"]);
+    let mut process = Ffmpeg::start(run, command, Code::VerificationFailed, format!("seeking to frame {frame}"))?;
+    let mut picture = Picture::new(expected);
+    let bytes = process.read(picture.bytes.len())?;
+    if bytes.len() < picture.bytes.len() {
+        return Err(process.failure("it gave no whole frame"));
+    }
+    picture.bytes = bytes;
+    Ok(picture.thumbnail())
 }
 
-fn seek_samples(run: &Run, path: &Path, expected: &Expected, samples: &[(u32, Thumbnail)]) -> Result<Check> {
-    let mut picture = Picture::new(expected.width, expected.height);
-    let mut worst = (0, 0.0);
-    for (frame, captured) in samples {
-        // Half a frame early, so that rounding cannot pass the frame.
-        let time = (expected.rate.time_of(*frame) - expected.rate.time_of(1) / 2.0).max(0.0);
-        let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-        ffmpeg::add_input(command.args(["-ss", &format!("{time:.6}")]), &OpenFile::at(path)?)?;
-        command.args(["-map", "0:v:0", "-frames:v", "1", "-f", "rawvideo", "pipe:1"]);
-        let mut process = Ffmpeg::start(run, command, Code::VerificationFailed, format!("seeking to frame {frame}"))?;
-        let bytes = process.read(picture.bytes.len())?;
-        if bytes.len() < picture.bytes.len() {
-            return Err(process.failure("it gave no whole frame"));
-        }
-        picture.bytes = bytes;
-        let distance = picture.thumbnail().distance(captured);
-        if distance >= worst.1 {
-            worst = (*frame, distance);
+fn compare_frames(expected: &Expected, decoded: &[Thumbnail], stills: &Stills) -> Check {
+    let limit = if expected.format == Format::Gif { MAX_GIF_DISTANCE } else { MAX_DISTANCE };
+    let share = |(mean, worst): (f32, f32)| (mean / limit.0).max(worst / limit.1);
+    let distances = decoded.iter().zip(stills).map(|(decoded, (frame, still))| (*frame, decoded.distance(still)));
+    let (frame, (mean, worst)) =
+        distances.max_by(|a, b| share(a.1).total_cmp(&share(b.1))).expect("a video has a frame");
+    let frames: Vec<u32> = stills.iter().map(|(frame, _)| *frame).collect();
+    let passed = share((mean, worst)) <= 1.0;
+    let advice =
+        if passed { "" } else { ". If the film looks different each time it plays, `motionbox check` may say why" };
+    let detail = format!(
+        "of frames {frames:?}, frame {frame} differs most from a fresh still: by {mean:.2} of 255 overall and {worst:.1} in one place{advice}"
+    );
+    Check { name: "sampled_frames", passed, detail }
+}
+
+fn compare_sound(run: &Run, path: &Path, audio: &Audio, expected: &Expected, mixed: &Mixed) -> Result<Check> {
+    let (mut decoder, mut envelope) =
+        (Samples::decode(run, &OpenFile::at(path)?, "the video", audio, 0.0, 1.0)?, Envelope::default());
+    loop {
+        let samples = decoder.read(SAMPLE_RATE)?;
+        envelope.add(&samples);
+        if samples.len() < SAMPLE_RATE {
+            break;
         }
     }
-    let frames: Vec<u32> = samples.iter().map(|(frame, _)| *frame).collect();
-    let detail =
-        format!("frames {frames:?} differ from the capture by at most {:.2} of 255, at frame {}", worst.1, worst.0);
-    Ok(Check { name: "sampled_frames", passed: worst.1 <= MAX_DISTANCE, detail })
-}
-
-fn decode_sound(run: &Run, path: &Path, audio: &Audio, expected: &Expected, mixed: Mixed) -> Result<Check> {
-    let sound = measure_sound(run, &OpenFile::at(path)?, "the video", audio)?;
-    let decibels = |peak: f64| 20.0 * peak.max(1e-6).log10();
-    let (found, wanted) = (decibels(sound.peak), decibels(f64::from(mixed.peak)));
-    // AAC rounds off the peak of a click, so only a gross loss counts.
-    let is_heard = mixed.peak < AUDIBLE || found > wanted - 12.0;
+    let (found, wanted) = (envelope.levels(), mixed.envelope.levels());
+    // A codec smears a sudden sound into the next window, and a limiter holds down what is above full scale.
+    let near = |levels: &[f32], at: usize| {
+        levels.iter().skip(at.saturating_sub(1)).take(3).fold(SOUND_FLOOR, |a, &b| a.max(b))
+    };
+    let error = |at: usize| {
+        (wanted[at].min(-6.0) - near(&found, at)).max(found.get(at).map_or(0.0, |level| level - near(&wanted, at)))
+    };
+    let (at, error) =
+        (0..wanted.len()).map(|at| (at, error(at).max(0.0))).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let seconds = envelope.samples as f64 / SAMPLE_RATE as f64;
     Ok(Check {
         name: "sound_decodes",
-        passed: is_heard && (sound.seconds - expected.seconds()).abs() < SOUND_SLACK,
-        detail: format!("{:.3} s peaking at {found:.1} dBFS, from a mix peaking at {wanted:.1} dBFS", sound.seconds),
+        passed: error <= MAX_LEVEL_ERROR && (seconds - expected.seconds()).abs() < SOUND_SLACK,
+        detail: format!(
+            "{seconds:.3} s, whose level differs from the mix's by at most {error:.1} dB, at {:.1} s",
+            at as f64 / 10.0
+        ),
     })
 }

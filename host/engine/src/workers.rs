@@ -1,11 +1,13 @@
 //! Rendering a plan's segments, with several browsers taking them in order from one queue.
 
 use crate::encoder::start_segment;
-use crate::mix::SoundClip;
+use crate::machine::{check_space, cores, default_workers};
+use crate::mix::Score;
 use crate::page::Page;
-use crate::picture::{Picture, Thumbnail};
-use crate::plan::{Expected, Plan, cores, default_workers};
-use crate::{Capture, Code, Film, Options, Program, Progress, Result, Run, Sound, Stage};
+use crate::picture::Picture;
+use crate::plan::Plan;
+use crate::{Capture, Code, Film, Fonts, Options, Program, Progress, Result, Run, Stage};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
@@ -16,15 +18,14 @@ const BUFFERS: usize = 4;
 /// What rendering learned besides the pictures.
 #[derive(Debug, Default)]
 pub(crate) struct Captured {
-    pub samples: Vec<(u32, Thumbnail)>,
-    pub sound: Vec<SoundClip>,
-    /// Why the framebuffer was given up for screenshots.
-    pub fallback: Option<String>,
+    pub sound: Score,
+    pub notices: BTreeSet<String>,
 }
 
 struct Workers<'a> {
     run: &'a Run,
     film: &'a Film<'a>,
+    fonts: &'a Fonts,
     options: &'a Options,
     folder: &'a Path,
     report: &'a (dyn Fn(Progress) + Sync),
@@ -40,13 +41,16 @@ struct Workers<'a> {
 pub(crate) fn render_segments(
     run: &Run,
     film: &Film<'_>,
+    fonts: &Fonts,
     options: &Options,
     folder: &Path,
     report: &(dyn Fn(Progress) + Sync),
 ) -> Result<(Plan, Captured)> {
     let count = options.workers.unwrap_or_else(|| default_workers(&film.composition));
+    check_space(folder, &film.composition, count)?;
     let (plan, next_segment, frames_done, captured) = Default::default();
-    let workers = Workers { run, film, options, folder, report, count, plan, next_segment, frames_done, captured };
+    let workers =
+        Workers { run, film, fonts, options, folder, report, count, plan, next_segment, frames_done, captured };
     std::thread::scope(|scope| {
         for index in 0..count {
             let workers = &workers;
@@ -54,8 +58,7 @@ pub(crate) fn render_segments(
         }
     });
     run.check()?;
-    let mut captured = std::mem::take(&mut *workers.captured());
-    captured.samples.sort_by_key(|(frame, _)| *frame);
+    let captured = std::mem::take(&mut *workers.captured());
     Ok((workers.plan.into_inner().expect("a worker that succeeds has a plan"), captured))
 }
 
@@ -65,12 +68,16 @@ impl<'a> Workers<'a> {
     }
 
     fn start_page(&self, index: u32) -> Result<Page<'a>> {
-        let start =
-            |capture, prefix| Page::start(self.run, self.film, &self.folder.join(format!("{prefix}{index}")), capture);
+        let start = |capture, prefix| {
+            Page::start(self.run, self.film, self.fonts, &self.folder.join(format!("{prefix}{index}")), capture)
+        };
         match self.run.settings().capture {
+            // A screen has no alpha.
+            _ if self.film.is_transparent => start(Capture::Screenshot, "s"),
             Capture::Auto if cfg!(target_os = "linux") && self.run.settings().find(Program::Xvfb).is_ok() => {
                 start(Capture::Framebuffer, "f").or_else(|error| {
-                    self.captured().fallback = Some(error.message);
+                    let notice = format!("Frames were captured as screenshots, which is slower, because {error}");
+                    self.captured().notices.insert(notice);
                     start(Capture::Screenshot, "s")
                 })
             }
@@ -81,19 +88,18 @@ impl<'a> Workers<'a> {
 
     fn work(&self, index: u32) -> Result<()> {
         let mut page = self.start_page(index)?;
-        let expected = Expected::new(&self.film.composition, page.load()?);
+        let expected = self.options.expected(self.film, page.load()?)?;
         let plan = self.plan.get_or_init(|| Plan::new(expected, self.count));
         if plan.expected != expected {
             return Err(
                 Code::RenderFailed.with("the film's length differs from load to load. Set data-duration on its root.")
             );
         }
-        if self.options.sound == Sound::Required && page.sound()?.is_empty() {
-            return Err(crate::render::no_sound());
-        }
+        self.options.check_score(&page.sound()?)?;
         loop {
             let segment = self.next_segment.fetch_add(1, Ordering::Relaxed);
             if segment >= plan.segments.len() {
+                self.captured().notices.append(&mut page.origin.footage.notices);
                 return Ok(());
             }
             self.render_segment(&mut page, plan, segment)?;
@@ -110,7 +116,7 @@ impl<'a> Workers<'a> {
         let mut encoder = start_segment(self.run, expected, self.options.quality, threads, self.folder, index)?;
         let ((to_encoder, filled), (to_browser, empty)) = (mpsc::channel::<Picture>(), mpsc::channel());
         for _ in 0..BUFFERS {
-            to_browser.send(Picture::new(expected.width, expected.height)).expect("the receiver is in scope");
+            to_browser.send(Picture::new(expected)).expect("the receiver is in scope");
         }
         std::thread::scope(|scope| {
             scope.spawn(move || {
@@ -125,9 +131,6 @@ impl<'a> Workers<'a> {
             let captured = plan.segments[index].clone().zip(&empty).try_for_each(|(frame, mut picture)| {
                 page.show(frame)?;
                 page.capture(&mut picture)?;
-                if plan.samples.contains(&frame) {
-                    self.captured().samples.push((frame, picture.thumbnail()));
-                }
                 let _ = to_encoder.send(picture);
                 let done = self.frames_done.fetch_add(1, Ordering::Relaxed) + 1;
                 (self.report)(Progress { stage: Stage::Rendering, frames_done: done, expected: Some(*expected) });

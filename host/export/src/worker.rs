@@ -1,8 +1,9 @@
 //! A job's run, from its claim to its outcome.
 
-use motionbox_engine::{self as engine, Code, Film, FilmFiles, Options, Run, Settings, Sound, Stage};
+use crate::translate::{describe, options};
+use motionbox_engine::{self as engine, Code, Film, FilmFiles, Run, Settings, Stage};
 use motionbox_files::{FileError, Files, Folder, OpenFile, Rename};
-use motionbox_project::{Audio, Check, Ended, Expected, Failure, Frozen, Host, Native, Outcome, Progress, Quality};
+use motionbox_project::{Ended, Expected, Failure, Frozen, Host, Native, Outcome, Progress};
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -44,10 +45,12 @@ pub fn work(folder: &Path, settings: &Settings, copy: Option<&Path>) -> anyhow::
         Err(failure) => Ended::Failed(failure),
     };
     let progress = Some(worker.progress().clone());
-    let Outcome { verification, notices, .. } = outcome;
-    let standing = worker.job.end(Outcome { verification, notices, progress, ..Job::plain_outcome(ended) })?;
+    let Outcome { verification, notices, findings, qa, .. } = outcome;
+    let standing =
+        worker.job.end(Outcome { verification, notices, findings, qa, progress, ..Job::plain_outcome(ended) })?;
     if !matches!(standing.ended, Ended::Completed { .. }) {
-        worker.job.dir.remove(Job::VIDEO)?;
+        worker.job.dir.remove(&worker.job.video_name())?;
+        worker.job.dir.remove(Job::SHEET)?;
     }
     Ok(())
 }
@@ -94,30 +97,17 @@ impl Worker {
         let frozen =
             Frozen::of(&self.job).map_err(|error| Failure { code: error.code.to_owned(), message: error.message })?;
         let files = Version(frozen);
-        let film = Film::read(&files, &record.entry).map_err(failure)?;
-        let quality = match record.quality {
-            Quality::Draft => engine::Quality::Draft,
-            Quality::Standard => engine::Quality::Standard,
-            Quality::High => engine::Quality::High,
-        };
-        let sound = match record.audio {
-            Audio::Required => Sound::Required,
-            Audio::Silent => Sound::Silent,
-            Audio::Optional => Sound::Optional,
-        };
-        let options = Options { quality, sound, workers: None };
-        let rendered = engine::render(run, &film, &options, &|progress| self.note(progress)).map_err(failure)?;
-        let checks = rendered.checks.iter().map(|check| Check {
-            name: check.name.into(),
-            passed: check.passed,
-            detail: check.detail.clone(),
-        });
-        (outcome.verification, outcome.notices) =
-            (checks.collect(), rendered.notices.iter().take(20).cloned().collect());
+        let order = &record.order;
+        let film =
+            Film::read(&files, &order.entry, run.settings().network, order.variables.clone()).map_err(failure)?;
+        let rendered = engine::render(run, &film, &options(order), &|progress| self.note(progress)).map_err(failure)?;
+        describe(&rendered, outcome);
         let video = rendered.verified().map_err(failure)?;
 
         self.enter("saving", 0.98);
-        let digest = rendered.save(&self.job.dir, Job::VIDEO).map_err(failure)?;
+        let sheet = rendered.contact_sheet().and_then(|sheet| Ok(self.job.dir.copy(&sheet, Job::SHEET, u64::MAX)?));
+        sheet.map_err(failure)?;
+        let digest = rendered.save(&self.job.dir, &self.job.video_name()).map_err(failure)?;
         // The last chance to cancel. From here the job completes, whatever is asked.
         if self.job.should_stop() {
             return Err(failure(Code::Cancelled.with("the work was cancelled")));
@@ -138,7 +128,7 @@ impl Worker {
             fps: expected.rate.per_second(),
             duration: Some(expected.seconds()),
             frames: Some(expected.frames),
-            audio: self.job.record.audio,
+            audio: self.job.record.order.audio,
         });
     }
 }

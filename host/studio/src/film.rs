@@ -1,25 +1,29 @@
-//! The routes of the films' origin: each film's files under its key, and the page runtime.
+//! The routes of the films' origin: each film's files and packages under its key, and the page runtime.
 
 use crate::Shared;
 use crate::serve::{self, not_found};
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use motionbox_engine::runtime::{self, Mode};
-use motionbox_engine::{Film, FilmFiles};
+use motionbox_engine::{Film, FilmFiles, Fonts};
 use motionbox_files::Folder;
-use motionbox_film::{ORIGIN, file_path};
-use std::path::PathBuf;
+use motionbox_film::{MAX_SOURCE_BYTES, ORIGIN, Variables, decode, file_path, is_package_url, under_prefix};
+use motionbox_packages::Answer;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// A person's browser cannot be intercepted, so package URLs are pointed here, under the film's key.
+const PACKAGES: &str = ".motionbox/packages/";
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new().fallback(get(answer))
 }
 
 enum Found {
-    Entry(String),
+    Made(Response),
     File(PathBuf),
 }
 
@@ -37,21 +41,54 @@ async fn answer(State(shared): State<Arc<Shared>>, request: Request) -> Response
     let Some((folder, entry)) = shared.films.get(key) else {
         return back_under_key(&shared, &request).map_or_else(not_found, IntoResponse::into_response);
     };
-    let path = file_path(&format!("{ORIGIN}/{rest}")).unwrap_or_default();
-    let find = move || {
-        let folder = Folder::at(&folder).ok()?;
-        let file = folder.find(&path).ok()?;
-        if path != entry {
-            return Some(Found::File(file.location().to_owned()));
-        }
-        let composition = Film::read(&folder, &entry).ok()?.composition;
-        Some(Found::Entry(runtime::entry_page(&file.read_range(0, u64::MAX).ok()?, &composition, Mode::Preview)))
+    let (prefix, rest) = (format!("/{key}/{PACKAGES}"), rest.to_owned());
+    let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+    let is_frame = request.headers().get("sec-fetch-dest").is_some_and(|destination| destination == "iframe");
+    let find = move || match rest.strip_prefix(PACKAGES) {
+        Some(url) => package(&shared, &format!("https://{url}{query}"), &prefix).map(Found::Made),
+        None => own_file(
+            &shared,
+            &folder,
+            &entry,
+            &file_path(&format!("{ORIGIN}/{rest}"))?,
+            Mode::Preview(&prefix),
+            is_frame,
+        ),
     };
     match tokio::task::spawn_blocking(find).await.ok().flatten() {
-        Some(Found::Entry(html)) => serve::text("entry.html", html),
+        Some(Found::Made(response)) => response,
         Some(Found::File(path)) => serve::file(&path, request).await,
         None => not_found(),
     }
+}
+
+fn own_file(shared: &Shared, folder: &Path, entry: &str, path: &str, mode: Mode<'_>, is_frame: bool) -> Option<Found> {
+    let folder = Folder::at(folder).ok()?;
+    let file = folder.find(path).ok()?;
+    let is_rewritten = path == entry || (runtime::is_rewritten(path) && file.size().ok()? <= MAX_SOURCE_BYTES);
+    let Some(film) =
+        is_rewritten.then(|| Film::read(&folder, entry, shared.settings.network, Variables::new()).ok()).flatten()
+    else {
+        return (path != entry).then(|| Found::File(file.location().to_owned()));
+    };
+    Some(Found::Made(if path == entry {
+        serve::text("entry.html", film.entry_page(mode, &Fonts::fetch(film.families(), &shared.packages())).ok()?)
+    } else {
+        serve::text(path, film.served(path, file.read_range(0, MAX_SOURCE_BYTES).ok()?, mode, is_frame))
+    }))
+}
+
+fn package(shared: &Shared, url: &str, prefix: &str) -> Option<Response> {
+    url.parse().ok().filter(is_package_url)?;
+    Some(match shared.packages().answer(url) {
+        Ok(Answer::Bytes { name, bytes }) if runtime::is_rewritten(&name) => {
+            serve::text(&name, under_prefix(&decode(&bytes).0, prefix))
+        }
+        Ok(Answer::Bytes { name, bytes }) => serve::text(&name, bytes),
+        Ok(Answer::Redirect(place)) => Redirect::temporary(&under_prefix(&place, prefix)).into_response(),
+        Ok(Answer::Download { .. }) => return None,
+        Err(cause) => (StatusCode::BAD_GATEWAY, cause.to_string()).into_response(),
+    })
 }
 
 /// In an export `/assets/a.png` is the film's own file. Here it has lost the key, which the referring page still has.

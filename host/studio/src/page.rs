@@ -58,7 +58,7 @@ async fn describe(
     let describe = move || {
         let (path, title) = shared.previews.get(&key)?;
         let entry = choice.entry.unwrap_or_else(|| DEFAULT_ENTRY.to_owned());
-        let report = motionbox_engine::lint(&Folder::at(&path).ok()?, &entry);
+        let report = motionbox_engine::lint(&Folder::at(&path).ok()?, &entry, shared.settings.network);
         let url =
             report.errors().next().is_none().then(|| {
                 format!("{}/{}{}", shared.film_origin, shared.films.key((path, entry.clone())), file_url(&entry))

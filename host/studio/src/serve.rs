@@ -7,29 +7,36 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use motionbox_engine::Settings;
+use motionbox_film::Network;
 use serde_json::Value;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
 use tokio::runtime::Handle;
 use tower_http::services::ServeFile;
 
-pub(crate) fn start(runtime: &Handle, health: Value) -> io::Result<Arc<Shared>> {
+pub(crate) fn start(runtime: &Handle, health: Value, settings: Settings) -> io::Result<Arc<Shared>> {
     let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
     let (pages, films) = (bind()?, bind()?);
     let shared = Arc::new(Shared {
         page_origin: format!("http://{}", pages.local_addr()?),
         film_origin: format!("http://{}", films.local_addr()?),
         health,
+        packages: Mutex::new((Instant::now(), Arc::new(settings.packages()))),
+        settings,
         previews: Shelf::new(),
         films: Shelf::new(),
         downloads: Shelf::new(),
     });
     let page_policy =
         format!("default-src 'self'; img-src 'self' data:; frame-src {}; base-uri 'none'", shared.film_origin);
-    // As in an export, a film loads nothing but its own files.
-    let film_policy = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'none'";
+    // A film loads what it may in an export.
+    let remote = if shared.settings.network == Network::Open { " http: https:" } else { "" };
+    let film_policy =
+        &format!("default-src 'self' data: blob:{remote} 'unsafe-inline' 'unsafe-eval'; form-action 'none'");
     let _entered = runtime.enter();
     for (listener, routes, policy) in
         [(pages, page::routes(), page_policy.as_str()), (films, film::routes(), film_policy)]

@@ -65,13 +65,28 @@ impl<T: Tool> Guest for Exported<T> {
     fn call(text: String) -> Result<String, Failure> {
         let run = || -> Result<String, ToolError> {
             let invalid = |error: serde_json::Error| ToolError::new("INVALID_ARGUMENT", error.to_string());
-            let _ = ARGUMENTS.set(serde_json::from_str(&text).map_err(invalid)?);
-            let output = T::run(serde_json::from_str(&text).map_err(invalid)?).map_err(Into::into)?;
+            let mut arguments = serde_json::from_str(&text).map_err(invalid)?;
+            make_whole(&mut arguments);
+            let input = serde::Deserialize::deserialize(ARGUMENTS.get_or_init(|| arguments)).map_err(invalid)?;
+            let output = T::run(input).map_err(Into::into)?;
             Ok(serde_json::to_string(&output).expect("a tool's output is JSON"))
         };
         run().map_err(|ToolError { code, message, applied, details }| {
             let details = (!details.is_empty()).then(|| Value::Object(*details).to_string());
             Failure { code, message, applied, details }
         })
+    }
+}
+
+/// JSON Schema counts `9.0` as an integer, and serde does not.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 9e15) {
+                *value = (whole as i64).into();
+            }
+        }
     }
 }

@@ -9,8 +9,18 @@ pub const MAX_SIDE: u32 = 7680;
 /// The longest film, in seconds.
 pub const MAX_SECONDS: f64 = 3600.0;
 
+/// Whose rules a film was written for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    HyperFrames,
+    /// huashu-motion's: no clips, restyling, font substitution or virtual clock.
+    Om,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Composition {
+    pub dialect: Dialect,
     pub width: u32,
     pub height: u32,
     pub rate: FrameRate,
@@ -25,9 +35,10 @@ pub(crate) fn seconds(text: &str) -> Option<f64> {
 
 impl Composition {
     /// Reads the root's attributes. One that is wrong gives a finding, and its default takes its place.
-    pub(crate) fn read(root: &Element, place: Place<'_>, findings: &mut Vec<Finding>) -> Self {
-        let width = side(root, "data-width", 1080, place, findings);
-        let height = side(root, "data-height", 1920, place, findings);
+    pub(crate) fn read(root: &Element, dialect: Dialect, place: Place<'_>, findings: &mut Vec<Finding>) -> Self {
+        let (width, height) = if dialect == Dialect::Om { (1920, 1080) } else { (1080, 1920) };
+        let width = side(root, "data-width", width, place, findings);
+        let height = side(root, "data-height", height, place, findings);
         let rate = root.attribute("data-fps").map_or(Ok(FrameRate::default()), str::parse).unwrap_or_else(|problem| {
             findings.push(place.error("invalid_frame_rate", problem, "Correct data-fps, or remove it for 30."));
             FrameRate::default()
@@ -37,7 +48,15 @@ impl Composition {
             let message = format!("the film lasts {length} s, and the limit is {MAX_SECONDS} s");
             findings.push(place.error("film_too_long", message, "Lower data-duration; it is in seconds."));
         }
-        Self { width, height, rate, duration }
+        Self { dialect, width, height, rate, duration }
+    }
+
+    /// How many frames a film of this length has.
+    pub fn frames_in(&self, seconds: f64) -> u32 {
+        match self.dialect {
+            Dialect::HyperFrames => self.rate.frames_in(seconds),
+            Dialect::Om => ((seconds * self.rate.per_second()).round() as u32).max(1),
+        }
     }
 }
 

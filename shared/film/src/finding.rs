@@ -11,20 +11,24 @@ pub enum Severity {
     Warning,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
     pub severity: Severity,
     pub code: &'static str,
     pub file: String,
     /// Counted from 1.
     pub line: u32,
+    /// The film time, in seconds, of a finding in the running page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<f64>,
     pub message: String,
     pub fix: String,
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {} ({}). {}", self.file, self.line, self.message, self.code, self.fix)
+        let when = self.time.map(|time| format!("at {time:.2} s, ")).unwrap_or_default();
+        write!(f, "{}:{}: {when}{} ({}). {}", self.file, self.line, self.message, self.code, self.fix)
     }
 }
 
@@ -37,7 +41,15 @@ pub(crate) struct Place<'a> {
 
 impl Place<'_> {
     pub fn finding(self, severity: Severity, code: &'static str, message: String, fix: &str) -> Finding {
-        Finding { severity, code, file: self.file.to_owned(), line: self.line, message, fix: fix.to_owned() }
+        Finding {
+            severity,
+            code,
+            file: self.file.to_owned(),
+            line: self.line,
+            time: None,
+            message,
+            fix: fix.to_owned(),
+        }
     }
 
     pub fn error(self, code: &'static str, message: String, fix: &str) -> Finding {

@@ -21,6 +21,11 @@ impl FrameRate {
         f64::from(self.num) / f64::from(self.den)
     }
 
+    /// Every `count`th frame. The result is at least 1.
+    pub fn divided(self, count: u32) -> Self {
+        format!("{}/{}", self.num, self.den * count).parse().unwrap_or(Self { num: 1, den: 1 })
+    }
+
     /// The time, in seconds, that a frame shows.
     pub fn time_of(self, frame: u32) -> f64 {
         f64::from(frame) * f64::from(self.den) / f64::from(self.num)

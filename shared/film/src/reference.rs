@@ -6,10 +6,20 @@ use url::Url;
 /// The virtual origin that a film is rendered on. `.invalid` is reserved, so it names no real host.
 pub const ORIGIN: &str = "https://film.invalid";
 
+/// What stands in for a local copy of GSAP that the film lacks.
+const GSAP: &str = "https://cdn.jsdelivr.net/npm/gsap@3.15.0/dist/";
+
+/// A film's files, by project-relative path.
+pub trait Source {
+    /// The length in bytes, or `None` if the film has no such file.
+    fn size(&self, path: &str) -> Option<u64>;
+    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Reference {
     File(String),
-    Remote,
+    Remote(Url),
     /// A `file:` URL, or text that is no URL.
     Unreachable,
     /// Data held in the URL, or a part of the same document.
@@ -43,8 +53,36 @@ pub(crate) fn resolve(from: &str, base: Option<&str>, text: &str) -> Reference {
         return Reference::Unreachable;
     };
     match url.scheme() {
-        "http" | "https" => file_path(url.as_str()).map_or(Reference::Remote, Reference::File),
+        "http" | "https" => file_path(url.as_str()).map_or(Reference::Remote(url), Reference::File),
         "data" | "blob" | "about" => Reference::Inline,
         _ => Reference::Unreachable,
+    }
+}
+
+/// Where the URLs of one file are looked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Locator<'a> {
+    pub source: &'a dyn Source,
+    pub file: &'a str,
+    pub base: Option<&'a str>,
+    /// A sub-composition's URL may also count from the top of the film.
+    pub is_part: bool,
+}
+
+impl Locator<'_> {
+    /// What the author meant by `text`. A file that does not exist is given as the browser would look for it.
+    pub fn locate(&self, text: &str) -> Reference {
+        let first = resolve(self.file, self.base, text);
+        let Reference::File(path) = &first else { return first };
+        let from_top = self.is_part && !text.trim_start().starts_with("../");
+        // People paste a name such as "take #2 100%.mp4" as it is.
+        let literal = text.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+        let places = [Some(self.file), from_top.then_some("top")].into_iter().flatten();
+        let mut candidates =
+            places.flat_map(|from| [resolve(from, self.base, text), resolve(from, self.base, &literal)]);
+        let found = candidates.find(|one| matches!(one, Reference::File(path) if self.source.size(path).is_some()));
+        let gsap = path.rsplit_once("/dist/").filter(|(folder, _)| folder.contains("gsap"));
+        let gsap = gsap.and_then(|(_, name)| Url::parse(GSAP).ok()?.join(name).ok());
+        found.or(gsap.map(Reference::Remote)).unwrap_or(first)
     }
 }

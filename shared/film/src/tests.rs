@@ -16,13 +16,28 @@ impl Source for Memory {
 
 const ROOT: &str = r#"<div data-composition-id="ad" data-width="320" data-height="180" data-duration="2">"#;
 
+fn lint_of(files: Vec<(&'static str, Vec<u8>)>) -> Report {
+    lint(&Memory(files), "index.html", Network::Packages, &Variables::new())
+}
+
 fn report(html: impl Into<Vec<u8>>) -> Report {
     let files = vec![
         ("index.html", html.into()),
         ("图 1&2.PNG", vec![]),
+        ("take #2 100%.mp4", vec![]),
+        (
+            "css/part.html",
+            b"<template>\n<img src=a.css><img src=css/a.css><img src=../a.css></template><img src=gone.png>".to_vec(),
+        ),
+        ("self.html", b"<p data-composition-src=self.html>".to_vec()),
         ("css/a.css", b"@import 'a.css';\np { background: url(gone.png) }".to_vec()),
     ];
-    lint(&Memory(files), "index.html")
+    lint_of(files)
+}
+
+fn rewritten(html: &str) -> String {
+    let rewriter = Rewriter { source: &Memory(vec![]), dialect: Dialect::HyperFrames, package_prefix: Some("/p/") };
+    rewriter.entry("index.html", html, "S")
 }
 
 #[track_caller]
@@ -37,7 +52,7 @@ fn a_film_needs_a_root_in_its_document() {
     check("ROOT", &[]);
     check("<div></div>", &["index.html:1 Error root_missing_composition_id"]);
     check("<template>ROOT</div></template><!-- ROOT -->", &["index.html:1 Error root_missing_composition_id"]);
-    assert_eq!(lint(&Memory(vec![]), "index.html").findings[0].code, "missing_entry");
+    assert_eq!(lint_of(vec![]).findings[0].code, "missing_entry");
 }
 
 #[test]
@@ -62,6 +77,57 @@ fn references_resolve_as_in_a_browser() {
     check("ROOT<style>\n\np { mask: URL( 'gone.svg' ) }</style>", &["index.html:3 Warning missing_local_asset"]);
     check("ROOT<link rel=stylesheet href=css/a.css>", &["css/a.css:2 Warning missing_local_asset"]);
     check("<base href=css/>ROOT<img src=a.css>", &[]);
+    check("ROOT<video src='take #2 100%.mp4'></video>", &[]);
+    check("ROOT<script src=//unpkg.com/gsap></script><script src=node_modules/gsap/dist/gsap.js></script>", &[]);
+    check("ROOT<script src=https://cdn.jsdelivr.net/gh/a/b.js></script>", &["index.html:1 Error remote_url"]);
+}
+
+#[test]
+fn a_sub_composition_is_read_where_it_will_be_mounted() {
+    check("ROOT<p data-composition-src=css/part.html>", &["css/part.html:2 Error missing_local_asset"]);
+    check("ROOT<p data-composition-src=part.html>", &["index.html:1 Error missing_or_empty_sub_composition"]);
+    check("ROOT<p data-composition-src=self.html>", &["self.html:1 Error nesting_limit"]);
+}
+
+#[test]
+fn scripts_and_styles_are_parsed() {
+    check("ROOT<script>\nlet a = 1;\nlet = = 2</script>", &["index.html:3 Error script_syntax"]);
+    check("ROOT<script type=module>import 'a'; await 1</script><script type=application/json>{]</script>", &[]);
+    check("ROOT<script>// new AudioContext()\n'HyperShader'</script>", &[]);
+    check("ROOT<script>new window.AudioContext()</script>", &["index.html:1 Warning web_audio"]);
+    check("ROOT<script>window.__timelines['ad'] = 1</script>", &[]);
+    check("ROOT<script>window.__timelines.add = 1</script>", &["index.html:1 Warning timeline_id_mismatch"]);
+    check("ROOT<style>p { color: red;\ni { top: 0 }</style>", &["index.html:1 Warning css_syntax"]);
+    check("ROOT<style>p { i { top: 0 } }</style>", &[]);
+}
+
+#[test]
+fn no_nesting_of_a_script_exhausts_the_stack() {
+    for piece in ["(", "[", "{", "!", "a=", "`${", "a=>", "({a:"] {
+        let script = piece.repeat(script::MAX_SCRIPT_BYTES / piece.len());
+        check(&format!("ROOT<script>{script}</script>"), &["index.html:1 Error script_syntax"]);
+    }
+}
+
+#[test]
+fn a_films_dialect_follows_its_marks() {
+    let dialect = |html: &str| report(html.replace("ROOT", ROOT)).composition.unwrap().dialect;
+    for om in ["ROOT<p data-om-id=a>", "ROOT<script>OM.ready(1)</script>", "<p data-composition-id=a data-engine=om>"] {
+        assert_eq!(dialect(om), Dialect::Om, "{om}");
+    }
+    for other in
+        ["ROOT<script>DOM.a; 'OM.b'</script>", "<p data-composition-id=a data-engine=hyperframes data-om-id=a>"]
+    {
+        assert_eq!(dialect(other), Dialect::HyperFrames, "{other}");
+    }
+}
+
+#[test]
+fn families_that_a_film_does_not_bring_are_supplied() {
+    let css = "@font-face { font-family: Own } :root { --a: 'Menlo'; --b: Lato } p { font-family: var(--a), own, Open Sans } i { font: 9px Oswald; font-family: system-ui }";
+    let families = report(format!("<html>{ROOT}<style>{css}</style>")).outline.families;
+    let pairs: Vec<_> = families.iter().map(|family| (&*family.name, &*family.font)).collect();
+    assert_eq!(pairs, [("Inter", "Inter"), ("Menlo", "JetBrains Mono"), ("Open Sans", "Open Sans")]);
 }
 
 #[test]
@@ -90,10 +156,10 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
-fn scripts_go_first_and_keep_the_documents_mode() {
-    assert_eq!(with_scripts("<!-- a -->\n<!DOCTYPE html>\n<p>", "S"), "<!-- a -->\n<!DOCTYPE html>S\n<p>");
-    assert_eq!(with_scripts("<HTML><p>", "S"), "S<HTML><p>");
-    assert!(with_scripts("<p>", "S").starts_with("<!doctype html>S<style>"));
+fn the_runtime_goes_first_and_keeps_the_documents_mode() {
+    assert!(rewritten("<!-- a -->\n<!DOCTYPE html>\n<p>").starts_with("<!-- a -->\n<!DOCTYPE html>S\n<p"));
+    assert!(rewritten("<HTML><p>").starts_with("S<HTML"));
+    assert!(rewritten("<p>").starts_with("<!doctype html>S<style>"));
 }
 
 #[test]
@@ -120,10 +186,11 @@ proptest! {
     }
 
     #[test]
-    fn any_markup_gives_findings_on_lines_that_exist(
-        html in "(<|>|\"|\n|=|/|é|img |style|select|svg|template|src|url\\(|\\{|data-composition-id |data-start){0,40}"
+    fn any_markup_keeps_its_lines_and_gives_findings_on_them(
+        html in "(<|>|\"|\n|=|/|é|img |style|script|font-family:serif|//unpkg.com/|select|svg|template|src|url\\(|\\{|data-composition-id |data-start){0,40}"
     ) {
         let lines = html.split('\n').count() as u32;
+        prop_assert_eq!(rewritten(&html).split('\n').count() as u32, lines);
         prop_assert!(report(html).findings.iter().all(|finding| (1..=lines).contains(&finding.line)));
     }
 }

@@ -45,6 +45,9 @@ pub struct Specs {
     /// The stretches that are not silent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sound_spans: Option<Vec<Span>>,
+    /// How a film will show it otherwise than its tags say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// In seconds.

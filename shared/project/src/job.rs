@@ -2,7 +2,7 @@
 //!
 //! No lock guards it. Each file has one writer, or is claimed by whoever creates it first.
 
-use crate::{Host, Result, record, timestamp};
+use crate::{Check, Expected, Finding, Host, Order, Qa, Result, record, timestamp};
 use motionbox_files::{FileError, Files, Rename, Sharing};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,36 +20,6 @@ const OUTCOME: &str = "outcome.json";
 /// A live worker reports several times a second, whatever its render is doing.
 const SILENCE_LIMIT_SECONDS: u64 = 30;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Audio {
-    Required,
-    Silent,
-    #[default]
-    Optional,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Quality {
-    Draft,
-    #[default]
-    Standard,
-    High,
-}
-
-/// The video that the job must produce.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Expected {
-    pub width: u32,
-    pub height: u32,
-    pub fps: f64,
-    /// In seconds. Null until the page has loaded, if the root declares no length.
-    pub duration: Option<f64>,
-    pub frames: Option<u32>,
-    pub audio: Audio,
-}
-
 /// What was asked for. It never changes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,11 +30,8 @@ pub struct JobRecord {
     pub version_number: u32,
     pub revision: String,
     pub created_ms: u64,
-    pub entry: String,
-    pub audio: Audio,
-    pub quality: Quality,
-    /// None if the entry file has no root.
-    pub expected: Option<Expected>,
+    #[serde(flatten)]
+    pub order: Order,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -75,13 +42,6 @@ pub struct Progress {
     pub fraction: f64,
     pub expected: Option<Expected>,
     pub reported_ms: u64,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Check {
-    pub name: String,
-    pub passed: bool,
-    pub detail: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -110,6 +70,10 @@ pub struct Outcome {
     pub ended_at: String,
     pub verification: Vec<Check>,
     pub notices: Vec<String>,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    #[serde(default)]
+    pub qa: Option<Qa>,
     pub progress: Option<Progress>,
 }
 
@@ -138,8 +102,13 @@ pub struct Job<H: Host> {
 }
 
 impl<H: Host> Job<H> {
+    /// The name of a completed job's contact sheet.
+    pub const SHEET: &str = "contact-sheet.jpg";
+
     /// The name of a completed job's video.
-    pub const VIDEO: &str = "film.mp4";
+    pub fn video_name(&self) -> String {
+        format!("film.{}", self.record.order.format.extension())
+    }
 
     pub fn open(dir: H::Dir) -> Result<Self> {
         Ok(Self { record: record::read(&dir, RECORD)?, dir })
@@ -197,7 +166,15 @@ impl<H: Host> Job<H> {
     }
 
     pub fn plain_outcome(ended: Ended) -> Outcome {
-        Outcome { ended, ended_at: timestamp(H::now()), verification: Vec::new(), notices: Vec::new(), progress: None }
+        Outcome {
+            ended,
+            ended_at: timestamp(H::now()),
+            verification: Vec::new(),
+            notices: Vec::new(),
+            findings: Vec::new(),
+            qa: None,
+            progress: None,
+        }
     }
 
     /// Creates a record unless it exists, and says whether this call did.

@@ -155,7 +155,7 @@ impl Step {
 
     fn exchange<D: Files>(&self, film: &D, batch: &D) -> motionbox_files::Result<()> {
         let is_folder = film.stat(&self.path)?.is_some_and(|entry| entry.kind == Kind::Folder);
-        if is_folder && !(self.old.is_none() && film.remove_if_empty(&self.path)?) {
+        if is_folder && !(self.old.is_none() && remove_empty_tree(film, &self.path)?) {
             return Err(FileError::Exists(self.path.clone()));
         }
         match (&self.old, &self.new) {
@@ -167,6 +167,14 @@ impl Step {
             }
         }
     }
+}
+
+/// Says whether `path` held nothing but folders, and so is gone.
+fn remove_empty_tree(film: &impl Files, path: &str) -> motionbox_files::Result<bool> {
+    for entry in film.list(path)?.iter().filter(|entry| entry.kind == Kind::Folder) {
+        remove_empty_tree(film, &format!("{path}/{}", entry.name))?;
+    }
+    film.remove_if_empty(path)
 }
 
 /// Keeps copies of all three contents, and marks the staged head and ledger entry before they are published.

@@ -33,6 +33,11 @@ impl Request {
         Self { id: id.to_owned(), fingerprint: sha256(record::bytes(&(tool, arguments))) }
     }
 
+    /// The file that holds its whole result, from its project's folder.
+    pub fn record_path(&self) -> String {
+        self.path(crate::project::HISTORY)
+    }
+
     /// Its entry in the ledger under `folder`.
     pub(crate) fn path(&self, folder: &str) -> String {
         format!("{folder}/requests/{}.json", sha256(&self.id))

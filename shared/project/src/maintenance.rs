@@ -73,7 +73,9 @@ impl Store<Native> {
         for job in project.jobs(usize::MAX)?.0 {
             if let Some(outcome) = job.status()?.outcome {
                 let is_kept = matches!(outcome.ended, Ended::Completed { .. });
-                freed += sweep(&job.dir, "", |name| is_draft(name) || (name == Job::<Native>::VIDEO && !is_kept))?;
+                freed += sweep(&job.dir, "", |name| {
+                    is_draft(name) || (!is_kept && [&*job.video_name(), Job::<Native>::SHEET].contains(&name))
+                })?;
             }
         }
         Ok(freed)

@@ -3,7 +3,7 @@
 use crate::ids::{number_in, numbered_id};
 use crate::job::{RECORD, WORKER_LOCK};
 use crate::store::INDEX;
-use crate::{Audio, Error, Expected, Host, Job, JobRecord, Lock, Project, Quality, Request, Result, Store, record};
+use crate::{Error, Host, Job, JobRecord, Lock, Order, Project, Request, Result, Store, record};
 use motionbox_files::{Files, Sharing, optional};
 use std::time::Duration;
 
@@ -17,15 +17,6 @@ fn job_path(number: u32) -> String {
 /// Names the project and the number of the job last asked for.
 fn latest_path() -> String {
     format!("{INDEX}/latest-export.json")
-}
-
-/// The choices of an export.
-#[derive(Debug)]
-pub struct Order {
-    pub entry: String,
-    pub audio: Audio,
-    pub quality: Quality,
-    pub expected: Option<Expected>,
 }
 
 impl<H: Host> Project<H> {
@@ -82,7 +73,6 @@ impl<H: Host> Store<H> {
             return Err(Self::busy(&job));
         }
         let number = project.head.exports + 1;
-        let Order { entry, audio, quality, expected } = order;
         let record = JobRecord {
             id: numbered_id::<H>(number),
             project_id: project.about.id.clone(),
@@ -90,10 +80,7 @@ impl<H: Host> Store<H> {
             version_number: project.current.number,
             revision: project.current.revision.clone(),
             created_ms: H::now() / 1_000_000,
-            entry,
-            audio,
-            quality,
-            expected,
+            order,
         };
         let mut batch = project.begin()?;
         batch.dir.make_folder("job")?;

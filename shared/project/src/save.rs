@@ -28,8 +28,9 @@ impl<H: Host> Project<H> {
         let changed = self.current.changed_paths(&change.files);
         let is_new = !changed.is_empty() || change.requirements != self.current.requirements;
         if is_new {
-            let (removed, written): (Vec<_>, Vec<_>) =
+            let (mut removed, written): (Vec<_>, Vec<_>) =
                 changed.iter().partition(|path| !change.files.contains_key(*path));
+            removed.sort();
             written.iter().try_for_each(|path| self.check_place(path, &removed))?;
             for path in removed.iter().chain(&written) {
                 self.stage_file(&mut batch, path, change.files.get(*path))?;
@@ -46,9 +47,9 @@ impl<H: Host> Project<H> {
     fn check_place(&self, path: &str, removed: &[&String]) -> Result<()> {
         let is_blocked = match self.film.stat(path) {
             Ok(Some(entry)) if entry.kind == Kind::Folder => {
-                let inside = crate::walk(&self.film.folder(path)?, 0)?;
-                let is_emptied = removed.iter().any(|gone| gone.starts_with(&format!("{path}/")));
-                !inside.skipped.is_empty() || !(is_emptied || self.film.list(path)?.is_empty())
+                let inside = crate::walk(&self.film.folder(path)?, usize::MAX)?;
+                let stays = |(file, _): &(String, _)| removed.binary_search(&&format!("{path}/{file}")).is_err();
+                !inside.skipped.is_empty() || inside.files.iter().any(stays)
             }
             Ok(entry) => entry.is_some_and(|entry| entry.kind == Kind::Other),
             Err(FileError::Denied(_)) => true,

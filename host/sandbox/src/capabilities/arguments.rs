@@ -6,6 +6,8 @@ use motionbox_files::{Files, Folder, OpenFile, split};
 use motionbox_registry::{ArgumentKind, Scope};
 use std::path::{Path, PathBuf};
 
+const MAX_PATH_BYTES: usize = 4096;
+
 impl State {
     pub(super) fn open_argument_file(&self, pointer: &str) -> Result<OpenFile> {
         let (root, path) = self.locate(pointer, ArgumentKind::File)?;
@@ -42,6 +44,9 @@ impl State {
         let grant = grant.ok_or_else(|| self.denied(format_args!("the argument {pointer} as a {kind:?}")))?;
         let text = self.arguments.pointer(pointer).and_then(|value| value.as_str());
         let text = text.ok_or_else(|| Error::NotFound(format!("the call has no path at {pointer}")))?;
+        if text.len() > MAX_PATH_BYTES {
+            return Err(Error::Denied(format!("the path at {pointer} is longer than {MAX_PATH_BYTES} bytes")).into());
+        }
         if !Path::new(text).is_absolute() {
             return Err(Error::Denied(format!("{text:?} is not an absolute, local path")).into());
         }

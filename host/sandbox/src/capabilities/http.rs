@@ -33,6 +33,7 @@ fn request(
 ) -> std::result::Result<ureq::http::Response<ureq::Body>, ureq::Error> {
     let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
     let agent = ureq::Agent::config_builder()
+        .tls_config(motionbox_packages::tls(None))
         .max_redirects(0)
         .http_status_as_error(false)
         .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))

@@ -5,7 +5,7 @@ use crate::bindings::motionbox::host::media::{self as wit, Host};
 use crate::bindings::motionbox::host::types::Error;
 use motionbox_engine::{self as engine, Code, Expected, Film, MediaInfo, Run};
 use motionbox_files::Lock;
-use motionbox_film::{Finding, Severity};
+use motionbox_film::{Finding, MAX_SECONDS, Severity};
 use motionbox_registry::MediaOperation;
 use wasmtime::component::Resource;
 
@@ -40,8 +40,8 @@ impl File {
 }
 
 impl From<Finding> for wit::Finding {
-    fn from(Finding { severity, code, file, line, message, fix }: Finding) -> Self {
-        Self { is_error: severity == Severity::Error, code: code.to_owned(), file, line, message, fix }
+    fn from(Finding { severity, code, file, line, time, message, fix }: Finding) -> Self {
+        Self { is_error: severity == Severity::Error, code: code.to_owned(), file, line, time, message, fix }
     }
 }
 
@@ -56,10 +56,12 @@ impl Host for State {
         Ok(wit::MediaInfo { container, brand, duration, video, audio })
     }
 
-    fn check_decoding(&mut self, input: Resource<File>, name: String) -> Result<()> {
+    fn check_decoding(&mut self, input: Resource<File>, name: String) -> Result<Vec<String>> {
         let file = self.handles.get(&input)?;
         self.with_engine(MediaOperation::CheckDecoding, |run| {
-            engine::decode_first_frame(run, &file.open, &name, file.info(run, &name)?)
+            let info = file.info(run, &name)?;
+            engine::decode_first_frame(run, &file.open, &name, info)?;
+            info.video.as_ref().map_or(Ok(Vec::new()), |video| engine::surprises(run, &file.open, &name, video))
         })
     }
 
@@ -73,15 +75,27 @@ impl Host for State {
         Ok(wit::Loudness { lufs, peak, spans })
     }
 
-    fn lint(&mut self, film: Resource<Dir>, entry: String) -> Result<wit::LintReport> {
+    fn lint(&mut self, film: Resource<Dir>, entry: String) -> Result<Vec<wit::Finding>> {
         self.allow(MediaOperation::Lint)?;
-        let report = engine::lint(self.readable(&film)?, &entry);
-        let format = report.composition.map(|composition| {
-            let Expected { width, height, rate, frames } =
-                Expected::new(&composition, composition.duration.unwrap_or(0.0));
-            wit::Format { width, height, frame_rate: rate.per_second(), frames: composition.duration.map(|_| frames) }
-        });
-        Ok(wit::LintReport { format, findings: report.findings.into_iter().map(Into::into).collect() })
+        let report = engine::lint(self.readable(&film)?, &entry, self.environment.engine.network);
+        Ok(report.findings.into_iter().map(Into::into).collect())
+    }
+
+    fn plan(&mut self, film: Resource<Dir>, entry: String, cut: wit::Cut) -> Result<Option<wit::Format>> {
+        self.allow(MediaOperation::Lint)?;
+        let asked =
+            cut.fps.map(|text| text.parse()).transpose().map_err(|cause: String| Code::InvalidArgument.with(cause))?;
+        let report = engine::lint(self.readable(&film)?, &entry, self.environment.engine.network);
+        let Some(mut composition) = report.composition else { return Ok(None) };
+        composition.rate = engine::rate_for(composition.rate, asked, cut.is_gif)?;
+        let Expected { width, height, rate, frames, .. } =
+            Expected::new(&composition, composition.duration.unwrap_or(MAX_SECONDS)).within(cut.start, cut.end)?;
+        Ok(Some(wit::Format {
+            width,
+            height,
+            frame_rate: rate.per_second(),
+            frames: composition.duration.map(|_| frames),
+        }))
     }
 
     fn stills(
@@ -96,10 +110,11 @@ impl Host for State {
         }
         let (film, output) = (self.readable(&film)?, self.writable(&output)?);
         let stills = self.with_engine(MediaOperation::Stills, |run| {
-            engine::stills(run, &Film::read(film, &entry)?, &times, output)
+            engine::stills(run, &Film::read(film, &entry, run.settings().network, Default::default())?, &times, output)
         })?;
         let frames = stills.frames.into_iter().map(|(time, name)| wit::Still { time, name }).collect();
-        Ok(wit::StillsReport { frames, contact_sheet: stills.sheet })
+        let findings = stills.findings.into_iter().map(Into::into).collect();
+        Ok(wit::StillsReport { frames, contact_sheet: stills.sheet, findings })
     }
 
     fn start_export(

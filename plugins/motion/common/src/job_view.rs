@@ -2,7 +2,7 @@
 
 use crate::{Guest, Project, Result};
 use motionbox_files::{Files, optional};
-use motionbox_project::{Check, Ended, Expected, Failure, Job, JobState, Quality, timestamp};
+use motionbox_project::{Check, Ended, Expected, Failure, Finding, Format, Job, JobState, Qa, Quality, timestamp};
 use motionbox_sdk::media;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -17,6 +17,7 @@ pub struct JobView {
     revision: String,
     entry: String,
     quality: Quality,
+    format: Format,
     created_at: String,
     /// Null if the entry file has no root.
     expected: Option<Expected>,
@@ -36,15 +37,23 @@ pub struct JobView {
     verification: Option<Vec<Check>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notices: Vec<String>,
+    /// Swapped fonts and missing glyphs. At most 30.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    qa: Option<Qa>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Video {
-    /// The verified MP4. Only a completed job has it.
+    /// The verified video. Only a completed job has it.
     path: String,
     /// Null where nothing can serve it, or if the file was deleted.
     download_url: Option<String>,
+    /// The path of one JPEG with frames from all through the video.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contact_sheet: Option<String>,
     bytes: u64,
     sha256: String,
     /// The copy that outputPath asked for.
@@ -65,10 +74,11 @@ impl JobView {
             version_id: record.version_id,
             version_number: record.version_number,
             revision: record.revision,
-            entry: record.entry,
-            quality: record.quality,
+            entry: record.order.entry,
+            quality: record.order.quality,
+            format: record.order.format,
             created_at: timestamp(record.created_ms * 1_000_000),
-            expected: progress.expected.or(record.expected),
+            expected: progress.expected.or(record.order.expected),
             state: status.state,
             stage: if progress.stage.is_empty() { "queued".into() } else { progress.stage },
             progress: progress.fraction,
@@ -77,19 +87,25 @@ impl JobView {
             video: None,
             verification: Some(Vec::new()),
             notices: Vec::new(),
+            findings: Vec::new(),
+            qa: None,
         };
         let Some(outcome) = status.outcome else { return Ok(view) };
         (view.ended_at, view.verification, view.notices) =
             (Some(outcome.ended_at), Some(outcome.verification), outcome.notices);
+        (view.findings, view.qa) = (outcome.findings, outcome.qa);
         match outcome.ended {
             Ended::Completed { bytes, sha256, copy } => {
-                let name = format!("{} v{}.mp4", project.about.title, view.version_number);
-                let file = optional(job.dir.open(Job::<Guest>::VIDEO))?;
+                let name = format!("{} v{}.{}", project.about.title, view.version_number, view.format.extension());
+                let file = optional(job.dir.open(&job.video_name()))?;
                 let download_url = file.map(|file| media::download_url(&file, &name)).transpose()?.flatten();
-                let path = format!("{}/{}", job.dir.location(), Job::<Guest>::VIDEO);
+                let path_of = |name: &str| format!("{}/{name}", job.dir.location());
+                let (path, contact_sheet) =
+                    (path_of(&job.video_name()), view.qa.as_ref().map(|_| path_of(Job::<Guest>::SHEET)));
                 let (output_path, output_error) =
                     (copy.clone().and_then(|copy| copy.ok()), copy.and_then(|copy| copy.err()));
-                view.video = Some(Video { path, download_url, bytes, sha256, output_path, output_error });
+                view.video =
+                    Some(Video { path, download_url, contact_sheet, bytes, sha256, output_path, output_error });
             }
             Ended::Failed(failure) => view.error = Some(failure),
             Ended::Cancelled => {}
@@ -100,6 +116,6 @@ impl JobView {
     /// For a list.
     pub fn brief(self) -> Self {
         let error = self.error.map(|error| Failure { message: error.message.chars().take(300).collect(), ..error });
-        Self { verification: None, notices: Vec::new(), error, ..self }
+        Self { verification: None, notices: Vec::new(), findings: Vec::new(), qa: None, error, ..self }
     }
 }

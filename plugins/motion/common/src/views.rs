@@ -2,7 +2,7 @@
 
 use crate::{Project, Result};
 use motionbox_files::Files;
-use motionbox_project::{Asset, Assets, Version, VersionSource};
+use motionbox_project::{Asset, Assets, Finding, Severity, Version, VersionSource};
 use motionbox_sdk::media;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -131,43 +131,28 @@ impl AssetView {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Severity {
-    Error,
-    Warning,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-struct Finding {
-    /// An error blocks preview and export.
-    severity: Severity,
-    code: String,
-    file: String,
-    line: u32,
-    message: String,
-    fix: String,
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Findings {
-    /// What lint found, errors first. At most 30.
+    /// Errors first. At most 30.
     findings: Vec<Finding>,
     findings_total: usize,
 }
 
 impl Findings {
     pub fn of(project: &Project, entry: &str) -> Result<Self> {
-        let all = media::lint(&project.film.0, entry)?.findings;
+        Ok(Self::among(media::lint(&project.film.0, entry)?))
+    }
+
+    pub fn among(all: Vec<media::Finding>) -> Self {
         let findings_total = all.len();
         let shorten = |text: String| text.chars().take(500).collect();
         let findings =
-            all.into_iter().take(FINDINGS).map(|media::Finding { is_error, code, file, line, message, fix }| {
+            all.into_iter().take(FINDINGS).map(|media::Finding { is_error, code, file, line, time, message, fix }| {
                 let severity = if is_error { Severity::Error } else { Severity::Warning };
-                Finding { severity, code, file, line, message: shorten(message), fix }
+                Finding { severity, code, file, line, time, message: shorten(message), fix }
             });
-        Ok(Self { findings: findings.collect(), findings_total })
+        Self { findings: findings.collect(), findings_total }
     }
 
     /// Fails, with the findings, if one of them is an error.

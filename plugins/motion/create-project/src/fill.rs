@@ -52,11 +52,13 @@ pub fn from_directory(draft: &mut Draft<Guest>) -> Result<Skipped> {
     if source.stat(Entry::DEFAULT)?.is_none_or(|entry| entry.kind != Kind::File) {
         return Err(invalid("fromDirectory", "has no index.html, so it is not a film's folder."));
     }
-    let listing = walk(&source, MAX_COPIED_FILES)?;
+    let mut listing = walk(&source, MAX_COPIED_FILES)?;
     if listing.files.len() > MAX_COPIED_FILES {
         let message = format!("fromDirectory holds more than {MAX_COPIED_FILES} files. Name the film's own folder.");
         return Err(Failure::new("LIMIT_EXCEEDED", message));
     }
+    // Of two names that differ only in case the first is kept.
+    listing.files.sort_by_key(|(path, _)| path != Entry::DEFAULT);
     let ignored = listing.skipped.into_iter().map(|(path, kind)| {
         let reason = if kind == Kind::Folder {
             "Such a folder is never part of a film."

@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const MAX_LENGTH: u64 = 2 << 20;
+/// A reply holds the text twice, escaped once and twice, and clients drop a message of 8 MiB.
+const MAX_REPLY_BYTES: usize = 7 << 20;
 
 /// Reads a UTF-8 file of the film.
 #[derive(Deserialize, JsonSchema)]
@@ -69,7 +71,17 @@ pub fn read(project: &Project, range: &FileRange) -> Result<FilePart> {
             &format!("is inside a character, which starts at {}.", offset - (start - first) as u64),
         ));
     }
-    let content = &text[..text.floor_char_boundary(wanted_end - start)];
+    let mut reply_bytes = 0;
+    let fitting = text.bytes().take_while(|byte| {
+        reply_bytes += match byte {
+            b'"' | b'\\' => 6,
+            b'\n' | b'\r' | b'\t' => 5,
+            ..b' ' => 13,
+            _ => 2,
+        };
+        reply_bytes <= MAX_REPLY_BYTES
+    });
+    let content = &text[..text.floor_char_boundary(fitting.count().min(wanted_end - start))];
     let end = offset + content.len() as u64;
     if content.is_empty() && end < total_bytes {
         return Err(invalid("file.length", "is shorter than the character at that offset. Ask for at least 4 bytes."));

@@ -58,8 +58,8 @@ fn judge(file: &File, name: &str, blob: Blob) -> Result<Examined> {
     let is_animated_webp = extension == "webp" && header.windows(4).any(|bytes| bytes == b"ANIM");
     let cause =
         if is_animated_webp { "is an animated WebP, which FFmpeg cannot decode; make a video of it" } else { DAMAGED };
-    media::check_decoding(file, name).map_err(|error| unreadable(error, cause))?;
-    let mut specs = Specs { duration: info.duration, has_audio: info.audio.is_some(), ..Specs::default() };
+    let warnings = media::check_decoding(file, name).map_err(|error| unreadable(error, cause))?;
+    let mut specs = Specs { duration: info.duration, has_audio: info.audio.is_some(), warnings, ..Specs::default() };
     if let Some(video) = info.video {
         (specs.width, specs.height, specs.video_codec) = (Some(video.width), Some(video.height), Some(video.codec));
         specs.fps = video.frame_rate.filter(|_| info.duration.is_some());

@@ -29,6 +29,9 @@ pub struct Opened {
     /// The path of one PNG with all the stills, in order of time.
     #[serde(skip_serializing_if = "Option::is_none")]
     contact_sheet: Option<String>,
+    /// What looks wrong in the stills: cut-off, covered or faint text, swapped fonts and missing glyphs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<Findings>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -70,11 +73,11 @@ pub fn open(input: &Input) -> Result<Output> {
     expect(&project)?;
     let findings = findings.passed()?;
 
-    let (mut stills, mut contact_sheet) = (None, None);
+    let (mut stills, mut contact_sheet, mut page) = (None, None, None);
     if let Some(times) = input.stills.as_deref().filter(|times| !times.is_empty()) {
-        let (frames, sheet);
-        (project, frames, sheet) = render_stills(&store, project, entry, times)?;
-        (stills, contact_sheet) = (Some(frames), Some(sheet));
+        let (frames, sheet, seen);
+        (project, (frames, sheet, seen)) = render_stills(&store, project, entry, times)?;
+        (stills, contact_sheet, page) = (Some(frames), Some(sheet), Some(seen));
     }
     let preview_handoff = Handoff::with_page(&project, input.presentation, entry, input.embedded.unwrap_or(false))?;
     if selection_source == SelectionSource::Explicit {
@@ -93,6 +96,7 @@ pub fn open(input: &Input) -> Result<Output> {
         preview_handoff,
         stills,
         contact_sheet,
+        page,
     };
     Ok(Output { project_id, opened: Some(opened), ..Output::default() })
 }
@@ -108,8 +112,11 @@ fn select(store: &Store, input: &Input) -> Result<(String, SelectionSource)> {
     Ok((found.ok_or_else(|| Failure::new("PROJECT_NOT_BOUND", message()))?, source))
 }
 
+/// The stills, their contact sheet, and their findings.
+type Seen = (Vec<Still>, String, Findings);
+
 /// Lets go of the project while the browser runs. If it has changed by then, the frames may mix two versions.
-fn render_stills(store: &Store, project: Project, entry: &str, times: &[f64]) -> Result<(Project, Vec<Still>, String)> {
+fn render_stills(store: &Store, project: Project, entry: &str, times: &[f64]) -> Result<(Project, Seen)> {
     let (id, revision) = (project.about.id.clone(), project.current.revision.clone());
     let name = format!("{STILLS}/v{}-{}", project.current.number, &ids::random_uuid()[..8]);
     project.dir.make_folder(&name)?;
@@ -118,10 +125,10 @@ fn render_stills(store: &Store, project: Project, entry: &str, times: &[f64]) ->
     let report = media::stills(&film.0, entry, times, &output.0).map_err(Failure::from);
     let project = store.open(&id)?;
     match project.expect(Some(&revision), None).map_err(Failure::from).and(report) {
-        Ok(media::StillsReport { frames, contact_sheet }) => {
+        Ok(media::StillsReport { frames, contact_sheet, findings }) => {
             let path = |file: &str| format!("{}/{file}", output.location());
             let frames = frames.into_iter().map(|still| Still { time: still.time, path: path(&still.name) });
-            Ok((project, frames.collect(), path(&contact_sheet)))
+            Ok((project, (frames.collect(), path(&contact_sheet), Findings::among(findings))))
         }
         Err(failure) => {
             project.dir.remove(&name)?;

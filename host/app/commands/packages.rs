@@ -1,0 +1,16 @@
+//! `motionbox packages fetch`.
+
+use crate::cli::FilmArgs;
+use anyhow::{Context, Result};
+use motionbox_engine::Run;
+use motionbox_files::{Files, Folder};
+
+pub fn fetch(args: &FilmArgs) -> Result<()> {
+    let (files, settings) = (Folder::at(&args.dir)?, args.engine.settings()?);
+    // Elsewhere a cache that cannot be written is done without. Here that would leave nothing.
+    let cache = settings.package_cache.as_ref().context("there is no cache folder; name one with --package-cache")?;
+    let folder = Folder::create(cache)?;
+    folder.write(".trial", b"").and_then(|()| folder.remove(".trial"))?;
+    motionbox_engine::fill_cache(&Run::new(&settings)?, &args.read(&files)?)?;
+    Ok(super::say(format_args!("The film's packages and fonts are in {}", cache.display()))?)
+}

@@ -1,0 +1,96 @@
+//! Watching a finished video: one decode gives its [`Motion`] and its contact sheets.
+
+use crate::ffmpeg::{self, Ffmpeg};
+use crate::motion::{GREY_SIZE, Meter};
+use crate::{Code, Motion, Program, Result, Run, Video, probe};
+use motionbox_child::Scratch;
+use motionbox_files::{Files, Folder, OpenFile};
+use std::path::Path;
+
+/// Contact sheets of up to 6 by 6 tiles.
+#[derive(Clone, Copy)]
+pub(crate) struct Sheets<'a> {
+    pub folder: &'a Path,
+    /// One frame in so many gets a tile.
+    pub every: u32,
+    pub frames: u32,
+}
+
+/// They are numbered from 1.
+pub(crate) fn sheet_name(number: u32) -> String {
+    format!("sheet{number}.jpg")
+}
+
+pub(crate) fn watch(
+    run: &Run,
+    file: &OpenFile,
+    name: &str,
+    video: &Video,
+    rate: f64,
+    sheets: Option<Sheets<'_>>,
+) -> Result<Motion> {
+    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+    ffmpeg::add_input(command.args(["-err_detect", "explode"]).args(video.alpha_decoder()), file)?;
+    // What is transparent is judged, and shown, as black.
+    let flatten = if video.has_alpha { "format=gbrap,premultiply=inplace=1," } else { "" };
+    let (width, height) = GREY_SIZE;
+    let mut graph = format!("[0:V:0]{flatten}split[a][b];[a]scale={width}:{height}:flags=area,format=gray[grey];[b]");
+    graph += &match sheets {
+        Some(Sheets { every, frames, .. }) => {
+            let tiles = frames.div_ceil(every).clamp(1, 36);
+            let small = "scale=384:384:force_original_aspect_ratio=decrease:force_divisible_by=2:out_color_matrix=bt601:out_range=pc";
+            let grid = format!("tile={}x{}:padding=4:margin=4:color=gray", tiles.min(6), tiles.div_ceil(6));
+            format!(
+                "select=not(mod(n\\,{every})),pad=max(iw\\,ih/96):max(ih\\,iw/96),{small},format=yuvj420p,{grid}[sheets]"
+            )
+        }
+        None => "nullsink".to_owned(),
+    };
+    command.args(["-lavfi", &graph, "-vsync", "passthrough", "-map", "[grey]", "-f", "rawvideo", "pipe:1"]);
+    if let Some(Sheets { folder, .. }) = sheets {
+        command.current_dir(folder).args(["-map", "[sheets]", "-q:v", "3", "sheet%d.jpg"]);
+    }
+    let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
+    let mut meter = Meter::new(rate);
+    loop {
+        let frame = process.read(width * height)?;
+        if frame.len() < width * height {
+            process.finish()?;
+            return meter.finish().ok_or_else(|| process.failure("it holds no frame"));
+        }
+        meter.add(frame);
+    }
+}
+
+#[derive(Debug, serde::Serialize)]
+pub struct Review {
+    pub width: u32,
+    pub height: u32,
+    #[serde(flatten)]
+    pub motion: Motion,
+    /// The name of each sheet, and the seconds that it covers.
+    #[serde(skip)]
+    pub sheets: Vec<(String, f64, f64)>,
+}
+
+/// `sheets` is the folder for contact sheets, how their names begin, and their tiles a second.
+pub fn review(run: &Run, file: &OpenFile, name: &str, sheets: Option<(&Folder, &str, f64)>) -> Result<Review> {
+    let info = probe(run, file, name)?;
+    let found =
+        info.video.as_ref().zip(info.duration).and_then(|(video, seconds)| Some((video, seconds, video.frame_rate?)));
+    let (video, seconds, rate) = found.ok_or_else(|| Code::MediaUnreadable.with(format!("{name} is not a video")))?;
+    let scratch = Scratch::new()?;
+    let every = sheets.map_or(1, |(.., per_second)| (rate / per_second).round().max(1.0) as u32);
+    let wanted = sheets.map(|_| Sheets { folder: scratch.path(), every, frames: (seconds * rate).ceil() as u32 });
+    let motion = watch(run, file, name, video, rate, wanted)?;
+    let mut made = Vec::new();
+    if let Some((folder, stem, _)) = sheets {
+        let span = f64::from(36 * every) / rate;
+        for number in 1..=motion.frames.div_ceil(36 * every) {
+            let name = format!("{stem}-{}", sheet_name(number));
+            folder.copy(&OpenFile::at(&scratch.path().join(sheet_name(number)))?, &name, u64::MAX)?;
+            made.push((name, span * f64::from(number - 1), motion.duration.min(span * f64::from(number))));
+        }
+    }
+    Ok(Review { width: video.width, height: video.height, motion, sheets: made })
+}

@@ -1,0 +1,85 @@
+//! [`Order`]: the choices of an export.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Order {
+    pub entry: String,
+    pub audio: Audio,
+    pub quality: Quality,
+    #[serde(default)]
+    pub format: Format,
+    pub transparent: Option<bool>,
+    /// In place of the film's own, such as `30000/1001`.
+    pub fps: Option<String>,
+    #[serde(default)]
+    pub range: Range,
+    #[serde(default)]
+    pub variables: serde_json::Map<String, serde_json::Value>,
+    /// None if the entry file has no root.
+    pub expected: Option<Expected>,
+}
+
+/// A part of the film, in seconds.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Range {
+    /// Default 0.
+    #[schemars(range(min = 0))]
+    pub start: Option<f64>,
+    /// The video ends just before it. Default the film's end.
+    #[schemars(range(min = 0))]
+    pub end: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    #[default]
+    Mp4,
+    Webm,
+    Gif,
+    Mov,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Mp4 => "mp4",
+            Self::Webm => "webm",
+            Self::Gif => "gif",
+            Self::Mov => "mov",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Audio {
+    Required,
+    Silent,
+    #[default]
+    Optional,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Quality {
+    Draft,
+    #[default]
+    Standard,
+    High,
+}
+
+/// The video that the job must produce.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Expected {
+    pub width: u32,
+    pub height: u32,
+    pub fps: f64,
+    /// In seconds. Null until the page has loaded, if the root declares no length.
+    pub duration: Option<f64>,
+    pub frames: Option<u32>,
+    pub audio: Audio,
+}
