@@ -3,6 +3,8 @@
 const GENERIC =
   /^(serif|sans-serif|monospace|cursive|fantasy|system-ui|ui-[\w-]+|emoji|math|-apple-system|-webkit-\w+)$/;
 const SIZE = 32;
+/** A longer list of characters goes without their code points, so that a message holds it. */
+const MAX_CODES = 20;
 const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
   new OffscreenCanvas(SIZE * 2, SIZE * 2).getContext("2d", { willReadFrequently: true })
 );
@@ -58,8 +60,6 @@ export function missingGlyphs({ style, text }) {
   // No font has the last code point but two of the private planes.
   const box = drawn("\u{10fffd}");
   const code = (/** @type {string} */ one) => one.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
-  return fresh
-    .filter((one) => drawn(one) === box)
-    .map((one) => `${one} (U+${code(one)})`)
-    .join(", ");
+  const missing = fresh.filter((one) => drawn(one) === box);
+  return missing.length > MAX_CODES ? missing.join("") : missing.map((one) => `${one} (U+${code(one)})`).join(", ");
 }
