@@ -8,6 +8,7 @@ use crate::picture::{Picture, Screenshot};
 use crate::{Capture, Code, Film, Fonts, Result, Run, runtime};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use motionbox_film::{MAX_SECONDS, ORIGIN, file_url};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::path::Path;

@@ -30,8 +30,9 @@ pub fn file(name: &str) -> Option<&'static str> {
     }
     files!("animations.js" "clips.js" "clock.js" "film.js" "footage.js" "inspect.js" "inspect-fonts.js"
         "inspect-layout.js" "inspect-motion.js" "load.js" "media.js" "mounts.js" "moving-pictures.js" "playback.js" "players.js"
-        "prelude.js" "prelude-media.js" "remote.js" "resources.js" "scope.js" "scripts.js" "selectors.js"
-        "stage.html" "stage.js" "timelines.js" "timing.js" "variables.js")
+        "prelude.js" "prelude-media.js" "readiness.js" "remote.js" "resources.js" "scope.js" "scripts.js" "selectors.js"
+        "stage.html" "stage.js" "studio-makers.js" "studio-outline.js" "studio-pick.js"
+        "timelines.js" "timing.js" "variables.js")
 }
 
 /// The `Content-Type` of a film's or the runtime's file.
@@ -81,8 +82,9 @@ impl Film<'_> {
             // As JSON text, so that a key such as `__proto__` stays data; and with no `<`, so that nothing ends the script.
             let setup = json!(setup.to_string()).to_string().replace('<', "\\u003c");
             let classic = ["clock.js", "prelude.js", "prelude-media.js"].map(|name| format!(r#"<script src="{PREFIX}{name}"></script>"#));
+            let studio = if mode == Mode::Render { String::new() } else { format!(r#"<script src="{PREFIX}studio-makers.js"></script>"#) };
             let runtime = format!(
-                r#"<script>window.__motionboxSetup = JSON.parse({setup}); document.currentScript.remove()</script>{}<script type="module" src="{PREFIX}{module}"></script><style>{}</style>"#,
+                r#"<script>window.__motionboxSetup = JSON.parse({setup}); document.currentScript.remove()</script>{studio}{}<script type="module" src="{PREFIX}{module}"></script><style>{}</style>"#,
                 classic.concat(),
                 rewriter.package_urls(&fonts.css).replace('\n', " "),
             );

@@ -51,32 +51,33 @@ impl<'a> Samples<'a> {
     }
 }
 
-/// The power of each tenth of a second, below about 5 kHz. Encoders keep that, and may drop what is higher.
+/// Each channel's power in each 25 ms, below about 5 kHz. Encoders keep that, and may drop what is higher.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Envelope {
-    energy: Vec<f32>,
+    energy: Vec<Sample>,
     filtered: [Sample; 2],
     pub samples: usize,
 }
 
 impl Envelope {
-    const WINDOW: usize = SAMPLE_RATE / 10;
+    pub const WINDOW: usize = SAMPLE_RATE / 40;
 
     pub fn add(&mut self, samples: &[Sample]) {
         for sample in samples {
-            self.energy.resize(self.samples / Self::WINDOW + 1, 0.0);
+            self.energy.resize(self.samples / Self::WINDOW + 1, [0.0; 2]);
             for (channel, value) in sample.iter().enumerate() {
                 self.filtered[0][channel] += 0.4 * (value - self.filtered[0][channel]);
                 self.filtered[1][channel] += 0.4 * (self.filtered[0][channel] - self.filtered[1][channel]);
-                self.energy[self.samples / Self::WINDOW] += self.filtered[1][channel].powi(2);
+                self.energy[self.samples / Self::WINDOW][channel] += self.filtered[1][channel].powi(2);
             }
             self.samples += 1;
         }
     }
 
     /// Each window's level, in dB against a full-scale sine.
-    pub fn levels(&self) -> Vec<f32> {
-        self.energy.iter().map(|energy| 10.0 * (energy / Self::WINDOW as f32 + 1e-12).log10()).collect()
+    pub fn levels(&self) -> Vec<Sample> {
+        let level = |energy: f32| 10.0 * (2.0 * energy / Self::WINDOW as f32 + 1e-12).log10();
+        self.energy.iter().map(|both| both.map(level)).collect()
     }
 }
 

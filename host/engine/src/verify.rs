@@ -7,7 +7,7 @@ use crate::page::Page;
 use crate::picture::{Picture, Thumbnail};
 use crate::plan::Plan;
 use crate::qa::{Sheets, watch};
-use crate::sound::{Envelope, SAMPLE_RATE, Samples};
+use crate::sound::{Envelope, SAMPLE_RATE, Sample, Samples};
 use crate::{
     Audio, Capture, Code, Expected, Film, Fonts, Format, MediaInfo, Motion, Program, Result, Run, Video, probe,
 };
@@ -24,9 +24,11 @@ const MAX_DISTANCE: (f32, f32) = (2.0, 12.0);
 const MAX_GIF_DISTANCE: (f32, f32) = (8.0, 64.0);
 /// Two AAC frames, in seconds.
 const SOUND_SLACK: f64 = 0.043;
-/// In dB: below this level nothing is compared, and above it a tenth of a second may differ by this much.
+/// In dB: below this level nothing is compared, and above it a window of the sound may differ by this much.
 const SOUND_FLOOR: f32 = -45.0;
-const MAX_LEVEL_ERROR: f32 = 6.0;
+const MAX_LEVEL_ERROR: f32 = 5.0;
+/// In dB: nor is what lies this far under the other channel.
+const CROSSTALK: f32 = 15.0;
 /// The most frames whose fonts are inspected.
 const MAX_INSPECTED: u32 = 120;
 
@@ -200,13 +202,18 @@ fn compare_sound(run: &Run, path: &Path, audio: &Audio, expected: &Expected, mix
         }
     }
     let (found, wanted) = (envelope.levels(), mixed.envelope.levels());
-    // A codec smears a sudden sound into the next window, and a limiter holds down what is above full scale.
-    let near = |levels: &[f32], at: usize| {
-        levels.iter().skip(at.saturating_sub(1)).take(3).fold(SOUND_FLOOR, |a, &b| a.max(b))
+    // A codec smears a sudden sound into the next window, and a loud channel into the other.
+    let near = |levels: &[Sample], at: usize, channel: usize| -> f32 {
+        let windows = levels.iter().skip(at.saturating_sub(1)).take(3);
+        windows.fold(SOUND_FLOOR, |most, both| most.max(both[channel]).max(both[1 - channel] - CROSSTALK))
     };
-    let error = |at: usize| {
-        (wanted[at].min(-6.0) - near(&found, at)).max(found.get(at).map_or(0.0, |level| level - near(&wanted, at)))
+    // A limiter holds down what is above full scale.
+    let held = (20.0 * mixed.peak.log10()).max(0.0);
+    let channel_error = |at: usize, channel: usize| -> f32 {
+        let added = found.get(at).map_or(0.0, |both| both[channel] - near(&wanted, at, channel));
+        added.max(wanted[at][channel] - held - near(&found, at, channel))
     };
+    let error = |at: usize| channel_error(at, 0).max(channel_error(at, 1));
     let (at, error) =
         (0..wanted.len()).map(|at| (at, error(at).max(0.0))).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
     let seconds = envelope.samples as f64 / SAMPLE_RATE as f64;
@@ -214,8 +221,8 @@ fn compare_sound(run: &Run, path: &Path, audio: &Audio, expected: &Expected, mix
         name: "sound_decodes",
         passed: error <= MAX_LEVEL_ERROR && (seconds - expected.seconds()).abs() < SOUND_SLACK,
         detail: format!(
-            "{seconds:.3} s, whose level differs from the mix's by at most {error:.1} dB, at {:.1} s",
-            at as f64 / 10.0
+            "{seconds:.3} s, whose level differs from the mix's by at most {error:.1} dB, at {:.2} s",
+            (at * Envelope::WINDOW) as f64 / SAMPLE_RATE as f64
         ),
     })
 }

@@ -36,6 +36,7 @@ pub fn tls(extra: Option<&str>) -> TlsConfig {
         roots.extend(rustls_native_certs::load_certs_from_paths(Some(file.as_ref()), None).certs);
     }
     let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
+    #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and the other provider is a long C build")]
     let provider = std::sync::Arc::new(rustls::crypto::ring::default_provider());
     TlsConfig::builder()
         .unversioned_rustls_crypto_provider(provider)

@@ -40,7 +40,8 @@ fn url_of(package: &Package, specifier: &str) -> Option<String> {
     let own = manifest["version"].as_str().filter(|_| manifest["name"] == name);
     let range = own.or(["dependencies", "peerDependencies"].iter().find_map(|list| manifest[list][name].as_str()))?;
     let range =
-        percent_encoding::utf8_percent_encode(range, &percent_encoding::NON_ALPHANUMERIC.remove(b'.')).to_string();
+        percent_encoding::utf8_percent_encode(range, const { &percent_encoding::NON_ALPHANUMERIC.remove(b'.') })
+            .to_string();
     Some(format!("{JSDELIVR}/npm/{name}@{range}{}{path}/+esm", if path.is_empty() { "" } else { "/" }))
 }
 
