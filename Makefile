@@ -3,7 +3,7 @@ SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/node/bin:$(PATH)
 
 # The plugins are tested as components. Built for the host too, they would change wasmtime's features and rebuild it.
-HOST_CRATES := --workspace --exclude 'motion-*' --exclude motionbox-sdk --exclude motionbox-fixture
+HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude motionbox-sdk --exclude motionbox-fixture
 
 .PHONY: build setup demo test lint bench parity generate
 

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-/** @typedef {{ name: string, description: string, inputSchema: Schema, outputSchema: Schema }} Descriptor */
+/** @typedef {{ name: string, description: string, inputSchema: Schema, outputSchema?: Schema }} Descriptor */
 /** @typedef {Record<string, any>} Schema */
 
 const BINARY = process.env.MOTIONBOX_BIN ?? fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
@@ -63,10 +63,16 @@ function table(title, schema, shared) {
 }
 
 /** @param {Record<string, any>} grants @returns {string} */
-function describeGrants({ folders = {}, arguments: paths = {}, media = [], http = [], connection = [], ...small }) {
+function describeGrants(grants) {
+  const { folders = {}, arguments: paths = {}, programs = {}, media = [], http = [], connection = [], ...small } = grants;
+  /** @type {string[]} */
+  const commands = Object.entries(programs).flatMap(([label, { commands }]) =>
+    commands.length === 0 ? `stopping \`${label}\`` : commands.map((/** @type {Schema} */ one) => `\`${label} ${one.subcommand}\``),
+  );
   return [
     ...Object.entries(folders).map(([label, access]) => `${access} \`${label}\``),
     ...Object.entries(paths).map(([pointer, grant]) => `the ${grant.as} at \`${pointer}\` (${grant.within})`),
+    ...new Set(commands),
     ...media.map((/** @type {string} */ operation) => `media ${operation}`),
     ...http.map((/** @type {string} */ label) => `HTTP to the ${label}`),
     ...connection.map((/** @type {string} */ key) => `the connection's \`${key}\``),
@@ -85,7 +91,7 @@ export function toolReference(descriptors) {
   ];
   for (const { name, description, inputSchema, outputSchema } of descriptors) {
     parts.push(`## ${name}`, description, `Grants: ${describeGrants(grants.get(name) ?? {})}.`);
-    parts.push(table("Input", inputSchema, shared), table("Result", outputSchema, shared));
+    parts.push(table("Input", inputSchema, shared), outputSchema ? table("Result", outputSchema, shared) : "Result: JSON text and an image, with no schema.");
   }
   parts.push("## Shared objects");
   for (const [name, schema] of shared) parts.push(`### ${name}`, table("Field", schema, shared));

@@ -1,12 +1,20 @@
-//! The command line.
+//! The command line, and the flags that several commands share.
 
+use crate::commands::check::CheckArgs;
+use crate::commands::inbox::{AnswerArgs, InboxArgs};
+use crate::commands::look::LookArgs;
+use crate::commands::qa::QaArgs;
+use crate::commands::render::RenderArgs;
+use crate::commands::share::ShareArgs;
+use crate::commands::studio::StudioArgs;
+use crate::commands::templates::NewArgs;
 use crate::data_folder::{Channel, cache_folder};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use motionbox_engine::{Capture, Film, Format, Quality, Settings, Sound};
+use motionbox_engine::{Capture, Film, Settings};
 use motionbox_files::Folder;
-use motionbox_film::{FrameRate, Network, Variables, decode};
+use motionbox_film::{Network, Variables, decode};
 use std::path::PathBuf;
 use url::Url;
 
@@ -30,11 +38,30 @@ pub enum Command {
         #[command(flatten)]
         server: ServerArgs,
     },
+    /// Start a film in a folder, from a template
+    New(NewArgs),
+    /// List the built-in templates
+    Templates {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Open the Studio, where a person watches a film and comments on it
+    Studio(StudioArgs),
+    /// List a film's comments, or wait for the next one and claim it
+    Inbox(InboxArgs),
+    /// Answer a comment
+    Done(AnswerArgs),
+    /// Put a comment back in the queue
+    Reopen(AnswerArgs),
+    /// Drop a comment
+    Cancel(AnswerArgs),
+    /// Make a small GIF and a page of notes from the newest video. Nothing is posted
+    Share(ShareArgs),
     /// Render a film's folder to a verified video, and print its path
     Render(RenderArgs),
     /// Lint a film, and look at sampled frames for faults in its text
     Check(CheckArgs),
-    /// Write frames of a film as PNG, and print their paths
+    /// Write the frame of a comment, or those at some times, as PNG, and print their paths
     Look(LookArgs),
     /// Look for flashes, dead time and cuts in a video
     Qa(QaArgs),
@@ -96,7 +123,7 @@ pub struct DataArgs {
 
 #[derive(Debug, Args)]
 pub struct ServerArgs {
-    /// The built-in tools to list [default: phase1]
+    /// The built-in tools to list: phase1, om, or both [default: phase1]
     #[arg(long, value_delimiter = ',')]
     pub profile: Vec<String>,
     /// A folder that tools may copy from and export to [default: the starting folder, unless it is / or home]
@@ -105,6 +132,9 @@ pub struct ServerArgs {
     /// An operator's registry of further tools, each pinned by SHA-256
     #[arg(long, value_name = "FILE")]
     pub registry: Option<PathBuf>,
+    /// The huashu-motion program that the om_* tools run [default: motionbox's own commands]
+    #[arg(long, value_name = "PATH")]
+    pub om: Option<PathBuf>,
     /// A remote template catalogue
     #[arg(long, value_name = "URL", value_parser = catalogue_url)]
     pub catalog: Option<Url>,
@@ -140,91 +170,6 @@ impl FilmArgs {
     pub fn read<'a>(&'a self, files: &'a Folder) -> motionbox_engine::Result<Film<'a>> {
         Film::read(files, &self.entry, self.engine.network, self.values())
     }
-}
-
-#[derive(Debug, Args)]
-pub struct CheckArgs {
-    /// Print the findings as JSON
-    #[arg(long)]
-    pub json: bool,
-    /// Read the source only, and start no browser
-    #[arg(long)]
-    pub source: bool,
-    /// How many frames to look at
-    #[arg(long, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(2..=500))]
-    pub samples: u16,
-    #[command(flatten)]
-    pub film: FilmArgs,
-}
-
-#[derive(Debug, Args)]
-pub struct LookArgs {
-    /// One time or several, such as 0,1.5,4
-    #[arg(long, required = true, value_name = "SECONDS", value_delimiter = ',')]
-    pub at: Vec<f64>,
-    /// The folder to write to [default: a new one in the film's .om/look]
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    /// As for render
-    #[arg(long, value_name = "N")]
-    pub fps: Option<FrameRate>,
-    #[command(flatten)]
-    pub film: FilmArgs,
-}
-
-#[derive(Debug, Args)]
-pub struct QaArgs {
-    /// A video, or a film's folder for the newest video in its out/
-    #[arg(default_value = ".")]
-    pub path: PathBuf,
-    /// Print the report as JSON
-    #[arg(long)]
-    pub json: bool,
-    /// The video is meant to loop
-    #[arg(long = "loop")]
-    pub is_loop: bool,
-    /// Write contact sheets, with so many tiles a second
-    #[arg(long, value_name = "FPS", num_args = 0..=1, default_missing_value = "4")]
-    pub sheet: Option<f64>,
-    #[command(flatten)]
-    pub engine: EngineArgs,
-}
-
-#[derive(Debug, Args)]
-pub struct RenderArgs {
-    /// The .mp4, .webm, .gif or .mov to write. An existing file is replaced only by a verified one
-    #[arg(long, value_name = "FILE")]
-    pub out: PathBuf,
-    /// [default: by the extension of --out]
-    #[arg(long, value_enum)]
-    pub format: Option<Format>,
-    /// Keep alpha in a WebM or MOV [default, except for an om film]
-    #[arg(long)]
-    pub transparent: bool,
-    /// Keep the page's background in a WebM or MOV
-    #[arg(long, conflicts_with = "transparent")]
-    pub opaque: bool,
-    /// Begin at this time of the film
-    #[arg(long, value_name = "SECONDS")]
-    pub from: Option<f64>,
-    /// End just before this time
-    #[arg(long, value_name = "SECONDS")]
-    pub to: Option<f64>,
-    /// Frames per second, such as 60 or 30000/1001 [default: the root's data-fps, else 30]
-    #[arg(long, value_name = "N")]
-    pub fps: Option<FrameRate>,
-    /// How many browsers run at once [default: by the machine and the film]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=16))]
-    pub workers: Option<u32>,
-    #[arg(long, value_enum, default_value = "standard")]
-    pub quality: Quality,
-    #[arg(long, value_enum, default_value = "optional")]
-    pub audio: Sound,
-    /// Reuse no rendered segment. Every render is of this kind at present
-    #[arg(long)]
-    pub no_cache: bool,
-    #[command(flatten)]
-    pub film: FilmArgs,
 }
 
 #[derive(Debug, Args)]
@@ -294,7 +239,7 @@ fn variables_file(path: &str) -> Result<Variables> {
 }
 
 /// A URL that ends with `/` means the `catalog.json` there.
-fn catalogue_url(text: &str) -> Result<Url> {
+pub fn catalogue_url(text: &str) -> Result<Url> {
     let url = Url::parse(text)?;
     anyhow::ensure!(matches!(url.scheme(), "http" | "https"), "it must be an HTTP or HTTPS URL");
     Ok(if url.path().ends_with('/') { url.join("catalog.json")? } else { url })

@@ -6,7 +6,7 @@ use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use motionbox_files::{FileError, Files, Folder, Rename, optional};
 use motionbox_project::{Host, Native, Store};
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The version of the storage format that `docs/storage.md` describes.
 const FORMAT: u32 = 1;
@@ -52,7 +52,15 @@ impl DataFolder {
             .with_context(|| format!("cannot use the data folder {} (--data-dir names another)", path.display()))
     }
 
-    fn prepare(path: &std::path::Path, channel: Channel) -> Result<Self> {
+    /// The data folder that has this as a project's film, with its channel.
+    pub fn around(film: &Path) -> Option<(&Path, Channel)> {
+        let is_named = |levels, name| film.ancestors().nth(levels).is_some_and(|part| part.ends_with(name));
+        let top = film.ancestors().nth(3).filter(|_| is_named(0, "film") && is_named(2, PROJECTS))?;
+        let marker: Marker = serde_json::from_slice(&std::fs::read(top.join(MARKER)).ok()?).ok()?;
+        Some((top, if marker.channel == Channel::Test.name() { Channel::Test } else { Channel::Stable }))
+    }
+
+    pub fn prepare(path: &Path, channel: Channel) -> Result<Self> {
         let folder = Folder::create(path)?;
         let bytes = match optional(folder.read(MARKER))? {
             Some(bytes) => bytes,
@@ -76,7 +84,7 @@ impl DataFolder {
     }
 
     pub fn store(&self) -> Result<Store<Native>> {
-        Ok(Store::new(self.0.folder(PROJECTS)?))
+        Ok(Store::new(self.0.folder(PROJECTS)?, None))
     }
 }
 

@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod data_folder;
+mod home;
 mod mcp;
 mod toolbox;
 
@@ -11,8 +12,23 @@ use clap::Parser;
 use cli::{Cli, Command, PackagesCommand, PluginCommand};
 use std::process::ExitCode;
 
+/// Their callers expect 1 for any failure, wrong usage included.
+const OM_COMMANDS: [&str; 12] =
+    ["new", "templates", "studio", "inbox", "look", "done", "reopen", "cancel", "check", "qa", "render", "share"];
+
 fn main() -> ExitCode {
-    run(Cli::parse().command).unwrap_or_else(|error| {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error)
+            if error.use_stderr()
+                && std::env::args_os().nth(1).is_some_and(|name| OM_COMMANDS.iter().any(|own| name == *own)) =>
+        {
+            let _ = error.print();
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
+    run(command).unwrap_or_else(|error| {
         match error.downcast_ref::<motionbox_engine::Error>() {
             Some(failure) => eprintln!("motionbox: {}: {failure}", failure.code.name()),
             None => eprintln!("motionbox: {error:#}"),
@@ -27,7 +43,15 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Call { tool, arguments, server } => return block_on(commands::call::call(&server, &tool, &arguments)),
         Command::Render(render) => commands::render::render(&render)?,
         Command::Check(check) => return commands::check::check(&check),
-        Command::Look(look) => commands::look::look(&look)?,
+        Command::Look(look) => commands::look::look(look)?,
+        Command::New(new) => commands::templates::new(&new)?,
+        Command::Templates { json } => commands::templates::list(json)?,
+        Command::Studio(studio) => block_on(commands::studio::studio(studio))?,
+        Command::Inbox(inbox) => return commands::inbox::inbox(&inbox),
+        Command::Done(answer) => commands::inbox::done(answer)?,
+        Command::Reopen(answer) => commands::inbox::reopen(answer)?,
+        Command::Cancel(answer) => commands::inbox::cancel(answer)?,
+        Command::Share(share) => commands::share::share(&share)?,
         Command::Qa(qa) => commands::qa::qa(&qa)?,
         Command::Packages(PackagesCommand::Fetch(film)) => commands::packages::fetch(&film)?,
         Command::Doctor { data, engine } => return commands::doctor::doctor(&data, &engine.settings()?),

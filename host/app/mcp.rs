@@ -3,23 +3,35 @@
 use crate::cli::ServerArgs;
 use crate::toolbox::{self, Lifetime};
 use anyhow::Result;
-use motionbox_sandbox::Toolbox;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use motionbox_sandbox::{Reply, Toolbox};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use std::sync::Arc;
 
-const INSTRUCTIONS: &str = "motionbox makes videos from HTML. Create a project (motion_create_project), write its index.html (motion_edit_project) and bring in media (motion_import_assets). Look at frames and give the user the live preview (motion_open_preview, with stills). Then export a verified MP4 (motion_export_request) and wait for it (motion_get_project with exportJobId and waitSeconds). Each write quotes the revision and version id that you last saw, and takes a requestId that makes a retry safe.";
+/// For each family of tools, by how its names begin.
+const INSTRUCTIONS: [(&str, &str); 2] = [
+    (
+        "motion_",
+        "motionbox makes videos from HTML. Create a project (motion_create_project), write its index.html (motion_edit_project) and bring in media (motion_import_assets). Look at frames and give the user the live preview (motion_open_preview, with stills). Then export a verified MP4 (motion_export_request) and wait for it (motion_get_project with exportJobId and waitSeconds). Each write quotes the revision and version id that you last saw, and takes a requestId that makes a retry safe. The user's comments from the preview arrive in motion_get_project; answer them with resolveComments in motion_edit_project.",
+    ),
+    (
+        "om_",
+        "The om_* tools work on a film in a plain folder, whose files you edit yourself. Start one (om_new) and open the Studio (om_studio_start). Then loop: wait for the user's comment (om_inbox_next), see its frame (om_look), edit, and answer (om_done). To finish: om_check, om_qa, om_render, om_share.",
+    ),
+];
 
 struct Server {
-    toolbox: Toolbox,
+    toolbox: Arc<Toolbox>,
     tools: Vec<Tool>,
 }
 
 pub async fn serve(args: &ServerArgs) -> Result<()> {
-    let toolbox = toolbox::build(args, Lifetime::Connection)?;
+    let toolbox = toolbox::build(args, None, Lifetime::Connection)?.0;
     let tools = toolbox.descriptors().map(|descriptor| serde_json::from_value(serde_json::to_value(descriptor)?));
     let server = Server { tools: tools.collect::<serde_json::Result<_>>()?, toolbox };
     match server.serve(rmcp::transport::io::stdio_pipes()).await {
@@ -32,9 +44,11 @@ pub async fn serve(args: &ServerArgs) -> Result<()> {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
+        let is_listed = |(start, _): &&(&str, &str)| self.tools.iter().any(|tool| tool.name.starts_with(start));
+        let instructions: Vec<&str> = INSTRUCTIONS.iter().filter(is_listed).map(|(_, text)| *text).collect();
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("motionbox", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(instructions.join(" "))
     }
 
     async fn list_tools(
@@ -76,7 +90,13 @@ impl ServerHandler for Server {
             never = forward => never,
         };
         Ok(match outcome {
-            Ok(result) => CallToolResult::structured(result),
+            Ok(Reply { value, images }) if images.is_empty() => CallToolResult::structured(value),
+            // Some clients show only the structured content of a result that has it.
+            Ok(Reply { value, images }) => {
+                let images =
+                    images.into_iter().map(|(kind, bytes)| ContentBlock::image(BASE64_STANDARD.encode(bytes), kind));
+                CallToolResult::success([ContentBlock::text(value.to_string())].into_iter().chain(images).collect())
+            }
             Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_json().to_string())]),
         }
         .into())

@@ -2,15 +2,18 @@
 
 use crate::cli::ServerArgs;
 use crate::data_folder::{CATALOGUE, DataFolder, PROJECTS, cache_folder};
+use crate::home::Home;
 use anyhow::{Context, Result, ensure};
 use motionbox_engine::Settings;
 use motionbox_files::{Folder, Lock, OpenFile};
-use motionbox_registry::{Descriptor, Listed, Profiles, Release};
-use motionbox_sandbox::{Environment, Labels, PreviewOptions, Services, Tool, Toolbox, read_operator_registry};
-use motionbox_studio::Studio;
-use serde_json::json;
+use motionbox_registry::{Descriptor, Listed, Profiles, Release, is_listed};
+use motionbox_sandbox::{
+    Environment, Failure, Labels, PreviewOptions, Program, Services, Tool, Toolbox, read_operator_registry,
+};
+use motionbox_studio::{CallTool, Setup, Studio};
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
 /// By tool name.
 pub const COMPONENTS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/components.rs"));
@@ -24,7 +27,9 @@ pub enum Lifetime {
 
 pub struct App {
     pub settings: Settings,
-    pub studio: Option<Studio>,
+    pub studio: Option<Arc<Studio>>,
+    /// The data folder's.
+    pub projects: Option<PathBuf>,
 }
 
 impl Services for App {
@@ -40,23 +45,42 @@ impl Services for App {
         motionbox_studio::is_previewed(film)
     }
 
+    fn tell_preview(&self, film: &Folder, notice: Option<Value>) {
+        self.studio.as_ref().inspect(|studio| studio.tell(film, notice));
+    }
+
+    fn is_project_film(&self, path: &Path) -> bool {
+        path.ends_with("film") && path.is_dir() && path.ancestors().nth(2) == self.projects.as_deref()
+    }
+
     fn download_url(&self, file: &OpenFile, name: &str) -> Option<String> {
         self.studio.as_ref()?.download_url(file, name)
     }
 }
 
-pub fn build(args: &ServerArgs, lifetime: Lifetime) -> Result<Toolbox> {
+/// `home` takes the place of the data folder that `args` names.
+pub fn build(
+    args: &ServerArgs,
+    home: Option<&Home>,
+    lifetime: Lifetime,
+) -> Result<(Arc<Toolbox>, Option<Arc<Studio>>)> {
     let (listed, workspaces, settings) =
         (profile_tools(&args.profile)?, workspaces(&args.workspace)?, args.engine.settings()?);
     let pinned = args.registry.as_deref().map(|path| {
         read_operator_registry(path).with_context(|| format!("cannot read the registry {}", path.display()))
     });
     let pinned = pinned.transpose()?.unwrap_or_default();
-    let data = DataFolder::open(&args.data)?.0;
+    let data = home.map_or_else(|| DataFolder::open(&args.data), |home| Ok(DataFolder(home.data.0.clone())))?;
+    let store = home.map_or_else(|| data.store(), Home::store)?;
+    let (data, outside) = (data.0, home.and_then(|home| Some((home.outside_film.as_ref()?, &home.project))));
+    let folders = [PROJECTS, CATALOGUE].map(|name| (name.to_owned(), data.path().join(name)));
     let labels = Arc::new(Labels {
-        folders: [PROJECTS, CATALOGUE].map(|name| (name.to_owned(), data.path().join(name))).into(),
+        folders: folders
+            .into_iter()
+            .chain(outside.map(|(film, _)| ("outside-film".to_owned(), film.path().to_owned())))
+            .collect(),
         endpoints: args.catalog.iter().map(|url| (CATALOGUE.to_owned(), url.clone())).collect(),
-        ..Labels::default()
+        programs: [("om".to_owned(), om(args.om.as_deref(), &settings)?)].into(),
     });
     let mut tools = built_in(listed, &labels)?;
     for entry in pinned {
@@ -74,15 +98,56 @@ pub fn build(args: &ServerArgs, lifetime: Lifetime) -> Result<Toolbox> {
         "channel": args.data.channel.name(),
         "tools": tools.iter().map(|tool| &tool.descriptor.name).collect::<Vec<_>>(),
     });
-    let studio = (lifetime == Lifetime::Connection)
-        .then(|| Studio::new(tokio::runtime::Handle::current(), health, settings.clone()));
-    let services = Box::new(App { settings: settings.clone(), studio });
+    // The Studio calls the tools, which in turn ask it for URLs.
+    let own = Arc::new(OnceLock::new());
+    let (folder_project, call_tool) = (outside.map(|(_, id)| id.clone()), caller(Arc::clone(&own)));
+    let setup = Setup { health, settings: settings.clone(), store, folder_project, call_tool };
+    let studio =
+        (lifetime == Lifetime::Connection).then(|| Arc::new(Studio::new(tokio::runtime::Handle::current(), setup)));
+    let services = Box::new(App {
+        settings: settings.clone(),
+        studio: studio.clone(),
+        projects: Some(data.path().join(PROJECTS)),
+    });
     let mut protected = vec![data.path().join(PROJECTS), data.path().join(CATALOGUE)];
     protected.extend(settings.package_cache.clone());
-    Ok(Toolbox::new(
-        tools,
-        Environment { workspaces, protected, cache: cache_folder("components"), engine: settings, services },
-    ))
+    let environment =
+        Environment { workspaces, protected, cache: cache_folder("components"), engine: settings, services };
+    let toolbox = Arc::new(Toolbox::new(tools, environment));
+    own.get_or_init(|| Arc::downgrade(&toolbox));
+    Ok((toolbox, studio))
+}
+
+fn caller(toolbox: Arc<OnceLock<Weak<Toolbox>>>) -> CallTool {
+    Box::new(move |tool, arguments| {
+        let toolbox = toolbox.get().and_then(Weak::upgrade);
+        Box::pin(async move {
+            let closing = || Failure::refusal("TOOL_FAILED", "the server is closing.".to_owned()).to_json();
+            let reply = toolbox.ok_or_else(closing)?.call(tool, arguments, drop).await;
+            reply.map(|reply| reply.value).map_err(|failure| failure.to_json())
+        })
+    })
+}
+
+/// What the `om_*` tools run. motionbox's own commands read the server's settings from their environment.
+fn om(named: Option<&Path>, settings: &Settings) -> Result<Program> {
+    let path = match named {
+        Some(path) if path.components().count() > 1 => std::path::absolute(path)?,
+        Some(name) => name.to_owned(),
+        None => std::env::current_exe()?,
+    };
+    let listed = Profiles::built_in().om_environment;
+    let kept = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(|name| is_listed(&listed, name)));
+    let Value::Object(mut own) = serde_json::to_value(settings)? else { unreachable!("settings are a struct") };
+    own.insert("claim_owner".into(), std::process::id().into());
+    let own = own.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| {
+        (
+            format!("MOTIONBOX_{}", name.to_uppercase()).into(),
+            value.as_str().map_or(value.to_string(), str::to_owned).into(),
+        )
+    });
+    let browser = settings.chromium.iter().map(|path| ("OM_CHROME".into(), path.into()));
+    Ok(Program { path, environment: browser.chain(kept).chain(own).collect(), takes_flags_last: true })
 }
 
 fn profile_tools(names: &[String]) -> Result<Vec<Listed>> {

@@ -7,10 +7,10 @@ use motionbox_sandbox::Failure;
 use std::process::ExitCode;
 
 pub async fn call(server: &ServerArgs, tool: &str, arguments: &str) -> Result<ExitCode> {
-    let toolbox = toolbox::build(server, Lifetime::OneCall)?;
+    let toolbox = toolbox::build(server, None, Lifetime::OneCall)?.0;
     let text = if arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments.to_owned() };
     let outcome = match serde_json::from_str(&motionbox_film::decode(text.as_bytes()).0) {
-        Ok(arguments) => toolbox.call(tool, arguments, drop).await,
+        Ok(arguments) => toolbox.call(tool, arguments, drop).await.map(|reply| reply.value),
         Err(error) => {
             Err(Failure::refusal("INVALID_ARGUMENT", format!("the arguments must be a JSON object: {error}")))
         }

@@ -1,13 +1,29 @@
 //! `motionbox check`.
 
 use super::say;
-use crate::cli::CheckArgs;
+use crate::cli::FilmArgs;
 use anyhow::Result;
+use clap::{Args, value_parser};
 use motionbox_engine::{Code, Run};
 use motionbox_files::Folder;
 use motionbox_film::{Finding, Severity};
 use serde_json::json;
 use std::process::ExitCode;
+
+#[derive(Debug, Args)]
+pub struct CheckArgs {
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Read the source only, and start no browser
+    #[arg(long)]
+    pub source: bool,
+    /// How many frames to look at
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(2..=500))]
+    pub samples: u16,
+    #[command(flatten)]
+    pub film: FilmArgs,
+}
 
 /// The lint codes for which om has a name, so that what reads its report can read this one.
 const OM_CODES: [(&str, &str); 8] = [

@@ -12,7 +12,7 @@ pub async fn inspect(component: &Path) -> Result<()> {
         Some((_, bytes)) => bytes.to_vec(),
         None => std::fs::read(component).with_context(|| format!("cannot read {}", component.display()))?,
     };
-    let services = Box::new(App { settings: Settings::default(), studio: None });
+    let services = Box::new(App { settings: Settings::default(), studio: None, projects: None });
     let environment = Environment {
         workspaces: Vec::new(),
         protected: Vec::new(),

@@ -1,24 +1,75 @@
 //! `motionbox look`.
 
 use super::say;
-use crate::cli::LookArgs;
-use anyhow::Result;
-use motionbox_engine::Run;
-use motionbox_files::Folder;
-use std::time::{SystemTime, UNIX_EPOCH};
+use crate::cli::FilmArgs;
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use motionbox_engine::{Run, Stills};
+use motionbox_files::{Files, Folder, Rename};
+use motionbox_film::FrameRate;
+use motionbox_project::{Host, Inbox, Native};
+use std::path::PathBuf;
 
-pub fn look(args: &LookArgs) -> Result<()> {
+#[derive(Debug, Args)]
+#[command(override_usage = "motionbox look <ID> [DIR]\n       motionbox look [DIR] --at <SECONDS>")]
+pub struct LookArgs {
+    /// One time or several, such as 0,1.5,4
+    #[arg(long, value_name = "SECONDS", value_delimiter = ',')]
+    at: Vec<f64>,
+    /// The folder to write to [default: a new one in the film's .om/look]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// As for render
+    #[arg(long, value_name = "N")]
+    fps: Option<FrameRate>,
+    #[command(flatten)]
+    film: FilmArgs,
+    #[arg(hide = true, conflicts_with = "at", value_name = "DIR AFTER AN ID")]
+    after_id: Option<PathBuf>,
+}
+
+impl LookArgs {
+    /// Takes the first word for a comment's id, and aims at its frame. Returns the id, and where it points.
+    fn follow_comment(&mut self) -> Result<(String, Option<(f64, f64)>)> {
+        ensure!(self.after_id.is_some() || !self.film.dir.is_dir(), "need a time: --at <seconds>, or a comment's id");
+        let id =
+            std::mem::replace(&mut self.film.dir, self.after_id.take().unwrap_or(".".into())).display().to_string();
+        let said = Inbox::<Native>::find(&crate::home::film_folder(&self.film.dir)?, &id)?.said;
+        self.at = vec![said.t.with_context(|| format!("comment {id} has no time"))?];
+        self.film.entry = said.entry.unwrap_or(self.film.entry.clone());
+        Ok((id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), said.x.zip(said.y)))
+    }
+}
+
+pub fn look(mut args: LookArgs) -> Result<()> {
+    let (label, focus) = match args.at.first() {
+        Some(time) => (format!("t{time:.2}"), None),
+        None => args.follow_comment()?,
+    };
     let files = Folder::at(&args.film.dir)?;
     let mut film = args.film.read(&files)?;
     film.composition.rate = args.fps.unwrap_or(film.composition.rate);
-    let stamp = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis();
-    let own = files.path().join(format!(".om/look/t{:.2}-{stamp:x}", args.at[0]));
-    let output = Folder::create(args.out.as_ref().unwrap_or(&own))?;
-    let stills = motionbox_engine::stills(&Run::new(&args.film.engine.settings()?)?, &film, &args.at, &output);
-    // A folder that is still empty goes.
-    let stills = stills.inspect_err(|_| _ = std::fs::remove_dir(&own))?;
+    let own = format!(".om/look/{label}-{:x}", Native::now() / 1000);
+    let output = args
+        .out
+        .as_deref()
+        .map_or_else(|| files.make_folder(&own).and_then(|()| files.folder(&own)), Folder::create)?;
+    let stills = motionbox_engine::stills(&Run::new(&args.film.engine.settings()?)?, &film, &args.at, focus, &output);
+    let mut stills = stills.inspect_err(|_| _ = files.remove_if_empty(&own))?;
+    if let ([(_, name)], None) = (&mut stills.frames[..], &args.out) {
+        output.rename(name, &output, "frame.png", Rename::Replace)?;
+        output.remove(&stills.sheet)?;
+        *name = "frame.png".into();
+    }
     for (time, name) in &stills.frames {
         say(format_args!("frame at {time:.2}s — as an export shows it\n  {}", output.path().join(name).display()))?;
+    }
+    if let Some((x, y)) = focus {
+        let (path, [width, height]) = (
+            output.path().join(Stills::CLOSE_UP),
+            [film.composition.width, film.composition.height].map(|side| side.div_ceil(4)),
+        );
+        say(format_args!("  {}   (close-up {width}×{height} at 2x around x={x:.0} y={y:.0})", path.display()))?;
     }
     if stills.frames.len() > 1 {
         say(format_args!("contact sheet\n  {}", output.path().join(&stills.sheet).display()))?;

@@ -2,13 +2,18 @@
 
 pub mod call;
 pub mod check;
+mod comment_text;
 pub mod doctor;
+pub mod inbox;
 pub mod inspect;
 pub mod look;
 pub mod packages;
 pub mod qa;
 pub mod render;
+pub mod share;
 pub mod storage;
+pub mod studio;
+pub mod templates;
 
 use std::io::Write;
 

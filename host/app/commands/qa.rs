@@ -1,43 +1,69 @@
 //! `motionbox qa`.
 
 use super::say;
-use crate::cli::QaArgs;
+use crate::cli::EngineArgs;
 use anyhow::{Context, Result, ensure};
-use motionbox_engine::{Remark, Run};
+use clap::Args;
+use motionbox_engine::{Film, Options, Quality, Remark, Rendered, Run, Sound};
 use motionbox_files::{Folder, OpenFile};
+use motionbox_project::newest_output;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-fn newest_video(folder: &Path) -> Option<PathBuf> {
-    let videos = std::fs::read_dir(folder).ok()?.flatten().filter_map(|entry| {
-        let (path, facts) = (entry.path(), entry.metadata().ok()?);
-        let is_video = ["mp4", "mov", "webm"]
-            .iter()
-            .any(|kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
-        (is_video && facts.len() > 0).then_some((facts.modified().ok()?, path))
-    });
-    videos.max().map(|(_, path)| path)
+#[derive(Debug, Args)]
+pub struct QaArgs {
+    /// A video, or a film's folder for the newest video in its out/
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Render the folder's film as a quick draft, and analyse that
+    #[arg(long)]
+    pub draft: bool,
+    /// The video is meant to loop
+    #[arg(long = "loop")]
+    pub is_loop: bool,
+    /// Write contact sheets, with so many tiles a second
+    #[arg(long, value_name = "FPS", num_args = 0..=1, default_missing_value = "4")]
+    pub sheet: Option<f64>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+/// The film's picture, in a scratch folder.
+fn draft(run: &Run, film: &Path) -> Result<Rendered> {
+    let files = crate::home::film_folder(film)?;
+    let film = Film::read(&files, "index.html", run.settings().network, Default::default())?;
+    let options = Options { quality: Quality::Draft, sound: Sound::Silent, ..Options::default() };
+    Ok(motionbox_engine::render(run, &film, &options, &drop)?)
 }
 
 pub fn qa(args: &QaArgs) -> Result<()> {
     ensure!(args.sheet.is_none_or(|rate| rate > 0.0), "--sheet takes a number above 0");
     let given = std::path::absolute(&args.path)?;
+    let run = Run::new(&args.engine.settings()?)?;
+    let draft = args.draft.then(|| draft(&run, &given)).transpose()?;
     let (path, sheets) = if given.is_dir() {
-        let none = || format!("nothing rendered yet — {} holds no video", given.join("out").display());
-        (newest_video(&given.join("out")).with_context(none)?, given.join(".om/sheets"))
+        let none = || {
+            format!("nothing rendered yet — {} holds no video. Render it, or pass --draft", given.join("out").display())
+        };
+        let video = if args.draft { Some("draft".into()) } else { newest_output(&given) };
+        (video.with_context(none)?, given.join(".om/sheets"))
     } else {
         (given.clone(), given.with_file_name("sheets"))
     };
-    let (file, stem) = (OpenFile::at(&path)?, path.file_stem().unwrap_or_default().to_string_lossy());
+    let file = draft.as_ref().map_or_else(|| Ok(OpenFile::at(&path)?), Rendered::verified)?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let folder = args.sheet.map(|_| Folder::create(&sheets)).transpose()?;
     let wanted = folder.as_ref().zip(args.sheet).map(|(folder, rate)| (folder, &*stem, rate));
-    let mut review =
-        motionbox_engine::review(&Run::new(&args.engine.settings()?)?, &file, &path.to_string_lossy(), wanted)?;
+    let mut review = motionbox_engine::review(&run, &file, &path.to_string_lossy(), wanted)?;
     review.motion.seam.checked = args.is_loop;
     let motion = &review.motion;
     if args.json {
         let mut report = serde_json::to_value(&review)?;
-        (report["file"], report["findings"]) = (json!(path), json!(motion.remarks()));
+        (report["file"], report["findings"]) = (json!((!args.draft).then_some(&path)), json!(motion.remarks()));
+        report["draft"] = args.draft.into();
         if args.sheet.is_some() {
             let entry =
                 |(name, from, to): &(String, f64, f64)| json!({ "file": sheets.join(name), "from": from, "to": to });

@@ -19,6 +19,19 @@ impl Group {
         Ok(Self { guard: crate::guard("kill -s KILL 0", "".as_ref())?, killed: Mutex::new(false) })
     }
 
+    /// A group whose members get a second to clean up if its owner dies.
+    pub fn gentle() -> io::Result<Self> {
+        Ok(Self {
+            guard: crate::guard("kill -s TERM 0; sleep 1; kill -s KILL 0", "".as_ref())?,
+            killed: Mutex::new(false),
+        })
+    }
+
+    /// Asks the members to end.
+    pub fn terminate(&self) {
+        let _ = kill_process_group(Pid::from_child(&self.guard), Signal::TERM);
+    }
+
     /// Starts a member. The caller reaps it. Fails once the group has been killed.
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         let killed = self.killed.lock().unwrap_or_else(PoisonError::into_inner);

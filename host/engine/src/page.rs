@@ -165,9 +165,22 @@ impl<'a> Page<'a> {
 
     /// The frame last shown, as a PNG.
     pub fn screenshot(&mut self) -> Result<Vec<u8>> {
-        let shot = self.run.step(format!("capturing frame {}", self.next - 1), || {
-            self.call("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true }))
-        })?;
+        self.png(json!({ "format": "png", "optimizeForSpeed": true }))
+    }
+
+    /// A quarter of its width and height around a point, drawn at twice the size.
+    pub fn close_up(&mut self, (x, y): (f64, f64)) -> Result<Vec<u8>> {
+        let span = |at: f64, side: u32| {
+            ((at - f64::from(side / 8)).clamp(0.0, f64::from(side - side.div_ceil(4))).round(), side.div_ceil(4))
+        };
+        let ((x, width), (y, height)) = (span(x, self.film.composition.width), span(y, self.film.composition.height));
+        self.png(json!({ "format": "png", "clip": { "x": x, "y": y, "width": width, "height": height, "scale": 2 } }))
+    }
+
+    fn png(&mut self, params: Value) -> Result<Vec<u8>> {
+        let shot = self
+            .run
+            .step(format!("capturing frame {}", self.next - 1), || self.call("Page.captureScreenshot", params))?;
         let png = shot["data"].as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
         png.ok_or_else(|| Code::RenderFailed.with("Chromium returned no screenshot"))
     }

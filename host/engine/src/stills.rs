@@ -20,8 +20,13 @@ pub struct Stills {
     pub findings: Vec<Finding>,
 }
 
+impl Stills {
+    pub const CLOSE_UP: &str = "zoom.png";
+}
+
 /// Writes the frames that show at `times`, which is not empty, and a contact sheet to `output`.
-pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], output: &Folder) -> Result<Stills> {
+/// With a `focus`, it adds a close-up of that point of the last one, as [`Stills::CLOSE_UP`].
+pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], focus: Option<(f64, f64)>, output: &Folder) -> Result<Stills> {
     let scratch = Scratch::new()?;
     let (fonts, mut inspector) = (film.prepare(run)?, Inspector::new(film));
     let mut page = Page::start(run, film, &fonts, &scratch.path().join("s"), Capture::Screenshot)?;
@@ -40,6 +45,9 @@ pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], output: &Folder) -> Res
         inspector.frame(&mut page, frame, Some(&Screenshot::decode(&png)?))?;
         output.write(&name(frame), &png)?;
         std::fs::write(scratch.path().join(format!("{index}.png")), png)?;
+    }
+    if let Some(point) = focus {
+        output.write(Stills::CLOSE_UP, &page.close_up(point)?)?;
     }
     drop(page);
 

@@ -20,6 +20,8 @@ pub(crate) struct Call {
     has_effect: AtomicBool,
     /// The engine's work that the guest is waiting for.
     run: Mutex<Option<Run>>,
+    /// The media type and the bytes of each.
+    pub images: Mutex<Vec<(&'static str, Vec<u8>)>>,
 }
 
 impl Call {

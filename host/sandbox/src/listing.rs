@@ -5,6 +5,7 @@ use motionbox_registry::{Access, Descriptor, Grants, Limits, MediaOperation, Ope
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use url::Url;
@@ -13,8 +14,17 @@ use url::Url;
 #[derive(Debug, Default)]
 pub struct Labels {
     pub folders: BTreeMap<String, PathBuf>,
-    pub programs: BTreeMap<String, PathBuf>,
+    pub programs: BTreeMap<String, Program>,
     pub endpoints: BTreeMap<String, Url>,
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    /// A bare name is looked up on PATH.
+    pub path: PathBuf,
+    /// What it gets besides the variables that a grant lists.
+    pub environment: Vec<(OsString, OsString)>,
+    pub takes_flags_last: bool,
 }
 
 #[derive(Debug)]
@@ -47,9 +57,9 @@ pub fn read_operator_registry(path: &Path) -> Result<Vec<Result<Tool>>> {
         let found = home.join(&folder).canonicalize().with_context(|| format!("the folder {}", folder.display()))?;
         Ok((label, found))
     };
-    // A bare name is looked up on PATH.
     let program = |(label, program): (String, PathBuf)| {
-        (label, if program.components().count() > 1 { home.join(program) } else { program })
+        let path = if program.components().count() > 1 { home.join(program) } else { program };
+        (label, Program { path, ..Program::default() })
     };
     let endpoint = |(label, url): (String, String)| Ok((label, url.parse().with_context(|| format!("the URL {url}"))?));
     let labels = Arc::new(Labels {

@@ -9,7 +9,7 @@ use motionbox_files::{Folder, Lock, OpenFile};
 use motionbox_registry::{Descriptor, Grants, Limits};
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError};
 use tokio::sync::{OnceCell, Semaphore};
 
 /// Further calls wait their turn, which bounds the threads and the memory of guests.
@@ -20,6 +20,9 @@ pub trait Services: Send + Sync {
     fn start_export(&self, job: &Folder, alive: Lock, copy: Option<&Path>) -> std::io::Result<()>;
     fn preview_url(&self, film: &Folder, options: PreviewOptions) -> Option<String>;
     fn is_previewed(&self, film: &Folder) -> bool;
+    fn tell_preview(&self, film: &Folder, notice: Option<Value>);
+    /// Whether this is the film of one of the data folder's projects.
+    fn is_project_film(&self, path: &Path) -> bool;
     fn download_url(&self, file: &OpenFile, name: &str) -> Option<String>;
 }
 
@@ -47,6 +50,14 @@ struct Slot {
     tool: Arc<Tool>,
     schemas: OnceLock<Result<(Schema, Option<Schema>)>>,
     compiled: OnceCell<Result<Compiled>>,
+}
+
+/// What a call that succeeded gives.
+#[derive(Debug)]
+pub struct Reply {
+    pub value: Value,
+    /// The media type and the bytes of each.
+    pub images: Vec<(&'static str, Vec<u8>)>,
 }
 
 #[derive(Debug)]
@@ -81,7 +92,7 @@ impl Toolbox {
         name: &str,
         arguments: Map<String, Value>,
         progress: impl Fn(String) + Send + 'static,
-    ) -> Result<Value, Failure> {
+    ) -> Result<Reply, Failure> {
         let Some(Slot { tool, schemas, compiled }) = self.slots.iter().find(|slot| slot.tool.descriptor.name == name)
         else {
             let name: String = name.chars().take(128).collect();
@@ -133,8 +144,9 @@ impl Toolbox {
             serde_json::from_str(&result?).map_err(|error| broken(format!("its result is no JSON object: {error}")))?;
         let value = Value::Object(object);
         let checked = output.as_ref().map_or(Ok(()), |schema| schema.check(&value));
+        let images = std::mem::take(&mut *call.images.lock().unwrap_or_else(PoisonError::into_inner));
         checked
-            .map(|()| value)
+            .map(|()| Reply { value, images })
             .map_err(|mismatch| broken(format!("its result breaks its own schema: {}", mismatch.message)))
     }
 

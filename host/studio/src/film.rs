@@ -66,8 +66,9 @@ fn own_file(shared: &Shared, folder: &Path, entry: &str, path: &str, mode: Mode<
     let folder = Folder::at(folder).ok()?;
     let file = folder.find(path).ok()?;
     let is_rewritten = path == entry || (runtime::is_rewritten(path) && file.size().ok()? <= MAX_SOURCE_BYTES);
-    let Some(film) =
-        is_rewritten.then(|| Film::read(&folder, entry, shared.settings.network, Variables::new()).ok()).flatten()
+    let Some(film) = is_rewritten
+        .then(|| Film::read(&folder, entry, shared.setup.settings.network, Variables::new()).ok())
+        .flatten()
     else {
         return (path != entry).then(|| Found::File(file.location().to_owned()));
     };

@@ -1,86 +1,74 @@
-//! The routes of the page's origin.
+//! The routes of the page's origin, and those among them that serve files.
 
+use crate::failure::MAX_JSON_BYTES;
+use crate::opened::Opened;
 use crate::serve::{self, not_found};
-use crate::{Shared, watch};
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{Path, Query, Request, State, WebSocketUpgrade};
-use axum::http::header;
-use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use crate::{Shared, api, comments, edits, peer, watch};
+use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post, put};
 use axum::{Json, Router};
-use motionbox_files::Folder;
-use motionbox_film::file_url;
+use include_dir::{Dir, include_dir};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
-use serde_json::json;
+use serde_json::Value;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
-pub(crate) const DEFAULT_ENTRY: &str = "index.html";
+static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/page");
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new()
-        .route("/api/health", get(async |State(shared): State<Arc<Shared>>| Json(shared.health.clone())))
-        .route("/preview/{key}", get(preview))
-        .route("/preview/{key}/film", get(describe))
-        .route("/preview/{key}/changes", get(changes))
+        .route("/", get(root))
+        .route("/api/health", get(health))
+        .route("/page/{*name}", get(async |Path(name): Path<String>| own_file(&name)))
         .route("/download/{key}/{name}", get(download))
-        .route("/page/{name}", get(page_file))
+        .route("/preview/{key}", get(preview))
+        .route("/preview/{key}/film", get(api::describe))
+        .route("/preview/{key}/changes", get(watch::changes))
+        .route("/preview/{key}/notice", get(api::notice))
+        .route("/preview/{key}/projects", get(api::projects))
+        .route("/preview/{key}/templates", get(api::templates))
+        .route("/preview/{key}/tools/{name}", post(api::tool))
+        .route("/preview/{key}/comments", get(comments::list).post(comments::add))
+        .route("/preview/{key}/comments/{id}/{verb}", post(comments::change))
+        .route("/preview/{key}/edit", post(edits::edit))
+        .route("/preview/{key}/assets", put(edits::upload))
         .fallback(async || not_found())
+        .layer(DefaultBodyLimit::max(MAX_JSON_BYTES))
 }
 
-async fn page_file(Path(name): Path<String>) -> Response {
-    match name.as_str() {
-        "player.js" => serve::text(&name, include_str!("../page/player.js")),
-        "preview.css" => serve::text(&name, include_str!("../page/preview.css")),
-        "preview.js" => serve::text(&name, include_str!("../page/preview.js")),
-        _ => not_found(),
-    }
+fn own_file_bytes(name: &str) -> Option<&'static [u8]> {
+    FILES.get_file(name).map(include_dir::File::contents)
 }
 
-async fn preview(State(shared): State<Arc<Shared>>, Path(key): Path<String>) -> Response {
-    shared
-        .previews
-        .get(&key)
-        .map_or_else(not_found, |_| serve::text("preview.html", include_str!("../page/preview.html")))
+fn own_file(name: &str) -> Response {
+    own_file_bytes(name).map_or_else(not_found, |bytes| serve::text(name, bytes))
 }
 
-#[derive(Deserialize)]
-struct Choice {
-    entry: Option<String>,
+async fn preview(opened: Result<Opened, crate::failure::Failure>) -> Response {
+    opened.map_or_else(|_| not_found(), |_| own_file("preview.html"))
 }
 
-/// The film as it is now: its findings, and its URL unless one of them is an error.
-async fn describe(
+async fn health(State(shared): State<Arc<Shared>>) -> Json<Value> {
+    let mut health = shared.setup.health.clone();
+    shared.root.get().inspect(|_| health["root"] = true.into());
+    Json(health)
+}
+
+/// Gives out the key, so it answers only this user, and never a frame or a script.
+async fn root(
     State(shared): State<Arc<Shared>>,
-    Path(key): Path<String>,
-    Query(choice): Query<Choice>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    headers: HeaderMap,
 ) -> Response {
-    let describe = move || {
-        let (path, title) = shared.previews.get(&key)?;
-        let entry = choice.entry.unwrap_or_else(|| DEFAULT_ENTRY.to_owned());
-        let report = motionbox_engine::lint(&Folder::at(&path).ok()?, &entry, shared.settings.network);
-        let url =
-            report.errors().next().is_none().then(|| {
-                format!("{}/{}{}", shared.film_origin, shared.films.key((path, entry.clone())), file_url(&entry))
-            });
-        let (width, height) = report.composition.map(|composition| (composition.width, composition.height)).unzip();
-        let findings: Vec<_> = report.findings.iter().take(100).collect();
-        Some(Json(json!({ "title": title, "url": url, "width": width, "height": height, "findings": findings })))
-    };
-    tokio::task::spawn_blocking(describe).await.ok().flatten().map_or_else(not_found, IntoResponse::into_response)
-}
-
-async fn changes(
-    State(shared): State<Arc<Shared>>,
-    Path(key): Path<String>,
-    socket: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Response {
-    match shared.previews.get(&key) {
-        Some((path, _)) => socket
-            .map(|socket| socket.max_message_size(1024).on_upgrade(|page| watch::tell_changes(path, page)))
-            .into_response(),
-        None => not_found(),
+    let Some(path) = shared.root.get() else { return not_found() };
+    let is_embedded = headers.get("sec-fetch-dest").is_some_and(|destination| destination != "document");
+    if is_embedded || peer::is_another_user(client, shared.page_origin.rsplit(':').next().unwrap_or_default()) {
+        return (StatusCode::FORBIDDEN, "Open this in a tab of its own, as the user who started the Studio.")
+            .into_response();
     }
+    Redirect::temporary(path).into_response()
 }
 
 async fn download(

@@ -1,51 +1,71 @@
 //! The two listeners, and what all their answers share.
 
 use crate::shelf::Shelf;
-use crate::{Shared, film, page};
+use crate::{Setup, Shared, film, page};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use motionbox_engine::Settings;
+use axum::serve::ListenerExt;
 use motionbox_film::Network;
-use serde_json::Value;
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 use tokio::runtime::Handle;
 use tower_http::services::ServeFile;
 
-pub(crate) fn start(runtime: &Handle, health: Value, settings: Settings) -> io::Result<Arc<Shared>> {
-    let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
-    let (pages, films) = (bind()?, bind()?);
+pub(crate) const GONE: &str = "Nothing is here. A URL lasts as long as the server that gave it, so ask for a new one.";
+
+fn bind(first: u16) -> io::Result<TcpListener> {
+    let is_free =
+        |bound: &io::Result<TcpListener>| !bound.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AddrInUse);
+    let bound =
+        (first..=first.saturating_add(19)).map(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port))).find(is_free);
+    bound.unwrap_or_else(|| Err(io::Error::other(format!("no free port from {first}"))))
+}
+
+/// `port` is the page's, if a person chose one.
+pub(crate) fn start(runtime: &Handle, setup: Arc<Setup>, port: Option<u16>) -> io::Result<Arc<Shared>> {
+    let (pages, films) = (bind(port.unwrap_or(0))?, bind(0)?);
+    let host = if port.is_some() { "localhost" } else { "127.0.0.1" };
     let shared = Arc::new(Shared {
-        page_origin: format!("http://{}", pages.local_addr()?),
+        page_origin: format!("http://{host}:{}", pages.local_addr()?.port()),
         film_origin: format!("http://{}", films.local_addr()?),
-        health,
-        packages: Mutex::new((Instant::now(), Arc::new(settings.packages()))),
-        settings,
+        root: OnceLock::new(),
+        packages: Mutex::new((Instant::now(), Arc::new(setup.settings.packages()))),
+        setup,
         previews: Shelf::new(),
         films: Shelf::new(),
         downloads: Shelf::new(),
+        notices: Mutex::default(),
     });
-    let page_policy =
-        format!("default-src 'self'; img-src 'self' data:; frame-src {}; base-uri 'none'", shared.film_origin);
+    let page_policy = format!(
+        "default-src 'self'; img-src 'self' data: {0}; media-src 'self' {0}; frame-src {0}; base-uri 'none'",
+        shared.film_origin
+    );
     // A film loads what it may in an export.
-    let remote = if shared.settings.network == Network::Open { " http: https:" } else { "" };
+    let remote = if shared.setup.settings.network == Network::Open { " http: https:" } else { "" };
     let film_policy =
         &format!("default-src 'self' data: blob:{remote} 'unsafe-inline' 'unsafe-eval'; form-action 'none'");
     let _entered = runtime.enter();
-    for (listener, routes, policy) in
-        [(pages, page::routes(), page_policy.as_str()), (films, film::routes(), film_policy)]
-    {
+    for (listener, routes, policy) in [
+        (pages, page::routes().layer(middleware::from_fn(own_origin)), page_policy.as_str()),
+        (films, film::routes(), film_policy),
+    ] {
         let policy = HeaderValue::from_str(policy).map_err(io::Error::other)?;
         let routes: Router =
             routes.with_state(Arc::clone(&shared)).layer(middleware::from_fn_with_state(policy, guard));
         listener.set_nonblocking(true)?;
-        runtime.spawn(axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).into_future());
+        runtime.spawn(
+            axum::serve(
+                tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| _ = stream.set_nodelay(true)),
+                routes.into_make_service_with_connect_info::<SocketAddr>(),
+            )
+            .into_future(),
+        );
     }
     Ok(shared)
 }
@@ -64,9 +84,18 @@ async fn guard(State(policy): State<HeaderValue>, request: Request, next: Next) 
     response
 }
 
+/// A browser names the origin of any request that another page makes, a film's included.
+async fn own_origin(request: Request, next: Next) -> Response {
+    let [origin, host] =
+        [header::ORIGIN, header::HOST].map(|name| request.headers().get(name).map(HeaderValue::as_bytes));
+    if origin.is_some_and(|origin| origin.strip_prefix(b"http://") != host) {
+        return (StatusCode::FORBIDDEN, "This server answers only its own page.").into_response();
+    }
+    next.run(request).await
+}
+
 pub(crate) fn not_found() -> Response {
-    (StatusCode::NOT_FOUND, "Nothing is here. A URL lasts as long as the server that gave it, so ask for a new one.")
-        .into_response()
+    (StatusCode::NOT_FOUND, GONE).into_response()
 }
 
 pub(crate) fn text(name: &str, body: impl Into<axum::body::Body>) -> Response {

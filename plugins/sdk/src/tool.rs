@@ -13,6 +13,8 @@ pub trait Tool {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     const ANNOTATIONS: Annotations;
+    /// False for a tool that attaches images, since its result has no structured content.
+    const HAS_OUTPUT_SCHEMA: bool = true;
 
     /// Its schema is the tool's input schema, and its doc comments are what the model reads.
     type Input: DeserializeOwned + JsonSchema;
@@ -56,7 +58,7 @@ impl<T: Tool> Guest for Exported<T> {
             "name": T::NAME,
             "description": T::DESCRIPTION,
             "inputSchema": schema::input::<T::Input>(),
-            "outputSchema": schema::output::<T::Output>(),
+            "outputSchema": T::HAS_OUTPUT_SCHEMA.then(schema::output::<T::Output>),
             "annotations": T::ANNOTATIONS,
         });
         descriptor.to_string()

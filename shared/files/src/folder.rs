@@ -156,6 +156,12 @@ impl Files for Folder {
         self.write_with(path, |file, target| file.write_all(bytes).map_err(|error| failure("write", target, error)))
     }
 
+    fn append(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let (parent, name) = self.parent(path)?;
+        let mut file = parent.open_with(name, OpenOptions::new().append(true).create(true))?;
+        file.write_all(bytes).map_err(|error| parent.failure("write", name, error))
+    }
+
     fn copy(&self, source: &OpenFile, path: &str, limit: u64) -> Result<Digest> {
         self.write_with(path, |file, target| source.stream(file, target, limit))
     }

@@ -86,14 +86,14 @@ impl<H: Host> Batch<H> {
         staged
     }
 
-    /// Makes the change under `root`, whose lock the caller holds.
-    pub(crate) fn commit(mut self, root: &H::Dir) -> Result<()> {
+    /// Makes the change under `root`, whose lock the caller holds, and in its `film`.
+    pub(crate) fn commit(mut self, root: &H::Dir, film: &H::Dir) -> Result<()> {
         self.journal.write(&self.dir)?;
         self.is_committed = true;
         let apply = || -> Result<()> {
             self.dir.sync("")?;
             self.stage.sync("")?;
-            self.journal.apply(root, &self.dir, false)
+            self.journal.apply(root, film, &self.dir, false)
         };
         apply().map_err(crate::Error::interrupted)?;
         self.is_committed = false;

@@ -37,7 +37,7 @@ impl<H: Host> Draft<H> {
     }
 
     /// Lays out and flushes the project's folder inside the batch.
-    fn build(&self, about: &About, requirements: String) -> Result<()> {
+    fn build(&self, about: &About, requirements: String, has_film: bool) -> Result<()> {
         let stage = &self.batch.dir;
         stage.make_folder(PROJECT)?;
         let dir = stage.folder(PROJECT)?;
@@ -46,7 +46,7 @@ impl<H: Host> Draft<H> {
             written.extend(path.match_indices('/').map(|(end, _)| path[..end].to_owned()).chain([path.clone()]));
             dir.make_folder(split(&path).0).map(|()| path)
         };
-        for (path, blob) in &self.files {
+        for (path, blob) in self.files.iter().filter(|_| has_film) {
             dir.copy(&self.batch.open(blob)?, &place(format!("{FILM}/{path}"))?, u64::MAX)?;
         }
         for hash in &self.batch.blobs {
@@ -83,7 +83,7 @@ impl<H: Host> Store<H> {
         let session_id = session_id.map_or_else(H::new_id, str::to_owned);
         let about =
             About { id, session_id, title, created_at: timestamp(H::now()), source, request: request.path(INDEX) };
-        draft.build(&about, requirements)?;
+        draft.build(&about, requirements, self.outside_film.is_none())?;
         Ok(self.publish(draft.batch, &about, request, result)?)
     }
 
@@ -108,7 +108,7 @@ impl<H: Host> Store<H> {
         batch.put("session", session, &number)?;
         batch.put(journal::REQUEST, about.request.clone(), &request.entry(&result))?;
         batch.put("newest", NEWEST.into(), &number)?;
-        batch.commit(&self.dir)?;
+        batch.commit(&self.dir, &self.dir)?;
         Ok((result, false))
     }
 }

@@ -4,7 +4,7 @@
 //! repeated and needs no room for data.
 
 use crate::batch::LOCK;
-use crate::project::{BLOBS, Conflict, FILM, Head};
+use crate::project::{BLOBS, Conflict, Head};
 use crate::{Result, ledger, record};
 use motionbox_files::{FileError, Files, Kind, Rename, Sharing, optional, split};
 use serde::{Deserialize, Serialize};
@@ -37,13 +37,13 @@ pub(crate) struct Step {
 }
 
 /// Finishes the committed batches in `stage`, and removes those that died uncommitted. The caller holds the lock.
-pub(crate) fn recover<D: Files>(root: &D, stage: &str) -> Result<()> {
+pub(crate) fn recover<D: Files>(root: &D, film: &D, stage: &str) -> Result<()> {
     for entry in optional(root.list(stage))?.unwrap_or_default() {
         let path = format!("{stage}/{}", entry.name);
         // A batch that gives up removes itself without the lock, so it may be gone by now.
         if let Some(batch) = optional(root.folder(&path))? {
             match record::find::<Journal>(&batch, NAME)? {
-                Some(journal) => journal.apply(root, &batch, true).map_err(crate::Error::interrupted)?,
+                Some(journal) => journal.apply(root, film, &batch, true).map_err(crate::Error::interrupted)?,
                 None => match batch.lock(LOCK, Sharing::Exclusive, Duration::ZERO) {
                     Ok(_) | Err(FileError::NotFound(_)) => {}
                     // Only a free lock proves that its owner has gone.
@@ -72,7 +72,7 @@ impl Journal {
         record::replace(batch, NAME, self)
     }
 
-    pub fn apply<D: Files>(&self, root: &D, batch: &D, is_recovery: bool) -> Result<()> {
+    pub fn apply<D: Files>(&self, root: &D, film: &D, batch: &D, is_recovery: bool) -> Result<()> {
         if is_recovery && self.last.last().map(|(name, _)| batch.stat(name)).transpose()?.flatten().is_none() {
             return Ok(());
         }
@@ -89,18 +89,16 @@ impl Journal {
         };
         settle(&self.first)?;
         if !self.film.is_empty() {
-            self.change_film(root, batch, is_recovery)?;
+            self.change_film(root, film, batch, is_recovery)?;
         }
         settle(&self.last)?;
         Ok(touched.iter().try_for_each(|folder| root.sync(folder))?)
     }
 
-    fn change_film<D: Files>(&self, root: &D, batch: &D, is_recovery: bool) -> Result<()> {
-        root.make_folder(FILM)?;
-        let film = root.folder(FILM)?;
+    fn change_film<D: Files>(&self, root: &D, film: &D, batch: &D, is_recovery: bool) -> Result<()> {
         let mut contested = Vec::new();
         for step in &self.film {
-            if !step.apply(&film, batch, is_recovery)? {
+            if !step.apply(film, batch, is_recovery)? {
                 contested.push(step);
             }
         }
@@ -112,7 +110,7 @@ impl Journal {
                 Err(error) => return Err(error.into()),
             }
         }
-        if contested.is_empty() { Ok(()) } else { declare_conflict(root, &film, batch, &contested) }
+        if contested.is_empty() { Ok(()) } else { declare_conflict(root, film, batch, &contested) }
     }
 }
 

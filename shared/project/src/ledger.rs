@@ -33,6 +33,10 @@ impl Request {
         Self { id: id.to_owned(), fingerprint: sha256(record::bytes(&(tool, arguments))) }
     }
 
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
     /// The file that holds its whole result, from its project's folder.
     pub fn record_path(&self) -> String {
         self.path(crate::project::HISTORY)

@@ -48,14 +48,14 @@ pub struct Project<H: Host> {
 }
 
 impl<H: Host> Project<H> {
-    pub(crate) fn open(dir: H::Dir) -> Result<Self> {
+    pub(crate) fn open(dir: H::Dir, outside_film: Option<H::Dir>) -> Result<Self> {
         let _lock = dir.lock("lock", Sharing::Exclusive, LOCK_WAIT)?;
-        journal::recover(&dir, STAGE)?;
         // Someone may have deleted a whole folder by hand. For the film that is a direct edit like any other.
         let folder = |path| {
             optional(dir.folder(path))?.map_or_else(|| dir.make_folder(path).and_then(|()| dir.folder(path)), Ok)
         };
-        let (film, blobs) = (folder(FILM)?, folder(BLOBS)?);
+        let (film, blobs) = (outside_film.map_or_else(|| folder(FILM), Ok)?, folder(BLOBS)?);
+        journal::recover(&dir, &film, STAGE)?;
         let head: Head = record::read(&dir, HEAD)?;
         let (about, current) = (record::read(&dir, ABOUT)?, record::read(&dir, &Version::path(head.version))?);
         let mut project = Self { about, film, current, hashes: Hashes::load(&dir), dir, blobs, head, _lock };
@@ -202,7 +202,7 @@ impl<H: Host> Project<H> {
     /// The head moves last, so a reader never meets a version whose files are not there.
     pub(crate) fn publish(&mut self, mut batch: Batch<H>) -> Result<()> {
         batch.put(journal::HEAD, HEAD.to_owned(), &self.head)?;
-        batch.commit(&self.dir)?;
+        batch.commit(&self.dir, &self.film)?;
         self.head = record::read(&self.dir, HEAD).map_err(Error::interrupted)?;
         Ok(())
     }

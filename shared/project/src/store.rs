@@ -73,19 +73,21 @@ fn binding_path(session_id: &str) -> String {
 
 pub struct Store<H: Host> {
     pub(crate) dir: H::Dir,
+    /// The film of the store's only project, where that is a plain folder.
+    pub(crate) outside_film: Option<H::Dir>,
 }
 
 impl<H: Host> Store<H> {
     /// `dir` is the data folder's `projects`.
-    pub fn new(dir: H::Dir) -> Self {
-        Self { dir }
+    pub fn new(dir: H::Dir, outside_film: Option<H::Dir>) -> Self {
+        Self { dir, outside_film }
     }
 
     /// Whoever needs both takes a project's lock first.
     pub(crate) fn lock_index(&self) -> Result<Lock<H>> {
         self.dir.make_folder(STAGE)?;
         let lock = self.dir.lock(&format!("{INDEX}/lock"), Sharing::Exclusive, LOCK_WAIT)?;
-        journal::recover(&self.dir, STAGE)?;
+        journal::recover(&self.dir, &self.dir, STAGE)?;
         Ok(lock)
     }
 
@@ -96,12 +98,18 @@ impl<H: Host> Store<H> {
     }
 
     pub fn open(&self, id: &str) -> Result<Project<H>> {
-        Project::open(self.project_dir(id)?)
+        Project::open(self.project_dir(id)?, self.outside_film.as_ref().map(|film| film.folder("")).transpose()?)
+    }
+
+    /// Differs after each change to a project's versions, exports or reviews.
+    pub fn head_stamp(&self, id: &str) -> Option<motionbox_files::Entry> {
+        self.project_dir(id).ok()?.stat(crate::project::HEAD).ok()?
     }
 
     /// The absolute path of a project's film.
     pub fn film_location(&self, id: &str) -> String {
-        format!("{}/{id}/{}", self.dir.location(), crate::project::FILM)
+        let inside = || format!("{}/{id}/{}", self.dir.location(), crate::project::FILM);
+        self.outside_film.as_ref().map_or_else(inside, Files::location)
     }
 
     pub(crate) fn newest_in_session(&self, id: &str) -> Result<u32> {

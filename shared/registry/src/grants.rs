@@ -15,7 +15,7 @@ pub struct Grants {
     pub media: Vec<MediaOperation>,
     /// The labels of the endpoints whose origins may be fetched from.
     pub http: Vec<String>,
-    /// Keys of the connection's memory.
+    /// Keys of the connection's memory. A last `*` stands for any ending.
     pub connection: Vec<String>,
     pub clock: bool,
     pub ids: bool,
@@ -45,12 +45,16 @@ pub enum ArgumentKind {
     /// To read.
     Folder,
     NewFile,
+    /// A folder to read, or the place of a new one.
+    AnyFolder,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scope {
     Workspace,
+    /// A workspace, or the film of one of the data folder's projects. A relative path counts from the first workspace.
+    Films,
     Anywhere,
 }
 
@@ -58,7 +62,7 @@ pub enum Scope {
 #[serde(deny_unknown_fields)]
 pub struct ProgramGrant {
     pub commands: Vec<CommandGrant>,
-    /// The variables that the program gets from the server's environment.
+    /// The variables that the program gets from the server's environment. A last `*` stands for any ending.
     #[serde(default)]
     pub env: Vec<String>,
 }
@@ -78,9 +82,12 @@ pub enum ValueKind {
     /// A flag without a value.
     Switch,
     Text,
+    /// A flag's text, which may begin with a dash.
+    AnyText,
     Number,
     Folder,
     File,
+    Destination,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -94,6 +101,12 @@ pub enum MediaOperation {
     StartExport,
     Preview,
     Download,
+    Attach,
+}
+
+/// Whether a name is one of `patterns`, each of which may end with `*`.
+pub fn is_listed(patterns: &[String], name: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start)))
 }
 
 /// The interfaces of `motionbox:host` that have functions.

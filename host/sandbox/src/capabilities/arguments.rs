@@ -40,22 +40,29 @@ impl State {
     /// Resolves the links in the named path, and returns the folder that it must stay in and the rest of it.
     /// That rest is opened without following links, so one that is swapped in afterwards leads nowhere.
     fn locate(&self, pointer: &str, kind: ArgumentKind) -> Result<(Folder, String)> {
-        let grant = self.tool.grants.argument(pointer).filter(|grant| grant.kind == kind);
+        let grant = self.tool.grants.argument(pointer).filter(|grant| {
+            grant.kind == kind || (grant.kind == ArgumentKind::AnyFolder && kind != ArgumentKind::File)
+        });
         let grant = grant.ok_or_else(|| self.denied(format_args!("the argument {pointer} as a {kind:?}")))?;
         let text = self.arguments.pointer(pointer).and_then(|value| value.as_str());
         let text = text.ok_or_else(|| Error::NotFound(format!("the call has no path at {pointer}")))?;
         if text.len() > MAX_PATH_BYTES {
             return Err(Error::Denied(format!("the path at {pointer} is longer than {MAX_PATH_BYTES} bytes")).into());
         }
-        if !Path::new(text).is_absolute() {
+        let start = self.environment.workspaces.first().filter(|_| grant.within == Scope::Films && !text.is_empty());
+        let given = start.map_or_else(|| text.into(), |start| start.join(text));
+        if !given.is_absolute() {
             return Err(Error::Denied(format!("{text:?} is not an absolute, local path")).into());
         }
-        let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(Path::new(text).strip_prefix(part).ok()?));
-        let resolved: PathBuf =
-            Path::new(text).ancestors().find_map(resolve).unwrap_or_default().components().collect();
+        let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(given.strip_prefix(part).ok()?));
+        let resolved: PathBuf = given.ancestors().find_map(resolve).unwrap_or_default().components().collect();
         let root = match grant.within {
             Scope::Anywhere => resolved.ancestors().skip(1).find(|parent| parent.is_dir()),
-            Scope::Workspace => {
+            Scope::Films if self.environment.services.is_project_film(&resolved) => Some(resolved.as_path()),
+            Scope::Films if self.environment.protected.iter().any(|folder| resolved.starts_with(folder)) => {
+                return Err(Error::Denied(format!("{text} lies in motionbox's own data")).into());
+            }
+            Scope::Workspace | Scope::Films => {
                 self.environment.workspaces.iter().map(PathBuf::as_path).find(|root| resolved.starts_with(root))
             }
         };

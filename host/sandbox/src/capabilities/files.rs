@@ -139,6 +139,10 @@ impl HostDir for State {
         Ok(self.writable(&dir)?.write(&path, &bytes)?)
     }
 
+    fn append(&mut self, dir: Resource<Dir>, path: String, bytes: Vec<u8>) -> Result<()> {
+        Ok(self.writable(&dir)?.append(&path, &bytes)?)
+    }
+
     fn copy(&mut self, dir: Resource<Dir>, source: Resource<File>, path: String, limit: u64) -> Result<wit::Digest> {
         Ok(self.writable(&dir)?.copy(&self.handles.get(&source)?.open, &path, limit)?.into())
     }

@@ -10,6 +10,8 @@ use motionbox_registry::MediaOperation;
 use wasmtime::component::Resource;
 
 const MAX_STILLS: usize = 64;
+const MAX_IMAGES: usize = 4;
+const MAX_NOTICE_BYTES: usize = 64 << 10;
 
 impl State {
     fn allow(&self, operation: MediaOperation) -> Result<()> {
@@ -110,7 +112,13 @@ impl Host for State {
         }
         let (film, output) = (self.readable(&film)?, self.writable(&output)?);
         let stills = self.with_engine(MediaOperation::Stills, |run| {
-            engine::stills(run, &Film::read(film, &entry, run.settings().network, Default::default())?, &times, output)
+            engine::stills(
+                run,
+                &Film::read(film, &entry, run.settings().network, Default::default())?,
+                &times,
+                None,
+                output,
+            )
         })?;
         let frames = stills.frames.into_iter().map(|(time, name)| wit::Still { time, name }).collect();
         let findings = stills.findings.into_iter().map(Into::into).collect();
@@ -138,6 +146,29 @@ impl Host for State {
     fn is_previewed(&mut self, film: Resource<Dir>) -> Result<bool> {
         self.allow(MediaOperation::Preview)?;
         Ok(self.environment.services.is_previewed(self.readable(&film)?))
+    }
+
+    fn tell_preview(&mut self, film: Resource<Dir>, notice: Option<String>) -> Result<()> {
+        self.allow(MediaOperation::Preview)?;
+        let parse = |text: String| {
+            let object = serde_json::from_str(&text).ok().filter(|_| text.len() <= MAX_NOTICE_BYTES);
+            object.map(serde_json::Value::Object).ok_or_else(|| {
+                Error::OverLimit(format!("a notice is a JSON object of at most {MAX_NOTICE_BYTES} bytes"))
+            })
+        };
+        self.environment.services.tell_preview(self.readable(&film)?, notice.map(parse).transpose()?);
+        Ok(())
+    }
+
+    fn attach_image(&mut self, input: Resource<File>) -> Result<()> {
+        let file = &self.handles.get(&input)?.open;
+        let image = self.with_engine(MediaOperation::Attach, |run| engine::for_display(run, file))?;
+        let mut images = self.call.images.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if images.len() == MAX_IMAGES {
+            return Err(Error::OverLimit(format!("a result has at most {MAX_IMAGES} images")).into());
+        }
+        images.push(image);
+        Ok(())
     }
 
     fn download_url(&mut self, input: Resource<File>, name: String) -> Result<Option<String>> {

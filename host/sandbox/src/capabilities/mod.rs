@@ -15,7 +15,7 @@ use crate::limiter::Limiter;
 use crate::{Environment, Tool};
 use motionbox_files::FileError;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use wasmtime::component::{ResourceTable, ResourceTableError};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
@@ -23,7 +23,8 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 /// What lasts from one call to the next, and ends with the client's connection.
 #[derive(Debug, Default)]
 pub(crate) struct Connection {
-    values: Mutex<HashMap<String, String>>,
+    /// Keys and values, in the order that they were set.
+    values: Mutex<VecDeque<(String, String)>>,
     /// By program and key.
     processes: Mutex<HashMap<(String, String), process::Started>>,
 }

@@ -3,11 +3,13 @@
 use super::{Result, State};
 use crate::bindings::motionbox::host::types::Error;
 use crate::bindings::motionbox::host::{clock, connection, ids, progress};
-use std::collections::HashMap;
+use motionbox_registry::is_listed;
+use std::collections::VecDeque;
 use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-const MAX_VALUE_BYTES: usize = 4096;
+const MAX_ENTRY_BYTES: usize = 8192;
+const MAX_KEYS: usize = 4096;
 
 impl clock::Host for State {
     fn now(&mut self) -> wasmtime::Result<u64> {
@@ -38,8 +40,8 @@ impl progress::Host for State {
 }
 
 impl State {
-    fn values(&self, key: &String) -> Result<MutexGuard<'_, HashMap<String, String>>> {
-        if !self.tool.grants.connection.contains(key) {
+    fn values(&self, key: &str) -> Result<MutexGuard<'_, VecDeque<(String, String)>>> {
+        if !is_listed(&self.tool.grants.connection, key) {
             return Err(self.denied(format_args!("the connection's key {key:?}")));
         }
         Ok(self.connection.values.lock().unwrap_or_else(PoisonError::into_inner))
@@ -48,15 +50,20 @@ impl State {
 
 impl connection::Host for State {
     fn get(&mut self, key: String) -> Result<Option<String>> {
-        Ok(self.values(&key)?.get(&key).cloned())
+        Ok(self.values(&key)?.iter().rfind(|(own, _)| *own == key).map(|(_, value)| value.clone()))
     }
 
-    fn set(&mut self, key: String, value: String) -> Result<()> {
-        if value.len() > MAX_VALUE_BYTES {
-            return Err(Error::OverLimit(format!("a value has at most {MAX_VALUE_BYTES} bytes")).into());
+    fn set(&mut self, key: String, value: String) -> Result<Option<String>> {
+        if key.len() + value.len() > MAX_ENTRY_BYTES {
+            return Err(Error::OverLimit(format!("a key and its value have at most {MAX_ENTRY_BYTES} bytes")).into());
         }
-        self.values(&key)?.insert(key, value);
+        let mut values = self.values(&key)?;
+        let old = values.iter().rposition(|(own, _)| *own == key).and_then(|place| values.remove(place));
+        if values.len() == MAX_KEYS {
+            values.pop_front();
+        }
+        values.push_back((key, value));
         self.call.note_effect();
-        Ok(())
+        Ok(old.map(|(_, value)| value))
     }
 }

@@ -8,7 +8,8 @@ pub type Store = motionbox_project::Store<Guest>;
 pub type Project = motionbox_project::Project<Guest>;
 
 pub fn store() -> crate::Result<Store> {
-    Ok(Store::new(Dir(files::granted("projects")?)))
+    // Only the Studio of a plain folder defines the second label.
+    Ok(Store::new(Dir(files::granted("projects")?), files::granted("outside-film").ok().map(Dir)))
 }
 
 pub struct Guest;
@@ -87,6 +88,10 @@ impl Files for Dir {
 
     fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
         self.0.write(path, bytes).map_err(file_error)
+    }
+
+    fn append(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.0.append(path, bytes).map_err(file_error)
     }
 
     fn copy(&self, source: &files::File, path: &str, limit: u64) -> Result<Digest> {

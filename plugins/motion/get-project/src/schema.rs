@@ -1,5 +1,6 @@
 //! The tool's input and output.
 
+use crate::comments::CommentView;
 use crate::read::{FilePart, FileRange};
 use motion_common::{AssetView, DisplayView, Id, Identity, JobView, ProjectFiles, Truncated, Uuid, VersionView};
 use motionbox_project::{ProjectType, ReviewRecord, Source};
@@ -22,7 +23,7 @@ pub struct Input {
     pub file: Option<FileRange>,
     /// Adds this job to the result.
     pub export_job_id: Option<Id>,
-    /// Waits up to this long, at most 45, for that job to end.
+    /// Waits up to this long, at most 45, for that job to end or, with no job named, until a comment is open.
     #[schemars(range(min = 0, max = 45))]
     pub wait_seconds: Option<f64>,
     /// The parts to return. Default all. Ids, revision, file and job are always returned.
@@ -39,6 +40,7 @@ pub enum Part {
     Exports,
     Reviews,
     PreviewDisplay,
+    Comments,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -51,6 +53,11 @@ pub struct Output {
     /// While present, writes fail until motion_restore_version is called.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recovery_conflict: Option<ConflictView>,
+    /// What the person asked for in the Studio and is still open, oldest first. Answer with resolveComments in motion_edit_project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comments: Option<Vec<CommentView>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comments_truncated: Option<Truncated>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<JobView>,
     #[serde(flatten)]

@@ -1,0 +1,62 @@
+//! Comments as `motionbox inbox` prints them for an agent to read.
+
+use motionbox_files::{Files, Folder};
+use motionbox_project::{Comment, Pointing, SourceLine};
+use serde_json::json;
+
+/// The lines of source shown on each side of an element's.
+const AROUND: usize = 3;
+const MAX_LINE_CHARACTERS: usize = 240;
+
+fn heading(Comment { id, said, .. }: &Comment, size: Option<(u32, u32)>) -> String {
+    let Pointing { t, x, y, scene, target, .. } = said;
+    let size = size.map(|(width, height)| format!(" of {width}×{height}")).unwrap_or_default();
+    let parts = [
+        Some(t.map_or("no time".into(), |time| format!("{time:.2}s"))),
+        scene.as_ref().map(|scene| format!("scene {scene:?}")),
+        target.as_ref().map(|target| format!("on #{target}")),
+        x.zip(*y).map(|(x, y)| format!("at x={x:.0} y={y:.0}{size}")),
+    ];
+    format!("{id}  ({})", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+pub fn list(comments: &[Comment]) -> String {
+    let line = |comment: &Comment| {
+        format!(
+            "{:9} {}\n  “{}”",
+            json!(comment.status).as_str().unwrap_or_default(),
+            heading(comment, None),
+            comment.said.text
+        )
+    };
+    if comments.is_empty() { "no comments".into() } else { comments.iter().map(line).collect::<Vec<_>>().join("\n") }
+}
+
+fn source(film: &Folder, place: Option<&SourceLine>) -> String {
+    let file = place.map_or("index.html", |place| &place.file);
+    let (bytes, at) =
+        (place.and_then(|_| film.read(file).ok()).unwrap_or_default(), place.map_or(0, |place| place.line as usize));
+    let text = motionbox_film::decode(&bytes).0;
+    let near = (1..).zip(text.lines()).filter(|(number, _)| at.abs_diff(*number) <= AROUND);
+    let rows = near
+        .map(|(number, code)| format!("\n  {number}: {}", code.chars().take(MAX_LINE_CHARACTERS).collect::<String>()));
+    format!("SOURCE {}/{file}{}", film.location(), rows.collect::<String>())
+}
+
+pub fn whole(film: &Folder, comment: &Comment) -> String {
+    let (Comment { id, said, thread, .. }, place) = (comment, film.location());
+    let report = motionbox_engine::lint(film, said.entry.as_deref().unwrap_or("index.html"), Default::default());
+    let size = report.composition.map(|composition| (composition.width, composition.height));
+    let thread: String = thread.iter().map(|reply| format!("\n  {}: “{}”", reply.who, reply.text)).collect();
+    let variables =
+        said.variables.iter().flatten().map(|(id, value)| format!("\n  {id} = {value}")).collect::<String>();
+    let blocks = [
+        Some(format!("COMMENT {}\n“{}”{thread}", heading(comment, size), said.text)),
+        Some(source(film, said.source.as_ref())),
+        said.element.as_ref().map(|html| format!("ELEMENT\n  {html}")),
+        (!variables.is_empty()).then(|| format!("VARIABLES{variables}")),
+        Some(format!("LOOK\n  motionbox look {id} {place:?}")),
+        Some(format!("NEXT\n  Edit the film, then: motionbox done {id} {place:?} --note \"what you changed\"")),
+    ];
+    blocks.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,110 @@
+//! What the page reads, and the tools that it may call as they are.
+
+use crate::failure::{Body, Failure, Result, parse};
+use crate::opened::{Kind, Opened};
+use axum::Json;
+use axum::extract::{Path, Query};
+use motionbox_files::{Files, Folder};
+use motionbox_film::file_url;
+use motionbox_project::next_output;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+pub(crate) const DEFAULT_ENTRY: &str = "index.html";
+const CREATE: &str = "motion_create_project";
+const EXPORT: &str = "motion_export_request";
+const TOOLS: [&str; 6] =
+    [CREATE, EXPORT, "motion_export_cancel", "motion_get_project", "motion_list_versions", "motion_restore_version"];
+/// The page names no path of the machine.
+const PATH_FIELDS: [&str; 2] = ["fromDirectory", "outputPath"];
+
+#[derive(Deserialize)]
+pub(crate) struct Choice {
+    entry: Option<String>,
+}
+
+/// The film as it is now: its version, its findings, and its URL unless one of them is an error.
+pub(crate) async fn describe(opened: Opened, Query(choice): Query<Choice>) -> Result<Json<Value>> {
+    let describe = move |Opened { shared, kind, film, title, project }: &Opened| {
+        let Some(path) = film else {
+            return Ok(json!({ "kind": kind, "title": title, "findings": [], "variables": [], "entries": [] }));
+        };
+        // It stays locked, so that no tool saves between the version and the lint.
+        let opening = project.as_deref().map(|id| shared.setup.store.open(id)).transpose();
+        let (project, error) = opening
+            .map_or_else(|error| (None, Some(Failure::from(error).0["error"].take())), |project| (project, None));
+        let (files, entry) = (Folder::at(path)?, choice.entry.unwrap_or_else(|| DEFAULT_ENTRY.to_owned()));
+        let report = motionbox_engine::lint(&files, &entry, shared.setup.settings.network);
+        let top = format!("{}/{}", shared.film_origin, shared.films.key((path.clone(), entry.clone())));
+        let url = report.errors().next().is_none().then(|| format!("{top}{}", file_url(&entry)));
+        let (width, height) = report.composition.map(|composition| (composition.width, composition.height)).unzip();
+        let findings: Vec<_> = report.findings.iter().take(100).collect();
+        let entries =
+            files.list("")?.into_iter().map(|entry| entry.name).filter(|name| name.to_lowercase().ends_with(".html"));
+        let error = error
+            .or_else(|| project.as_ref()?.check_writable().err().map(|error| Failure::from(error).0["error"].take()));
+        let project = project.as_ref().map(|project| {
+            let version = &project.current;
+            json!({ "projectId": project.about.id, "versionId": version.id, "versionNumber": version.number, "revision": version.revision, "directory": path })
+        });
+        Ok(json!({
+            "kind": kind, "title": title, "url": url, "width": width, "height": height, "findings": findings,
+            "variables": report.outline.variables, "entries": entries.collect::<Vec<_>>(), "filesUrl": format!("{top}/"),
+            "project": project, "projectError": error,
+        }))
+    };
+    opened.blocking(describe).await.map(Json)
+}
+
+pub(crate) async fn notice(opened: Opened) -> Json<Option<Value>> {
+    Json(opened.film.as_ref().and_then(|film| opened.shared.notices().get(film).cloned()))
+}
+
+pub(crate) async fn tool(opened: Opened, Path((_, name)): Path<(String, String)>, body: Body) -> Result<Json<Value>> {
+    let mut arguments: Map<String, Value> = parse(body)?;
+    let tool = TOOLS.into_iter().find(|tool| *tool == name);
+    let tool = tool.ok_or_else(|| Failure::new("MCP_TOOL_NOT_EXPOSED", "the page may not call that tool."))?;
+    if let Some(field) = PATH_FIELDS.iter().find(|field| arguments.contains_key(**field)) {
+        return Err(Failure::new("CAPABILITY_DENIED", format!("the page may not give {field}.")));
+    }
+    if tool == CREATE {
+        opened.check_has_data_folder()?;
+    } else {
+        let (id, film) = opened.project()?;
+        arguments.insert("projectId".into(), id.into());
+        // `qa` and `share` look for a plain folder's videos in its out/.
+        if tool == EXPORT && opened.kind == Kind::Folder && !arguments.contains_key("review") {
+            let extension = arguments.get("format").and_then(Value::as_str).unwrap_or("mp4");
+            arguments.insert("outputPath".into(), json!(next_output(&film, extension)?));
+        }
+    }
+    opened.call(tool, arguments.into()).await.map(Json)
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Paging {
+    cursor: Option<String>,
+    query: Option<String>,
+}
+
+pub(crate) async fn projects(opened: Opened, Query(Paging { cursor, query }): Query<Paging>) -> Result<Json<Value>> {
+    opened.check_has_data_folder()?;
+    let list = move |Opened { shared, .. }: &Opened| {
+        let [cursor, query] = [&cursor, &query].map(|text| text.as_deref().filter(|text| !text.is_empty()));
+        let page = shared.setup.store.list(None, query, cursor)?;
+        let projects = page.items.iter().map(|about| {
+            let url = shared.page_path(Some((shared.setup.store.film_location(&about.id).as_ref(), &about.title)));
+            json!({ "projectId": about.id, "title": about.title, "createdAt": about.created_at, "url": url })
+        });
+        Ok(json!({ "projects": projects.collect::<Vec<_>>(), "nextCursor": page.next_cursor }))
+    };
+    opened.blocking(list).await.map(Json)
+}
+
+pub(crate) async fn templates(opened: Opened) -> Result<Json<Value>> {
+    opened.check_has_data_folder()?;
+    let listed = opened.call("motion_list_templates", json!({})).await?;
+    let index = tokio::fs::read_to_string(listed["indexPath"].as_str().unwrap_or_default()).await?;
+    let templates: Vec<Value> = index.lines().flat_map(serde_json::from_str).collect();
+    Ok(Json(json!({ "templates": templates, "warning": listed["warning"] })))
+}

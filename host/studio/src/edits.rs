@@ -1,0 +1,103 @@
+//! The person's changes to a film, each turned into a call of the tool that saves it.
+
+use crate::failure::{Body, Failure, Result, parse};
+use crate::opened::Opened;
+use axum::Json;
+use axum::body::HttpBody;
+use axum::extract::{Query, Request};
+use motionbox_child::Scratch;
+use motionbox_files::Files;
+use motionbox_project::{MAX_FILE_BYTES, paths};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::pin::Pin;
+use tokio::io::AsyncWriteExt;
+
+const TIMING: [&str; 5] = ["data-start", "data-duration", "data-end", "data-media-start", "data-playback-start"];
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Edit {
+    request_id: String,
+    version_id: String,
+    revision: String,
+    summary: Option<String>,
+    file: String,
+    change: Change,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+enum Change {
+    Default { variable: String, value: Value },
+    Timing { element: usize, attributes: BTreeMap<String, String> },
+}
+
+impl Edit {
+    /// The file as the person saw it, with their change.
+    fn content(&self, opened: &Opened) -> Result<String> {
+        let project = opened.shared.setup.store.open(opened.project()?.0)?;
+        project.expect(Some(&self.revision), Some(&self.version_id))?;
+        let file = paths::text(&self.file)?;
+        paths::check_source_size(project.current.files.get(file).map(|blob| (file, blob.size)))?;
+        let html = String::from_utf8(project.film.read(file)?);
+        let html = html.map_err(|_| {
+            Failure::new("FILE_NOT_UTF8", format!("{file} is not UTF-8, so the Studio leaves it alone."))
+        })?;
+        let edited = match &self.change {
+            Change::Default { variable, value } => motionbox_film::set_default(&html, variable, value),
+            Change::Timing { attributes, .. } if attributes.keys().any(|name| !TIMING.contains(&name.as_str())) => {
+                Err(format!("only {} can be set", TIMING.join(", ")))
+            }
+            Change::Timing { element, attributes } => motionbox_film::set_attributes(&html, *element, attributes),
+        };
+        edited.map_err(|cause| Failure::invalid(format!("{file} cannot be changed: {cause}.")))
+    }
+}
+
+pub(crate) async fn edit(opened: Opened, body: Body) -> Result<Json<Value>> {
+    let edit: Edit = parse(body)?;
+    let (content, edit) = opened.blocking(move |opened| Ok((edit.content(opened)?, edit))).await?;
+    let summary: String = edit.summary.as_deref().unwrap_or("Edited in the Studio").chars().take(300).collect();
+    let arguments = json!({
+        "projectId": opened.project, "requestId": edit.request_id, "expectedRevision": edit.revision,
+        "expectedVersionId": edit.version_id, "summary": summary, "files": [{ "path": edit.file, "content": content }],
+    });
+    opened.call("motion_edit_project", arguments).await.map(Json)
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Upload {
+    name: String,
+}
+
+/// The body is the file, which goes to disk as it comes.
+pub(crate) async fn upload(
+    opened: Opened,
+    Query(Upload { name }): Query<Upload>,
+    request: Request,
+) -> Result<Json<Value>> {
+    opened.project()?;
+    let (mut body, scratch, mut size) = (request.into_body(), Scratch::new()?, 0);
+    let check = |size: u64| match size <= MAX_FILE_BYTES {
+        true => Ok(()),
+        false => Err(Failure::new("LIMIT_EXCEEDED", format!("a file has at most {MAX_FILE_BYTES} bytes."))),
+    };
+    check(body.size_hint().lower())?;
+    let path = scratch.path().join("upload");
+    let mut file = tokio::fs::File::create(&path).await?;
+    while let Some(frame) = std::future::poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+        let bytes = frame.map_err(std::io::Error::other)?.into_data().unwrap_or_default();
+        size += bytes.len() as u64;
+        check(size)?;
+        file.write_all(&bytes).await?;
+    }
+    file.flush().await?;
+    let id = uuid::Uuid::new_v4().to_string();
+    let item = json!({ "itemId": id, "sourcePath": path, "name": name });
+    opened
+        .call("motion_import_assets", json!({ "projectId": opened.project, "requestId": id, "items": [item] }))
+        .await
+        .map(Json)
+}

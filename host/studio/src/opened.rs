@@ -1,0 +1,84 @@
+//! [`Opened`]: what the key in a request's path gives access to.
+
+use crate::Shared;
+use crate::failure::{Failure, Result};
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use motionbox_files::Folder;
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    /// The data folder's list of projects.
+    Home,
+    Project,
+    /// A plain folder with a history of its own.
+    Folder,
+    /// Any other folder that a tool asked to show. It can only be watched.
+    View,
+}
+
+#[derive(Clone)]
+pub(crate) struct Opened {
+    pub shared: Arc<Shared>,
+    pub kind: Kind,
+    pub film: Option<PathBuf>,
+    pub title: String,
+    pub project: Option<String>,
+}
+
+impl FromRequestParts<Arc<Shared>> for Opened {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, shared: &Arc<Shared>) -> Result<Self> {
+        let found = parts.uri.path().split('/').nth(2).and_then(|key| shared.previews.get(key));
+        let found = found.ok_or_else(|| Failure::new("NOT_FOUND", crate::serve::GONE))?;
+        let (film, title) = found.unzip();
+        let setup = &shared.setup;
+        let project = film.as_deref().and_then(|film| {
+            let id = setup.folder_project.as_deref().or(film.parent()?.file_name()?.to_str())?;
+            (Path::new(&setup.store.film_location(id)) == film).then(|| id.to_owned())
+        });
+        let kind = match (&film, &project) {
+            (None, _) => Kind::Home,
+            (_, None) => Kind::View,
+            _ if setup.folder_project.is_some() => Kind::Folder,
+            _ => Kind::Project,
+        };
+        Ok(Self { shared: Arc::clone(shared), kind, film, title: title.unwrap_or_else(|| "motionbox".into()), project })
+    }
+}
+
+impl Opened {
+    /// The project's id, and its film.
+    pub fn project(&self) -> Result<(&str, Folder)> {
+        let found = self.project.as_deref().zip(self.film.as_deref());
+        let (id, film) = found.ok_or_else(|| Failure::new("CAPABILITY_DENIED", "this page has no project."))?;
+        Ok((id, Folder::at(film)?))
+    }
+
+    /// Fails unless this page may list and create projects.
+    pub fn check_has_data_folder(&self) -> Result<()> {
+        let has_one = [Kind::Home, Kind::Project].contains(&self.kind);
+        has_one
+            .then_some(())
+            .ok_or_else(|| Failure::new("CAPABILITY_DENIED", "this page shows one folder, and no others."))
+    }
+
+    pub async fn call(&self, tool: &'static str, arguments: Value) -> Result<Value> {
+        let arguments = if let Value::Object(fields) = arguments { fields } else { Map::new() };
+        (self.shared.setup.call_tool)(tool, arguments).await.map_err(Failure)
+    }
+
+    /// Does work that waits on the disk.
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let opened = self.clone();
+        tokio::task::spawn_blocking(move || work(&opened)).await.map_err(std::io::Error::other)?
+    }
+}
