@@ -1,0 +1,171 @@
+// Checks that a render's memory and scratch space stay flat as a film gets longer, and as it gets more cuts.
+// Usage: node bench/flatness.mjs
+// MOTIONBOX_BIN names the program to measure. It reads Linux's /proc. The report goes to stdout and progress to stderr.
+import { execFileSync } from "node:child_process";
+import { lstatSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { machineLine, printTable, timeProcess, withTempDir } from "./measure.mjs";
+
+/** @typedef {{ name: string, seconds: number, cuts: number }} Film */
+/** @typedef {{ memory: number, scratch: number, video: number, seconds: number }} Usage Peaks and sizes in bytes. */
+
+const MOTIONBOX = process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
+
+const [WIDTH, HEIGHT] = [640, 360];
+const SHOT_SECONDS = 12;
+const SAMPLE_MS = 400;
+
+/** Flat means that the larger film of a pair takes at most this many times what the smaller does. */
+const MAX_GROWTH = 1.25;
+
+/** @type {[Film, Film][]} */
+const PAIRS = [
+  [
+    { name: "30 s", seconds: 30, cuts: 1 },
+    { name: "5 min", seconds: 300, cuts: 1 },
+  ],
+  [
+    { name: "3 cuts", seconds: 30, cuts: 3 },
+    { name: "60 cuts", seconds: 30, cuts: 60 },
+  ],
+];
+
+/**
+ * @param {Film} film
+ * @returns {string} Footage with its sound, looped to fill each cut, under a bar that moves on every frame.
+ */
+function pageOf({ seconds, cuts }) {
+  const length = seconds / cuts;
+  const videos = Array.from({ length: cuts }, (_, index) => {
+    const timing = `data-start="${index * length}" data-duration="${length}" data-media-start="${index % 3}"`;
+    return `<video src="shot.mp4" loop ${timing}></video>`;
+  });
+  return `<!doctype html>
+<style>
+  video { position: absolute; inset: 0; width: 100%; height: 100% }
+  p { position: absolute; width: 40px; height: 40px; background: #fff; animation: slide 7s linear infinite }
+  @keyframes slide { to { translate: ${WIDTH}px } }
+</style>
+<div data-composition-id="main" data-no-timeline data-width="${WIDTH}" data-height="${HEIGHT}" data-duration="${seconds}">
+${videos.join("\n")}<p></p>
+</div>`;
+}
+
+/**
+ * Processes and files come and go while they are being counted.
+ * @template T
+ * @param {() => T} read
+ * @returns {T | undefined}
+ */
+function unlessGone(read) {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {number[]} values
+ * @returns {number}
+ */
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/**
+ * Adds proportional set sizes, which count a page that several processes share once.
+ * @param {number | string} pid
+ * @returns {number} The bytes that all its descendants hold.
+ */
+function memoryBelow(pid) {
+  /** @type {(path: string) => string} */
+  const read = (path) => unlessGone(() => readFileSync(`/proc/${path}`, "utf8")) ?? "";
+  /** @type {Map<string, string[]>} */
+  const children = new Map();
+  for (const name of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
+    const parent = /^PPid:\s+(\d+)/m.exec(read(`${name}/status`))?.[1] ?? "";
+    children.set(parent, [...(children.get(parent) ?? []), name]);
+  }
+  /** @type {(parent: string) => string[]} */
+  const below = (parent) => (children.get(parent) ?? []).flatMap((child) => [child, ...below(child)]);
+  return sum(
+    below(String(pid)).map((one) => 1024 * Number(/^Pss:\s+(\d+)/m.exec(read(`${one}/smaps_rollup`))?.[1] ?? 0)),
+  );
+}
+
+/**
+ * @param {string} path
+ * @returns {number} The bytes that it and all under it take on disk.
+ */
+function spaceOf(path) {
+  const stats = unlessGone(() => lstatSync(path));
+  const names = stats?.isDirectory() ? unlessGone(() => readdirSync(path)) : [];
+  return (stats?.blocks ?? 0) * 512 + sum((names ?? []).map((name) => spaceOf(join(path, name))));
+}
+
+/**
+ * @param {Film} film
+ * @param {string} dir It holds the footage.
+ * @returns {Promise<Usage>}
+ */
+async function measure(film, dir) {
+  const [scratch, out] = [join(dir, "t"), join(dir, "out.mp4")];
+  mkdirSync(scratch, { recursive: true });
+  writeFileSync(join(dir, "index.html"), pageOf(film));
+  const peak = { memory: 0, scratch: 0 };
+  const sampler = setInterval(() => {
+    peak.memory = Math.max(peak.memory, memoryBelow(process.pid));
+    peak.scratch = Math.max(peak.scratch, spaceOf(scratch));
+  }, SAMPLE_MS);
+  const flags = ["--out", out, "--workers", "2", "--network", "none"];
+  const { seconds } = await timeProcess(MOTIONBOX, ["render", dir, ...flags], {
+    env: { ...process.env, TMPDIR: scratch },
+  }).finally(() => clearInterval(sampler));
+  console.error(`  ${film.name}: ${seconds.toFixed(1)} s`);
+  return { ...peak, seconds, video: statSync(out).size };
+}
+
+/**
+ * The video itself must grow, and is in scratch twice while its segments are joined.
+ * @param {Usage} small
+ * @param {Usage} large
+ * @returns {Record<string, number>} How many times as much the larger film takes, that growth apart.
+ */
+function growthOf(small, large) {
+  const allowed = 2 * Math.max(0, large.video - small.video);
+  return { memory: large.memory / small.memory, "scratch space": (large.scratch - allowed) / small.scratch };
+}
+
+/**
+ * @param {string} dir A scratch folder.
+ * @returns {Promise<void>}
+ */
+async function main(dir) {
+  const shot = `testsrc=s=${WIDTH}x${HEIGHT}:r=30:d=${SHOT_SECONDS}[out0];sine=d=${SHOT_SECONDS}[out1]`;
+  const encoder = ["-preset", "veryfast", "-pix_fmt", "yuv420p", "-g", "60"];
+  execFileSync("ffmpeg", ["-v", "error", "-f", "lavfi", "-i", shot, ...encoder, join(dir, "shot.mp4")]);
+
+  const rows = [];
+  for (const pair of PAIRS) {
+    const usages = [await measure(pair[0], dir), await measure(pair[1], dir)];
+    for (const [index, { memory, scratch, video, seconds }] of usages.entries()) {
+      const sizes = [memory, scratch, video].map((bytes) => `${(bytes / 1e6).toFixed(1)} MB`);
+      rows.push([pair[index].name, ...sizes, `${seconds.toFixed(0)} s`]);
+    }
+    for (const [what, growth] of Object.entries(growthOf(usages[0], usages[1]))) {
+      if (growth <= MAX_GROWTH) continue;
+      console.error(`Not flat: ${pair[1].name} takes ${growth.toFixed(2)} times the ${what} of ${pair[0].name}.`);
+      process.exitCode = 1;
+    }
+  }
+  console.log(machineLine());
+  console.log(`Films: ${WIDTH}x${HEIGHT} at 30 fps, footage with sound, 2 workers. Memory: all processes, as PSS.\n`);
+  printTable(["Film", "Peak memory", "Peak scratch", "Video", "Time"], rows);
+}
+
+try {
+  await withTempDir(main);
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+}
