@@ -8,7 +8,10 @@ import { vendorCdnFiles } from "./packages.mjs";
 
 /** @typedef {import("../hyperframes.mjs").HyperFrames & { browserVersion: string }} Reference */
 
-const OFFLINE = { NODE_OPTIONS: `--import=${new URL("offline.mjs", import.meta.url)}` };
+const ENVIRONMENT = {
+  NODE_OPTIONS: `--import=${new URL("offline.mjs", import.meta.url)}`,
+  NODE_COMPILE_CACHE: join(WORK, "compiled"),
+};
 
 const LOCAL_HOSTS_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1";
 
@@ -40,7 +43,7 @@ export async function renderReference(reference, film, dir) {
   await vendorCdnFiles(copy);
   // One worker makes one ascending pass, which is what defines the picture of a film that depends on its history.
   const args = ["render", copy, "--output", video, "--workers", "1", "--no-low-memory-mode"];
-  const { stdout, stderr } = await runHyperFrames(reference, args, OFFLINE);
+  const { stdout, stderr } = await runHyperFrames(reference, args, ENVIRONMENT);
   writeFileSync(join(dir, "hyperframes.log"), stdout + stderr);
   if (!existsSync(video)) throw new Error("HyperFrames wrote no file.");
   writeFileSync(keyFile, key);

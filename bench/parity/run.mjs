@@ -132,7 +132,6 @@ async function main() {
   const rows = [];
   let passes = 0;
   for (const [index, name] of names.entries()) {
-    console.error(`${index + 1}/${names.length} ${name}`);
     try {
       const { misses, frames = "", psnr = "", sound = "" } = await checkFilm(reference, name, referenceOnly);
       const { passed, text } = referenceOnly ? { passed: true, text: "rendered" } : outcomeOf(name, misses);
@@ -142,6 +141,7 @@ async function main() {
       console.error(messageOf(error));
       rows.push([name, "", "", "", "ERROR: not compared"]);
     }
+    console.error(`${index + 1}/${names.length} ${rows[index].filter(Boolean).join(" | ")}`);
   }
   console.log(`HyperFrames ${reference.version}, ${reference.browserVersion}\n`);
   printTable(["Film", "Frames", "Lowest PSNR", "Largest level gap", "Result"], rows);

@@ -14,7 +14,7 @@ const PREFIX = "template-";
 const PLACEHOLDERS = {
   __VIDEO_SRC__: "assets/talk.mp4",
   __AUDIO_SRC__: "assets/talk.mp4",
-  __VIDEO_DURATION__: "10",
+  __VIDEO_DURATION__: "3",
 };
 
 /** A picture on the web has no npm package, so both engines get a local one instead. */

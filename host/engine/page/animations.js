@@ -3,6 +3,9 @@
 /** @type {Map<Animation, number>} The film time at which each was first seen. */
 const seen = new Map();
 
+/** @type {WeakSet<Element>} Those that the loaded page's styles animate, whether or not they are displayed. */
+const styled = new WeakSet();
+
 const isOm = window.__motionbox.setup.dialect === "om";
 
 /** @param {Document} page @returns {Document[]} A page and those in its frames. */
@@ -33,13 +36,20 @@ function originOf(animation, firstSeen, timing) {
   if (isOm) return animation instanceof CSSTransition ? firstSeen : 0;
   const { effect } = animation;
   const followsClip = animation instanceof CSSAnimation && effect instanceof KeyframeEffect && !effect.pseudoElement;
-  if (!followsClip || !(effect.target instanceof HTMLElement)) return firstSeen;
+  if (!followsClip || !effect.target || !styled.has(effect.target)) return firstSeen;
   const clip = effect.target.closest("[data-start]");
   return clip ? timing.start(clip) : 0;
 }
 
-/** @param {import("./timing.js").Timing} timing @returns {number[]} When each animation of the loaded page ends. */
+/**
+ * Takes stock of the loaded page's animations.
+ * @param {import("./timing.js").Timing} timing
+ * @returns {number[]} When each ends.
+ */
 export function animationEnds(timing) {
+  for (const element of document.querySelectorAll("body, body *")) {
+    if (element instanceof HTMLElement && getComputedStyle(element).animationName !== "none") styled.add(element);
+  }
   discover(0);
   return [...seen].map(([animation, firstSeen]) => {
     const length = Number(animation.effect?.getComputedTiming().endTime ?? 0) / 1000;

@@ -3,12 +3,21 @@ import { numberAttribute } from "./timing.js";
 
 const isOm = window.__motionbox.setup.dialect === "om";
 
-/** @param {Element} root @returns {HTMLElement[]} Every clip but the root. */
+/** @param {Element} element @returns {element is HTMLElement | SVGElement} */
+const isStyled = (element) => element instanceof HTMLElement || element instanceof SVGElement;
+
+/** @param {Element} root @returns {(HTMLElement | SVGElement)[]} Every clip but the root. */
 export function allClips(root) {
-  const timed = [
-    ...document.querySelectorAll(isOm ? "video" : "[data-start], video, [data-composition-id][data-duration]"),
-  ];
-  return timed.filter((element) => element instanceof HTMLElement).filter((element) => !element.contains(root));
+  const timed = [...document.querySelectorAll(isOm ? "video" : "[data-start], video")];
+  return timed.filter(isStyled).filter((element) => !element.contains(root));
+}
+
+/**
+ * A script can hide a clip only while its interval runs.
+ * @param {HTMLElement | SVGElement} clip
+ */
+export function forgetHiding(clip) {
+  if (!isOm && clip.style.visibility === "hidden") clip.style.removeProperty("visibility");
 }
 
 /**
@@ -17,15 +26,17 @@ export function allClips(root) {
  * @param {number} height
  */
 export function layOut(root, width, height) {
+  for (const { style } of [document.documentElement, document.body]) {
+    Object.assign(style, { margin: "0", padding: "0", overflow: "hidden" });
+  }
   Object.assign(root.style, { width: `${width}px`, height: `${height}px`, overflow: "hidden" });
   root.style.position ||= "relative";
   root.style.setProperty("--comp-width", `${width}px`);
   root.style.setProperty("--comp-height", `${height}px`);
   root.dataset.start ??= "0";
-  const clips = [...root.children]
-    .filter((child) => child instanceof HTMLElement)
-    .filter((child) => "start" in child.dataset);
-  for (const host of [...root.children].filter((child) => child instanceof HTMLElement)) {
+  const children = [...root.children].filter(isStyled);
+  const clips = children.filter((child) => "start" in child.dataset);
+  for (const host of children) {
     for (const side of "compositionId" in host.dataset ? ["width", "height"] : []) {
       const pixels = numberAttribute(host, `data-${side}`);
       if (pixels && !host.style.getPropertyValue(side)) host.style.setProperty(side, `${pixels}px`);
@@ -36,7 +47,7 @@ export function layOut(root, width, height) {
   for (const clip of flowing) clip.style.position = "absolute";
   const changes = clips.flatMap((clip) => {
     const computed = getComputedStyle(clip);
-    /** @type {[HTMLElement, string, string][]} */
+    /** @type {[HTMLElement | SVGElement, string, string][]} */
     const found = [];
     for (const edge of ["top", "left"]) if (computed.getPropertyValue(edge) === "auto") found.push([clip, edge, "0"]);
     for (const side of clip instanceof HTMLAudioElement ? [] : ["width", "height"]) {
@@ -56,14 +67,17 @@ export function layOut(root, width, height) {
  * @param {number} time
  */
 export function showClips(root, timing, time) {
-  /** @type {[HTMLElement, string][]} */
+  /** @type {[HTMLElement | SVGElement, string][]} */
   const leaving = [];
   const entering = [];
   for (const clip of allClips(root)) {
     const isOff = "motionboxOff" in clip.dataset;
     if (timing.covers(clip, time)) {
       if (isOff || !("motionboxOn" in clip.dataset)) entering.push(clip);
-    } else if (!isOff) {
+      continue;
+    }
+    forgetHiding(clip);
+    if (!isOff) {
       const inFlow = !["absolute", "fixed"].includes(getComputedStyle(clip).position);
       leaving.push([clip, inFlow && !isOm && !clip.querySelector("[data-start]") ? "flow" : ""]);
     }

@@ -2,23 +2,20 @@
 // A classic script, because it must run before the film's own.
 (() => {
   const realTimeout = window.setTimeout.bind(window);
-  /** @type {(run: () => void, delay: number) => number} */
-  const realInterval = window.setInterval.bind(window);
-  const realClear = window.clearTimeout.bind(window);
   const realNow = performance.now.bind(performance);
-  /** Above any id that the browser gives to a real timer. */
-  let nextId = 2 ** 30;
+  /** Timers due this soon after the load are part of it. Later ones belong to the film, unless it waits for them. */
+  const LOAD_MS = 500;
+  let nextId = 1;
   let now = 0;
   let started = false;
   let seed = 0;
   /** @type {Map<number, FrameRequestCallback>} */
   const frames = new Map();
-  /** @type {Map<number, { due: number, every: number | null, run: () => void }>} */
+  /** @typedef {{ due: number, wait: number, repeats: boolean, setAt: number, run: () => void }} Timer */
+  /** @type {Map<number, Timer>} `setAt` is in real time. Until the first frame, `due` counts from the load's start. */
   const timers = new Map();
-  /** @type {Set<number>} Real timeouts from the load that have yet to fire. */
-  const loading = new Set();
-  /** @type {Map<number, { every: number, run: () => void }>} Real intervals from the load. */
-  const intervals = new Map();
+  /** When the load's latest timer was due. */
+  let loadTime = 0;
 
   /** @returns {number} The next 32 bits of Mulberry32. */
   function randomBits() {
@@ -42,44 +39,29 @@
     (repeats) =>
     (handler, delay = 0, ...args) => {
       const run = () => (typeof handler === "function" ? handler(...args) : window.eval(handler));
-      if (started) {
-        // A timer that sets itself again at once would otherwise never let the frame end.
-        const wait = Math.max(1, Number(delay) || 0);
-        timers.set(nextId, { due: now + wait, every: repeats ? wait : null, run });
-        return nextId++;
-      }
-      if (repeats) {
-        const id = realInterval(run, delay);
-        intervals.set(id, { every: Math.max(1, Number(delay) || 0), run });
-        return id;
-      }
-      const id = realTimeout(() => {
-        loading.delete(id);
-        run();
-      }, delay);
-      loading.add(id);
-      return id;
+      // A timer that sets itself again at once would otherwise never let the frame end.
+      const wait = Math.max(1, Number(delay) || 0);
+      timers.set(nextId, { due: (started ? now : loadTime) + wait, wait, repeats, setAt: realNow(), run });
+      return nextId++;
     };
 
   /** @param {number} [id] */
-  function clearTimer(id = 0) {
-    loading.delete(id);
-    intervals.delete(id);
-    if (!timers.delete(id)) realClear(id);
+  const clearTimer = (id = 0) => void timers.delete(Number(id));
+
+  /** @returns {[number, Timer] | undefined} */
+  const firstTimer = () => [...timers].sort((a, b) => a[1].due - b[1].due)[0];
+
+  /** @param {number} id @param {Timer} timer */
+  function fire(id, timer) {
+    if (timer.repeats) Object.assign(timer, { due: timer.due + timer.wait, setAt: realNow() });
+    else timers.delete(id);
+    timer.run();
   }
 
   /** Runs the timers that are due, in order, and then the queued animation frames. */
   function runCallbacks() {
     const end = now;
-    for (;;) {
-      const [first] = [...timers].filter(([, { due }]) => due <= end + 1e-6).sort((a, b) => a[1].due - b[1].due);
-      if (!first) break;
-      const [id, entry] = first;
-      now = entry.due;
-      if (entry.every === null) timers.delete(id);
-      else entry.due += entry.every;
-      entry.run();
-    }
+    for (let first; started && (first = firstTimer()) && first[1].due <= end + 1e-6; fire(...first)) now = first[1].due;
     now = end;
     for (const [id, callback] of [...frames]) if (frames.delete(id)) callback(now);
   }
@@ -116,15 +98,21 @@
   window.__motionboxClock = {
     realNow,
     sleep: (milliseconds) => new Promise((resolve) => realTimeout(resolve, milliseconds)),
-    hasLoadTimers: () => loading.size > 0,
-    moveTo(seconds) {
-      started = true;
-      // An interval left on real time would make each render differ.
-      for (const [id, { every, run }] of intervals) {
-        realClear(id);
-        timers.set(id, { due: every, every, run });
+    stepLoad(isAwaited) {
+      const [id, first] = firstTimer() ?? [];
+      if (!id || !first || (first.due > LOAD_MS && !isAwaited)) return false;
+      if (realNow() < first.setAt + first.wait) return true;
+      loadTime = first.due;
+      try {
+        fire(id, first);
+      } catch (error) {
+        reportError(error);
       }
-      intervals.clear();
+      return true;
+    },
+    moveTo(seconds) {
+      for (const timer of started ? [] : timers.values()) timer.due = timer.wait;
+      started = true;
       setTime(seconds * 1000);
     },
     runCallbacks,

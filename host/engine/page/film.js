@@ -1,13 +1,22 @@
 // A loaded film, which can be put into the state of any frame. Preview, stills, checks and export all drive this.
 import { animationEnds, seekAnimations } from "./animations.js";
-import { allClips, showClips } from "./clips.js";
+import { allClips, forgetHiding, showClips } from "./clips.js";
 import * as footage from "./footage.js";
+import { mounts } from "./mounts.js";
 import { movingLength, showMovingPictures } from "./moving-pictures.js";
 import * as playback from "./playback.js";
 import { playerEnds, seekPlayers } from "./players.js";
 import { resourcesLoaded } from "./resources.js";
-import { bindTimelines, lengthOf, prime, registered, seekEveryTimeline, seekTimelines } from "./timelines.js";
-import { Timing, inPoint, playbackRate } from "./timing.js";
+import {
+  bindTimelines,
+  childLength,
+  lengthOf,
+  prime,
+  registered,
+  seekEveryTimeline,
+  seekTimelines,
+} from "./timelines.js";
+import { Timing } from "./timing.js";
 
 const clock = window.__motionboxClock;
 const prelude = window.__motionbox;
@@ -28,6 +37,7 @@ export class Film {
   #root;
   #timelines;
   #clips;
+  #hasBegun = false;
 
   /**
    * @param {HTMLElement} root
@@ -47,7 +57,7 @@ export class Film {
   #timing() {
     const lengths = new Map(this.#clips.map((clip) => [/** @type {Element} */ (clip.element), clip.slot]));
     for (const [host, timeline] of this.#timelines) {
-      lengths.set(host, (lengthOf(timeline) - inPoint(host)) / playbackRate(host) || Infinity);
+      if (mounts.get(host)?.isNamed !== false) lengths.set(host, childLength(timeline) || Infinity);
     }
     /** @param {Element} clip */
     const natural = (clip) => (clip instanceof HTMLImageElement ? (movingLength(clip) ?? PICTURE_SECONDS) : Infinity);
@@ -72,6 +82,15 @@ export class Film {
     return (frame * setup.den) / setup.num;
   }
 
+  /** HyperFrames goes to time 0 once before the first frame, and films that count their callbacks show it. */
+  #begin() {
+    this.#hasBegun = true;
+    seekTimelines(this.#root, this.#timelines, this.#timing(), 0);
+    allClips(this.#root).forEach(forgetHiding);
+    clock.moveTo(0);
+    clock.runCallbacks();
+  }
+
   /**
    * Goes to a frame without loading what only painting needs. Replaying every earlier frame this way leaves the
    * page as if it had been played.
@@ -80,19 +99,24 @@ export class Film {
    */
   async pass(frame) {
     const time = this.#timeOf(frame);
-    clock.moveTo(time);
     if (isOm) {
+      clock.moveTo(time);
       seekEveryTimeline(time);
     } else {
-      seekTimelines(this.#timelines, this.#timing(), time);
+      if (!this.#hasBegun) this.#begin();
+      seekTimelines(this.#root, this.#timelines, this.#timing(), time);
       seekPlayers(this.#timing(), time);
       window.__hfThreeTime = window.__hfTypegpuTime = time;
       const waitUntil = (/** @type {unknown} */ promise) => prelude.holds.push(promise);
       window.dispatchEvent(new CustomEvent("hf-seek", { detail: { time, waitUntil } }));
-      clock.runCallbacks();
     }
     const timing = this.#timing();
     showClips(this.#root, timing, time);
+    if (!isOm) {
+      // As in HyperFrames the clock moves last, so a timeline's callback reads the time of the frame before.
+      clock.moveTo(time);
+      clock.runCallbacks();
+    }
     seekAnimations(timing, time);
     const begins = this.#clips.filter((clip) => clip.followScene(time)).length > 0;
     if (begins) showClips(this.#root, timing, time);
@@ -136,13 +160,19 @@ export class Film {
     return { clips: clips.filter(({ start, end }) => end > start), lacksSoundtrack };
   }
 
-  /** @returns {number[]} When scenes and clips begin. */
+  /** What the Studio draws its timeline from. */
+  parts() {
+    return { root: this.#root, timing: this.#timing(), sources: this.#clips };
+  }
+
+  /** @returns {number[]} When scenes begin, and clips begin and end. */
   landmarks() {
     const timing = this.#timing();
     const [first] = registered().values();
     const scenes = Object.entries(first?.labels ?? {}).filter(([name]) => name.startsWith("scene:"));
-    const starts = allClips(this.#root).map((clip) => timing.start(clip));
-    return [...new Set([...scenes.map(([, time]) => time), ...starts])].filter((time) => time < this.length);
+    const edges = allClips(this.#root).flatMap((clip) => [timing.start(clip), timing.end(clip)]);
+    const times = [...scenes.map(([, time]) => time), ...edges].map((time) => Math.round(time * 1000) / 1000);
+    return [...new Set(times)].filter((time) => time < this.length);
   }
 
   async notePoses() {

@@ -9,6 +9,7 @@ import { mountValues } from "./variables.js";
  * @property {string} file
  * @property {string} id The host's composition id, made unique.
  * @property {string} authoredId That id as it was written.
+ * @property {boolean} isNamed Whether the host was written with a composition id.
  * @property {string | null} innerId The file's own composition id, where it differs and so stays in the page.
  * @property {string | null} rootId The `id` that the file gave its root.
  * @property {HTMLElement | null} inner The file's root.
@@ -55,7 +56,7 @@ function merge(inner, host) {
   inner.removeAttribute("id");
   for (const side of ["width", "height"]) {
     const pixels = numberAttribute(inner, `data-${side}`);
-    if (!inner.style.getPropertyValue(side)) inner.style.setProperty(side, pixels ? `${pixels}px` : "100%");
+    inner.style.setProperty(side, pixels ? `${pixels}px` : "100%");
   }
   host.replaceChildren(inner);
 }
@@ -76,18 +77,22 @@ function mount(host, { file, fragment, html }, id) {
   const scripts = [...fragment.querySelectorAll("script")].filter(({ type }) => /^(motionbox\/|importmap)/.test(type));
   const sheets = [...fragment.querySelectorAll("style, link")];
   for (const element of [...scripts, ...sheets]) element.remove();
-  const inherited = [
-    "data-width",
-    "data-height",
-    "data-no-timeline",
-    ...(host.hasAttribute(ID) ? [] : ["data-duration"]),
-  ];
+  const inherited = ["data-width", "data-height", "data-no-timeline"];
   for (const name of inherited.filter((name) => !host.hasAttribute(name) && inner?.hasAttribute(name))) {
     host.setAttribute(name, inner?.getAttribute(name) ?? "");
   }
   const names = { id, authoredId, innerId: same ? null : (inner?.getAttribute(ID) ?? null), rootId: same?.id ?? null };
   /** @type {Mount} */
-  const record = { host, file, ...names, inner, values: mountValues(host, html, inner), scripts, made: new Set() };
+  const record = {
+    host,
+    file,
+    ...names,
+    isNamed: host.hasAttribute(ID),
+    inner,
+    values: mountValues(host, html, inner),
+    scripts,
+    made: new Set(),
+  };
   mounts.set(host, record);
   host.setAttribute(ID, id);
   inner?.setAttribute(INNER, "");

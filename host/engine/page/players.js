@@ -1,5 +1,4 @@
 // Lottie and anime.js players, and the libraries that load things of their own.
-const clock = window.__motionboxClock;
 
 /** @returns {any[]} */
 const lotties = () => [
@@ -42,20 +41,15 @@ export function seekPlayers(timing, time) {
   }
 }
 
-/** @returns {boolean} */
-function isLoading() {
+/** @returns {string[]} The names of the players and maps that are still loading. */
+export function loadingPlayers() {
   const maps = [window.__hfMapbox, window.__hfMaplibre].flatMap((list) => list ?? []);
-  return (
-    lotties().some((player) => player.isLoaded === false) ||
-    maps.some((map) => map.loaded?.() === false) ||
-    (window.__hfLeaflet ?? []).some((/** @type {any} */ map) =>
-      Object.values(map._layers).some((layer) => layer.isLoading?.()),
-    )
-  );
-}
-
-/** @param {() => boolean} hasFailed @returns {Promise<void>} */
-export async function playersLoaded(hasFailed) {
-  await Promise.all((window.__hfD3 ?? []).map((/** @type {any} */ transition) => transition.end?.()));
-  while (isLoading() && !hasFailed()) await clock.sleep(10);
+  const layers = (window.__hfLeaflet ?? []).flatMap((/** @type {any} */ map) => Object.values(map._layers));
+  return [
+    ...lotties()
+      .filter((player) => player.isLoaded === false)
+      .map((player) => `the Lottie animation ${player.fileName ?? ""}`.trim()),
+    ...maps.filter((map) => map.loaded?.() === false).map(() => "a map"),
+    ...layers.filter((/** @type {any} */ layer) => layer.isLoading?.()).map(() => "a map's layer"),
+  ];
 }

@@ -26,7 +26,8 @@
     places: new WeakMap(),
     notePlaces(top, file) {
       for (const element of top.querySelectorAll(`[${MARK}]`)) {
-        prelude.places.set(element, { file, line: Number(element.getAttribute(MARK)) });
+        const [line, index] = String(element.getAttribute(MARK)).split(" ").map(Number);
+        prelude.places.set(element, { file, line, index });
         element.removeAttribute(MARK);
       }
     },
@@ -66,7 +67,6 @@
     console.error = (...parts) => void prelude.problems.push(`console.error: ${parts.join(" ")}`);
   } else {
     // The runtime runs the body's scripts late, and sends these two events after them.
-    Object.defineProperty(document, "readyState", { value: "loading", configurable: true, writable: true });
     /** @param {Event} event */
     const withhold = (event) => event.isTrusted && event.target === document && event.stopImmediatePropagation();
     window.addEventListener("DOMContentLoaded", withhold, true);
@@ -84,8 +84,7 @@
   const restyling = `
     @layer motionbox-on { [data-motionbox-on]:not([style*="visibility: hidden"]) { visibility: visible !important } }
     :where(*) { text-rendering: geometricPrecision }
-    html, body { margin: 0 !important; padding: 0 !important; overflow: hidden !important }
-    [data-start][data-hidden] { display: none !important }
+    [data-hidden] { display: none !important }
     ${setup.transparent ? "html, body { background: transparent !important }" : ""}`;
   document.head.append(Object.assign(document.createElement("style"), { textContent: base + (isOm ? "" : restyling) }));
   const animate = Element.prototype.animate;

@@ -3,8 +3,6 @@ import { redirect } from "./selectors.js";
 
 /** @typedef {import("./mounts.js").Mount} Mount */
 
-export const SHADOWED = "document, gsap, window, __hyperframes, __timelines";
-
 /** @type {WeakMap<object, object>} The real object behind each view. */
 const behind = new WeakMap();
 
@@ -64,7 +62,6 @@ function scopedGsap(mount) {
       }),
     );
   const { gsap } = window;
-  if (!gsap) return undefined;
   const TWEENS = ["to", "from", "fromTo", "set"];
   return view(gsap, {
     ...resolving(gsap, TWEENS),
@@ -82,7 +79,7 @@ function scopedGsap(mount) {
   });
 }
 
-/** @param {Mount} mount @returns {unknown[]} The values of `SHADOWED`. */
+/** @param {Mount} mount @returns {Record<string, unknown>} What stands in for each global. */
 export function scopeOf(mount) {
   /** @param {string} selector */
   const querySelector = (selector) => {
@@ -111,5 +108,6 @@ export function scopeOf(mount) {
     },
   };
   const scopedWindow = view(window, { __timelines: registry, __hyperframes: hyperframes });
-  return [scopedDocument, scopedGsap(mount), scopedWindow, hyperframes, registry];
+  const scope = { document: scopedDocument, window: scopedWindow, __hyperframes: hyperframes, __timelines: registry };
+  return window.gsap ? { ...scope, gsap: scopedGsap(mount) } : scope;
 }

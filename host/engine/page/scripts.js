@@ -1,6 +1,6 @@
 // Runs the scripts that the host held back: the entry's, then each sub-composition's, then modules.
 import { mounts } from "./mounts.js";
-import { SHADOWED, scopeOf } from "./scope.js";
+import { scopeOf } from "./scope.js";
 
 const prelude = window.__motionbox;
 
@@ -71,13 +71,10 @@ export async function runScripts() {
   for (const mount of mounts.values()) {
     for (const script of mount.scripts.filter((one) => one.type === "motionbox/classic" && !one.hasAttribute("src"))) {
       prelude.scope = scopeOf(mount);
-      runText(
-        `((${SHADOWED}) => { (function () {${joined([script])}\n}).call(window) })(...__motionbox.scope)`,
-        script,
-      );
+      const names = Object.keys(prelude.scope).join();
+      runText(`(({${names}}) => { (function () {${joined([script])}\n}).call(window) })(__motionbox.scope)`, script);
     }
   }
-  Object.assign(document, { readyState: "interactive" });
   const modules = all.filter(({ type }) => type === "motionbox/module");
   for (const script of modules) {
     if (script.hasAttribute("src")) await runFile(script);
@@ -86,12 +83,11 @@ export async function runScripts() {
   // An inline module has no load event, but scripts run in the order in which they were added.
   if (modules.length > 0)
     await runFile(Object.assign(document.createElement("script"), { src: "data:text/javascript," }));
-  document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
 }
 
 /** Tells the film that its page has loaded. */
 export function announceLoad() {
-  Reflect.deleteProperty(document, "readyState");
+  document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
   document.dispatchEvent(new Event("readystatechange"));
   window.dispatchEvent(new Event("load"));
 }

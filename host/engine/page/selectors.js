@@ -43,6 +43,10 @@ function confine(selector, mount) {
   const [host, redirected] = [hostSelector(mount), redirect(selector, mount)];
   if (selector === "*") return selector;
   if (["html", "body", ":root", host].includes(redirected)) return mount.inner ? `${host} > [${INNER}]` : host;
+  // The root's id and its composition id now belong to two elements.
+  const root = `[data-hf-authored-id="${CSS.escape(mount.rootId ?? "")}"]`;
+  const both = [root + host, host + root].find((compound) => redirected.includes(compound));
+  if (both) return redirected.replaceAll(both, () => `${host} ${root}`);
   return redirected.includes(host) ? redirected : `${host} ${redirected}`;
 }
 

@@ -93,15 +93,24 @@ export function prime(timeline) {
   put(timeline, 0.000001, true);
 }
 
+/** @param {Timeline} timeline @returns {number} A sub-composition plays its timeline once, even one that repeats. */
+export function childLength(timeline) {
+  return timeline.duration?.() ?? lengthOf(timeline);
+}
+
 /**
+ * @param {Element} root
  * @param {Map<Element, Timeline>} timelines
  * @param {import("./timing.js").Timing} timing
  * @param {number} time
  */
-export function seekTimelines(timelines, timing, time) {
+export function seekTimelines(root, timelines, timing, time) {
   for (const [host, timeline] of timelines) {
-    const elapsed = Math.max(0, Math.min(time, timing.end(host)) - timing.start(host));
-    put(timeline, Math.min(inPoint(host) + elapsed * playbackRate(host), lengthOf(timeline)), false);
+    const end = host.hasAttribute("data-start") ? timing.end(host) : Infinity;
+    const elapsed = Math.min(time, end) - timing.start(host);
+    const length = host === root ? lengthOf(timeline) : childLength(timeline);
+    // No callback fires before its scene has begun.
+    put(timeline, Math.min(inPoint(host) + Math.max(0, elapsed) * playbackRate(host), length), elapsed < -1e-9);
   }
 }
 

@@ -71,7 +71,8 @@ export class Timing {
   /** @param {Element} element @returns {number} Its end, or that of a composition around it if that comes first. */
   cutEnd(element) {
     const host = this.host(element);
-    return Math.min(this.end(element), host ? this.cutEnd(host) : Infinity);
+    const isUntimed = element.matches("[data-composition-id]:not([data-start])");
+    return Math.min(isUntimed ? Infinity : this.end(element), host ? this.cutEnd(host) : Infinity);
   }
 
   /** @param {Element} element @param {number} time @returns {boolean} */

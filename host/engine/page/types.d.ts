@@ -3,7 +3,8 @@
 interface Clock {
   realNow(): number;
   sleep(milliseconds: number): Promise<void>;
-  hasLoadTimers(): boolean;
+  /** Runs the load's next timer if its time has come, and says whether there is one. */
+  stepLoad(isAwaited: boolean): boolean;
   moveTo(seconds: number): void;
   runCallbacks(): void;
   /** Puts a window on film time. */
@@ -66,7 +67,7 @@ interface Prelude {
   volumes: WeakMap<HTMLMediaElement, number>;
   stills: WeakMap<object, HTMLImageElement>;
   /** Where each element was written. */
-  places: WeakMap<Element, SourcePlace>;
+  places: WeakMap<Element, SourcePlace & { index: number }>;
   /** Moves the host's line marks under a node into `places`. */
   notePlaces(top: ParentNode, file: string): void;
   /** Resolves when the browser's own `load` event comes. */
@@ -74,7 +75,7 @@ interface Prelude {
   /** The browser's own methods, which the film no longer reaches. */
   media: { play(this: HTMLMediaElement): Promise<void>; setVolume(element: HTMLMediaElement, gain: number): void };
   /** The names that the running sub-composition's script sees in place of the globals. */
-  scope?: unknown[];
+  scope?: Record<string, unknown>;
   film?: Promise<import("./film.js").Film>;
 }
 
