@@ -1,27 +1,64 @@
-// Lets the page that embeds a preview drive the film. That page has another origin, so they speak by messages.
+// Lets the Studio drive the film and ask about it. The Studio has another origin, so they speak by messages.
 import "./load.js";
+import { outline } from "./studio-outline.js";
+import { find, pick } from "./studio-pick.js";
+import { playbackRate } from "./timing.js";
 
 const prelude = window.__motionbox;
+const { width, height, num, den } = prelude.setup;
 
-/** @param {object} message */
-const tell = (message) => window.parent.postMessage({ ...message, problems: [...new Set(prelude.problems)] }, "*");
+/** @param {unknown} id @param {unknown} answer */
+const tell = (id, answer) => window.parent.postMessage({ id, answer, problems: [...new Set(prelude.problems)] }, "*");
 
 /** @param {unknown} error */
-const note = (error) => prelude.problems.push(error instanceof Error ? error.message : String(error));
+const note = (error) => void prelude.problems.push(error instanceof Error ? error.message : String(error));
 
-const film = await prelude.film?.catch((error) => void note(error));
-let last = -1;
-window.addEventListener("message", async ({ source, data }) => {
-  if (source !== window.parent || data?.type !== "show" || !film) return;
-  try {
-    // As in an export, skipped frames are replayed, so a jump ahead gives the same picture as playing.
-    for (last++; last < data.frame; last++) await film.pass(last);
-    await film.show(data.frame, data.playing);
-  } catch (error) {
-    note(error);
-  }
-  last = data.frame;
-  tell({ type: "shown", frame: data.frame });
-});
-const { width, height, num, den } = prelude.setup;
-tell({ type: "loaded", width, height, num, den, duration: film?.length ?? 0 });
+let isMuted = false;
+const { setVolume } = prelude.media;
+prelude.media.setVolume = (element, gain) => setVolume(element, isMuted ? 0 : gain);
+
+/** @param {import("./film.js").Film} film @param {number} time @returns {number} How far the sound is behind. */
+function soundLag(film, time) {
+  const { timing, sources } = film.parts();
+  const heard = sources.find(({ element, isAudible }) => isAudible && !element.paused && !element.seeking);
+  return heard ? (heard.sourceTime(timing, time) - heard.element.currentTime) / playbackRate(heard.element) : 0;
+}
+
+/** @param {import("./film.js").Film} film */
+function serve(film) {
+  let last = -1;
+  /** @type {Record<string, (request: any) => unknown>} */
+  const answers = {
+    async show({ frame, time, playing, muted }) {
+      isMuted = muted;
+      const lag = playing ? soundLag(film, time) : 0;
+      try {
+        // As in an export, skipped frames are replayed, so a jump ahead gives the same picture as playing.
+        for (last++; last < frame; last++) await film.pass(last);
+        await film.show(frame, playing);
+      } catch (error) {
+        note(error);
+      }
+      last = frame;
+      return { lag };
+    },
+    async paint() {
+      const { nextPaint } = window.__motionboxStudio;
+      // A hidden tab is never painted.
+      await Promise.race([nextPaint().then(nextPaint), window.__motionboxClock.sleep(250)]);
+    },
+    outline: () => outline(film),
+    pick: (point) => pick(point, (last * den) / num),
+    find: (picked) => find(picked, (last * den) / num),
+  };
+  let queue = Promise.resolve();
+  window.addEventListener("message", ({ source, data }) => {
+    if (source !== window.parent || !Object.hasOwn(answers, data?.type)) return;
+    const answer = async () => tell(data.id, await answers[data.type](data));
+    queue = queue.then(answer).catch(() => tell(data.id, null));
+  });
+}
+
+const film = await prelude.film?.catch(note);
+if (film) serve(film);
+tell(0, { fps: num / den, width, height, duration: film?.length ?? 0 });

@@ -1,0 +1,93 @@
+// Where the film is, and how fast it moves. The film that shows is kept there.
+import { coalesced } from "./api.js";
+import { clamp } from "./dom.js";
+import { state, update, watch } from "./state.js";
+
+/** @typedef {import("./player.js").Player} Player */
+
+const MAX_SPEED = 8;
+/** Sound cannot be nudged without a click, so the picture gives way: by at most this many seconds a frame. */
+const MAX_NUDGE = 0.008;
+/** A greater lag is a seek or a stall, which the runtime mends. */
+const MAX_LAG = 0.15;
+
+/** In seconds, at the moment `since`. */
+let position = 0;
+let since = 0;
+
+/** @param {Player} player @returns {number} */
+function timeIn({ duration }) {
+  const time = position + (state.speed * (performance.now() - since)) / 1000;
+  return state.speed !== 0 && state.loops ? ((time % duration) + duration) % duration : time;
+}
+
+/** @param {Player} player @returns {number} */
+export const frameIn = (player) => clamp(Math.floor(timeIn(player) * player.fps + 1e-6), 0, player.frames - 1);
+
+/** @returns {number} The time of the playhead's frame. */
+export const now = () => (state.player ? frameIn(state.player) / state.player.fps : 0);
+
+/** @param {number} frame @param {number} [speed] */
+export function goTo(frame, speed = 0) {
+  const { player } = state;
+  if (!player) return;
+  [position, since] = [clamp(frame, 0, player.frames - 1) / player.fps, performance.now()];
+  update({ speed });
+  follow();
+}
+
+/** Goes to the first frame at or after a time, so that what begins then shows. @param {number} seconds */
+export const goToTime = (seconds) => goTo(Math.ceil(seconds * (state.player?.fps ?? 0) - 0.02));
+
+/** @param {number} frames */
+export const step = (frames) => state.player && goTo(frameIn(state.player) + frames);
+
+/** @param {number} speed */
+export function play(speed) {
+  const { player } = state;
+  if (!player) return;
+  const [frame, last] = [frameIn(player), player.frames - 1];
+  const isAtEnd = speed !== 0 && state.speed === 0 && frame === (speed > 0 ? last : 0);
+  goTo(isAtEnd ? last - frame : frame, speed);
+}
+
+export const togglePlay = () => play(state.speed === 0 ? 1 : 0);
+
+/** Plays one way, and twice as fast each time it is asked again. @param {1 | -1} direction */
+export const shuttle = (direction) =>
+  play(state.speed * direction > 0 ? clamp(state.speed * 2, -MAX_SPEED, MAX_SPEED) : direction);
+
+export function toggleLoop() {
+  play(state.speed);
+  update({ loops: !state.loops });
+}
+
+const follow = coalesced(async () => {
+  const { player, speed, isMuted } = state;
+  if (!player) return;
+  const [time, frame] = [timeIn(player), frameIn(player)];
+  if (speed !== 0 && (time < 0 || time >= player.duration)) return goTo(frame);
+  const asked = since;
+  const lag = await player.show({ frame, time, playing: speed === 1, muted: isMuted });
+  if (player !== state.player) return;
+  if (asked === since && Math.abs(lag) < MAX_LAG) position -= clamp(lag / 4, -MAX_NUDGE, MAX_NUDGE);
+  update({ frame });
+  if (String(player.problems) !== String(state.problems)) update({ problems: player.problems });
+});
+
+/** @type {number | undefined} */
+let ticking;
+function tick() {
+  if (state.speed === 0) return;
+  if (state.player && frameIn(state.player) !== state.frame) follow();
+  else if (state.player && !state.loops) {
+    const time = timeIn(state.player);
+    if (time < 0 || time >= state.player.duration) follow();
+  }
+  ticking = requestAnimationFrame(tick);
+}
+
+watch(["speed"], () => (cancelAnimationFrame(ticking ?? 0), tick()));
+watch(["player", "isMuted"], follow);
+// A hidden page gets no animation frames, and its sound would run on alone.
+document.addEventListener("visibilitychange", () => document.hidden && state.speed !== 0 && play(0));

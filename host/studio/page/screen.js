@@ -1,0 +1,87 @@
+// Loads each save beside the film that shows, and swaps it in at the same time of the film.
+import { Refusal, ask } from "./api.js";
+import { part } from "./dom.js";
+import { isOffline, reasonOf } from "./messages.js";
+import { Player } from "./player.js";
+import { frameIn } from "./playhead.js";
+import { ENTRY, noteHead, state, update, watch } from "./state.js";
+import { say } from "./words.js";
+
+const [screen, picture] = [part("screen"), part("picture")];
+/** @type {Player | null} A newer load, unseen until it shows the same time. */
+let incoming = null;
+let loads = 0;
+
+/** @returns {number} The page's pixels for one of the film's. */
+export function scale() {
+  const { width = 1, height = 1 } = state.player?.film ?? {};
+  return Math.min(screen.clientWidth / width, screen.clientHeight / height);
+}
+
+function fit() {
+  if (!state.player) return;
+  const { width, height } = state.player.film;
+  Object.assign(picture.style, { width: `${width * scale()}px`, height: `${height * scale()}px` });
+  state.player.element.style.scale = String(scale());
+}
+
+export async function reload() {
+  const load = ++loads;
+  incoming?.close();
+  /** @type {Description} */
+  let film;
+  try {
+    film = await ask(`film?entry=${encodeURIComponent(ENTRY)}`);
+  } catch (error) {
+    const isGone = error instanceof Refusal && error.details.status === 404;
+    if (load === loads && !isOffline(error))
+      update({ failure: [isGone ? say("The project is gone.") : reasonOf(error)] });
+    return;
+  }
+  if (load !== loads) return;
+  update({ film });
+  noteHead(film.project);
+  if (!film.url) return update({ failure: film.kind === "home" ? null : [] });
+
+  const next = (incoming = new Player(film, film.url));
+  await next.load(picture);
+  if (load !== loads) return;
+  if (next.frames === 0) {
+    next.close();
+    return update({ failure: next.problems.length > 0 ? next.problems : [say("The film did not load.")] });
+  }
+  next.element.style.scale = String(Math.min(screen.clientWidth / film.width, screen.clientHeight / film.height));
+  const frame = frameIn(next);
+  const [, , outline] = await Promise.all([next.show({ frame }), next.painted(), next.outline()]);
+  if (load !== loads) return;
+  incoming = null;
+  next.element.className = "";
+  state.player?.close();
+  update({ player: next, outline, frame, failure: null, problems: next.problems });
+  fit();
+}
+
+new ResizeObserver(fit).observe(screen);
+
+watch(["player", "failure", "lang"], () => {
+  // With nothing to replace it, the last good film stays, dimmed.
+  document.body.classList.toggle("stale", state.failure !== null);
+  picture.classList.toggle("filled", state.player !== null);
+  part("placeholder").hidden = state.player !== null;
+  part("placeholder").textContent = state.failure ? say("The film cannot be shown yet.") : say("Loading the film…");
+});
+
+// A film's script can take the focus, which would swallow what the person is typing.
+/** @type {EventTarget | null} */
+let leaving = null;
+window.addEventListener("focusout", ({ target }) => {
+  leaving = target;
+  setTimeout(() => leaving === target && (leaving = null), 100);
+});
+window.addEventListener("blur", () => {
+  const field = leaving;
+  setTimeout(() => {
+    if (!(document.activeElement instanceof HTMLIFrameElement)) return;
+    (field instanceof HTMLElement ? field : screen).focus({ preventScroll: true });
+  });
+});

@@ -1,0 +1,150 @@
+// What the Studio's server, and the film's frame, tell the page.
+
+/** Left, top, width and height, in the film's pixels. */
+type Box = [number, number, number, number];
+
+/** A point in the project's history, as a write must quote it. */
+interface Head {
+  versionId: string;
+  versionNumber: number;
+  revision: string;
+}
+
+interface LintFinding {
+  severity: string;
+  file: string;
+  line: number;
+  message: string;
+  fix: string;
+}
+
+interface Variable {
+  id: string;
+  type?: string;
+  label?: string;
+  description?: string;
+  default?: any;
+  min?: number;
+  max?: number;
+  step?: number;
+  unit?: string;
+  options?: any[];
+  group?: string;
+}
+
+interface Description {
+  kind: "home" | "project" | "folder" | "view";
+  title: string;
+  url: string | null;
+  width: number;
+  height: number;
+  findings: LintFinding[];
+  variables: Variable[];
+  entries: string[];
+  filesUrl: string;
+  project: (Head & { projectId: string; directory: string }) | null;
+  projectError: { code: string; message: string } | null;
+}
+
+/** A comment as it is sent. */
+interface Remark {
+  id: string;
+  text: string;
+  t?: number | null;
+  x?: number | null;
+  y?: number | null;
+  target?: string | null;
+  scene?: string | null;
+  element?: string | null;
+  variables?: Record<string, unknown> | null;
+  selector?: string | null;
+  source?: SourcePlace | null;
+  entry?: string | null;
+  versionId?: string | null;
+}
+
+interface CommentRecord extends Remark {
+  created: string;
+  status: "unsent" | "pending" | "working" | "done" | "cancelled";
+  thread: { who: "agent" | "user"; text: string; at: string }[];
+  note?: string | null;
+}
+
+/** The variable behind an element's text, and how that text looks. */
+interface Binding {
+  id: string;
+  file: string;
+  value: string | number;
+  /** Whether a host gives it a value, so that its default does not show. */
+  isOverridden: boolean;
+  box: Box;
+  fontSize: number;
+  fontWeight: string;
+  textAlign: string;
+}
+
+interface Picked {
+  /** Null while it cannot be seen. */
+  box: Box | null;
+  tag: string;
+  name: string;
+  className: string;
+  region: string | null;
+  target: string | null;
+  text: string;
+  selector: string;
+  source: SourcePlace | null;
+  html: string;
+  variables: Record<string, unknown>;
+  binding: Binding | null;
+}
+
+interface Scene {
+  name: string;
+  start: number;
+  end: number;
+}
+
+interface Clip extends Scene {
+  kind: string;
+  selector: string;
+  /** Null if a script made or timed it. */
+  place: (SourcePlace & { index: number }) | null;
+  attributes: Record<string, string | null>;
+  /** The time that its `data-start` counts from. */
+  origin: number;
+  /** Null unless it plays a source or a timeline. */
+  inPoint: number | null;
+  rate: number;
+  depth: number;
+}
+
+interface Outline {
+  clips: Clip[];
+  scenes: Scene[];
+  /** The variables of sub-compositions. */
+  values: { file: string; id: string; value: unknown }[];
+}
+
+interface ExportJob {
+  id: string;
+  versionNumber: number;
+  state: string;
+  stage: string;
+  progress: number;
+  quality: string;
+  format?: string;
+  createdAt: string;
+  path?: string;
+  bytes?: number;
+  downloadUrl?: string | null;
+  error?: { message: string };
+}
+
+interface HistoryEntry extends Head {
+  createdAt: string;
+  source: string;
+  summary: string;
+  restorable: boolean;
+  unavailableFiles: string[];
+}
