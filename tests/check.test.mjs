@@ -257,7 +257,8 @@ describe("check on sampled frames", () => {
       words("Enters by CSS", 0, 250, "animation:in 2s linear both"),
       words("A ticker that a script moves along", 0, 280, "", 'id="ticker"'),
       words("A card passes over", 0, 310) + block(0, 310, "background:navy;translate:-150px", 'id="passer"'),
-      words("Łódź Привет", 0, 340),
+      words("Łódź Привет", 0, 340) + words("Pale on purpose", 200, 340, "color:#ccc", "data-layout-allow-contrast"),
+      words("2026", 520, 400, "font-size:90px;color:#0002") + words("Huge", 200, 380, "font-size:72px;color:#aaa"),
       words("The old scene", 0, 370) + fill("#f4f4f4", 1.8, 0.2) + words("The new one", 0, 370, "", 'data-start="1.8"'),
     ];
     const build = `tl.from("#tweened", { x: 580, duration: 1.5 }, 0.2).to("#passer", { x: 150, duration: 2, ease: "none" }, 0);
@@ -269,13 +270,17 @@ describe("check on sampled frames", () => {
   test("each character that no font has is listed, and none once a font has them", async (t) => {
     const place = makePlace(t);
     const folder = makeFilm(place, film(words("你好 かな 한글 Łódź Привет 🎉", 0, 0), { root: { duration: 0.1 } }));
-    const own = writeFiles(join(place.root, "fonts"), OWN);
-    const config = `<fontconfig><dir>${own}</dir><cachedir>${own}/cache</cachedir></fontconfig>`;
-    const env = { FONTCONFIG_FILE: join(writeFiles(place.root, { "fonts.conf": config }), "fonts.conf") };
-    const findings = await check(place, folder, [], { env });
-    assert.deepEqual(brief(findings), ["index.html:4 warning missing-glyph"]);
-    const listed = [...findings[0].message.matchAll(/(\S+) \(U\+\w+\)/gu)].map(([, character]) => character);
-    assert.deepEqual(listed, [..."你好かな한글🎉"]);
+    /** What `look` lists on a machine that has only these fonts. */
+    async function listed(fonts) {
+      const own = makeFilm(place, fonts);
+      writeFiles(own, { "fonts.conf": `<fontconfig><dir>${own}</dir><cachedir>${own}/cache</cachedir></fontconfig>` });
+      const env = { FONTCONFIG_FILE: join(own, "fonts.conf") };
+      const { stderr } = await run(place, ["look", folder, "--at", "0"], { env });
+      assert.match(stderr, /^note: index\.html:4: .*\(missing-glyph\).*\n$/);
+      return [...stderr.matchAll(/(\S+) \(U\+\w+\)/gu)].map(([, character]) => character).join("");
+    }
+    assert.equal(await listed(OWN), "你好かな한글🎉");
+    assert.equal(await listed({}), "你好かな한글ŁódźПривет🎉");
 
     const { stdout, stderr } = await run(place, ["look", folder, "--at", "0"]);
     assert.equal(stderr, "");

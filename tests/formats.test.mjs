@@ -106,6 +106,9 @@ const EXPORTS = {
       assertFrames(frames(path), 0, 24, 24000 / 1001);
       assertAlpha(path);
       assertTone(path, 0.5, 0.2);
+      const first = ["-select_streams", "a", "-show_entries", "frame=pts_time", "-of", "csv=p=0", path];
+      const start = Number.parseFloat(execFileSync("ffprobe", ["-v", "error", ...first], { encoding: "utf8" }));
+      assertNear(start, 0, 0.0015, "the time of the first sample");
     },
   },
   "a MOV with alpha, which begins inside a sound": {

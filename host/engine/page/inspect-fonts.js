@@ -9,6 +9,9 @@ const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
   new OffscreenCanvas(SIZE * 2, SIZE * 2).getContext("2d", { willReadFrequently: true })
 );
 
+/** On such a machine text takes no room, and not even empty boxes are drawn. */
+export const hasNoFonts = context.measureText("m").width === 0;
+
 /** @type {Set<string>} Each font, and each character in each list of fonts, is judged once. */
 const judged = new Set();
 
@@ -53,8 +56,8 @@ function drawn(character) {
 /** @param {import("./inspect.js").Words} words @returns {string} The characters that are drawn as an empty box. */
 export function missingGlyphs({ style, text }) {
   const characters = [...new Set(text.match(/[^\p{Z}\p{M}\p{Cc}\p{Cf}]/gu))];
-  // A font with "a" has the rest of ASCII, near enough.
-  const fresh = characters.filter((one) => one > "\x7f" && isNew(`${one} ${style.fontFamily}`));
+  // Any font of the machine has ASCII.
+  const fresh = characters.filter((one) => (hasNoFonts || one > "\x7f") && isNew(`${one} ${style.fontFamily}`));
   if (fresh.length === 0) return "";
   useFont(style, style.fontFamily);
   // No font has the last code point but two of the private planes.

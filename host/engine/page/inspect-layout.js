@@ -12,6 +12,8 @@ const EVERYTHING = { left: -Infinity, top: -Infinity, right: Infinity, bottom: I
 const SLACK = 2;
 /** Under this contrast nothing can be seen, so text that something may hide is taken to be hidden. */
 const UNSEEN = 1.15;
+/** In pixels. WCAG has no class for headlines this large, which are read with ease at less than its ratios. */
+const DISPLAY_SIZE = 72;
 const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
 
 /** @param {Box} box @returns {number} */
@@ -123,12 +125,18 @@ function contrastBox({ element, text, style }, box, scale, isBare) {
   const isLarge = size >= 24 || (size >= 18.66 && Number(style.fontWeight) >= 600);
   const isSolid = element instanceof HTMLElement && alphaOf(style.webkitTextFillColor) === 1 && /\p{L}|\d/u.test(text);
   const floor = isBare && isSolid && !lineage(element).some(mayHide) ? 0 : UNSEEN;
-  return { element, text: quote(text), least: isLarge ? 3 : 4.5, floor, ...box };
+  return { element, text: quote(text), least: size >= DISPLAY_SIZE ? 2 : isLarge ? 3 : 4.5, floor, ...box };
 }
 
 /** @param {Words} words @returns {boolean} Whether it is one of the pieces that a heading was split into. */
 const isPiece = ({ element, style }) =>
   style.display.startsWith("inline") && (element.parentElement?.textContent ?? "").trim().length >= 3;
+
+/** @param {CSSStyleDeclaration} style @returns {boolean} Whether it is that of a huge, faint figure behind a scene. */
+function isOrnament(style) {
+  const alpha = alphaOf(style.webkitTextFillColor);
+  return alpha > 0 && alpha < 0.35 && Number.parseFloat(style.fontSize) >= DISPLAY_SIZE;
+}
 
 /** @param {Words[]} all */
 function judge(all) {
@@ -143,6 +151,8 @@ function judge(all) {
     const { element, text, style } = words;
     const isShort = [...text].length < 3;
     if ((isShort && !isPiece(words)) || words.opacity < 0.95 || moves(element)) continue;
+    // A script draws these wherever it likes.
+    if (element.closest("canvas") || isOrnament(style)) continue;
     const [clip, whole] = [clipOf(element), inkOf(words)];
     // Text that is wholly out of sight is waiting there on purpose.
     const ink = whole.map((line) => shared(shared(line, clip), FRAME)).filter((line) => area(line) > 0);
@@ -158,7 +168,8 @@ function judge(all) {
     const drawnWidth = element.getBoundingClientRect().width;
     const scale = (element instanceof HTMLElement && !isTilted && drawnWidth / element.offsetWidth) || 1;
     const cover = covers.find((one) => !isLayer(one) && densityOf(one) >= 0.35);
-    if (!cover && !isShort) boxes.push(contrastBox(words, ink[0], scale, covers.length === 0));
+    if (!cover && !isShort && !element.closest("[data-layout-allow-contrast]"))
+      boxes.push(contrastBox(words, ink[0], scale, covers.length === 0));
     // A camera has come close.
     if (scale > 1.15) continue;
     const [outside, clipped] = [FRAME, clip].map((bounds) =>

@@ -1,6 +1,6 @@
 // The text that a frame shows, and what is wrong with it.
 import { layoutFindings } from "./inspect-layout.js";
-import { missingGlyphs, swappedFont } from "./inspect-fonts.js";
+import { hasNoFonts, missingGlyphs, swappedFont } from "./inspect-fonts.js";
 
 export { notePoses } from "./inspect-motion.js";
 
@@ -44,7 +44,7 @@ function visibleWords() {
     const boxes = nodes.flatMap((node) => (range.selectNodeContents(node), [...range.getClientRects()]));
     const lines = boxes.filter(({ width, height }) => width > 0.5 && height > 0.5);
     const text = nodes.map(({ data }) => data.trim().replace(/\s+/g, " ")).join(" ");
-    return lines.length > 0
+    return lines.length > 0 || hasNoFonts
       ? [{ element, text, lines, style: getComputedStyle(element), opacity: opacityOf(element) }]
       : [];
   });
