@@ -99,7 +99,7 @@ function row(version) {
       "div",
       "",
       make("p", "text", summary || saySource(source)),
-      make("p", "dim", `${saySource(source)} · ${sayDate(createdAt)}`),
+      make("p", "dim", summary && summary !== saySource(source) && `${saySource(source)} · `, sayDate(createdAt)),
       !restorable && make("p", "bad", say("Missing or damaged: {paths}", { paths: unavailableFiles.join(", ") })),
     ),
     isCurrent ? make("span", "chip", say("Current")) : action,

@@ -18,11 +18,16 @@ export function scale() {
   return Math.min(screen.clientWidth / width, screen.clientHeight / height);
 }
 
+/** The edges fall on whole pixels, or the white behind the film would show along them. */
 function fit() {
   if (!state.player) return;
-  const { width, height } = state.player.film;
-  Object.assign(picture.style, { width: `${width * scale()}px`, height: `${height * scale()}px` });
-  state.player.element.style.scale = String(scale());
+  const { film, element } = state.player;
+  const [width, height] = [film.width, film.height].map((length) => Math.round(length * scale()));
+  const [left, top] = [screen.clientWidth - width, screen.clientHeight - height].map((room) => Math.floor(room / 2));
+  for (const [name, pixels] of Object.entries({ left, top, width, height })) {
+    picture.style.setProperty(name, `${pixels}px`);
+  }
+  element.style.scale = `${width / film.width} ${height / film.height}`;
 }
 
 export async function reload() {

@@ -54,6 +54,7 @@ export const CHINESE = {
   "Film file": "影片文件",
   "Finishing…": "即将完成…",
   "First or last frame": "第一帧或最后一帧",
+  "Fix the errors in the film before you export it.": "请先修复影片中的错误再导出。",
   "For anywhere": "通用格式",
   "For the web": "适合网页",
   Frame: "帧",
