@@ -210,7 +210,8 @@ describe("motion_export_request", () => {
       const started = await client.startExport(project, { ...input, outputPath });
       const job = await client.ended(started);
       assert.deepEqual([job.state, job.error, job.format], ["completed", undefined, extension]);
-      assert.deepEqual(job.expected, started.expected);
+      assert.deepEqual({ ...job.expected, duration: 0 }, { ...started.expected, duration: 0 });
+      assertNear(job.expected.duration, started.expected.duration, 1e-9, "the length");
       assert.equal(job.expected.frames, frames(job.path).length);
       assert.ok(job.path.endsWith(`.${extension}`) && readFileSync(job.path).equals(readFileSync(outputPath)));
       assert.equal(probe(job.contactSheet).video.codec_name, "mjpeg");
@@ -229,13 +230,14 @@ describe("motion_export_request", () => {
       ["audio", { format: "gif", audio: "required" }],
       ["transparent", { transparent: true }],
       ["outputPath", { outputPath: join(place.workspace, "a.gif") }],
-      ["entry", { entry: "../index.html" }],
     ];
     for (const [field, input] of refusals) {
       const { error } = await client.attempt("motion_export_request", client.exportInput(project, input));
       assert.deepEqual([error?.code, error?.applied], ["INVALID_ARGUMENT", false], JSON.stringify(input));
       assert.match(error.message, new RegExp(field));
     }
+    const outside = client.exportInput(project, { entry: "../index.html" });
+    await client.refused("PATH_NOT_ALLOWED", "motion_export_request", outside);
     assert.deepEqual((await client.get(project)).exports, []);
   });
 
