@@ -12,9 +12,9 @@ import { machineLine, printTable, timeProcess, withTempDir } from "./measure.mjs
 
 const MOTIONBOX = process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
 
-const [WIDTH, HEIGHT] = [640, 360];
+const [WIDTH, HEIGHT, FPS] = [480, 270, 10];
 const SHOT_SECONDS = 12;
-const SAMPLE_MS = 400;
+const SAMPLE_MS = 500;
 
 /** Flat means that the larger film of a pair takes at most this many times what the smaller does. */
 const MAX_GROWTH = 1.25;
@@ -117,7 +117,7 @@ async function measure(film, dir) {
     peak.memory = Math.max(peak.memory, memoryBelow(process.pid));
     peak.scratch = Math.max(peak.scratch, spaceOf(scratch));
   }, SAMPLE_MS);
-  const flags = ["--out", out, "--workers", "2", "--network", "none"];
+  const flags = ["--out", out, "--fps", String(FPS), "--workers", "2", "--network", "none"];
   const { seconds } = await timeProcess(MOTIONBOX, ["render", dir, ...flags], {
     env: { ...process.env, TMPDIR: scratch },
   }).finally(() => clearInterval(sampler));
@@ -141,8 +141,8 @@ function growthOf(small, large) {
  * @returns {Promise<void>}
  */
 async function main(dir) {
-  const shot = `testsrc=s=${WIDTH}x${HEIGHT}:r=30:d=${SHOT_SECONDS}[out0];sine=d=${SHOT_SECONDS}[out1]`;
-  const encoder = ["-preset", "veryfast", "-pix_fmt", "yuv420p", "-g", "60"];
+  const shot = `testsrc=s=${WIDTH}x${HEIGHT}:r=${FPS}:d=${SHOT_SECONDS}[out0];sine=d=${SHOT_SECONDS}[out1]`;
+  const encoder = ["-preset", "veryfast", "-pix_fmt", "yuv420p", "-g", "20"];
   execFileSync("ffmpeg", ["-v", "error", "-f", "lavfi", "-i", shot, ...encoder, join(dir, "shot.mp4")]);
 
   const rows = [];
@@ -159,7 +159,9 @@ async function main(dir) {
     }
   }
   console.log(machineLine());
-  console.log(`Films: ${WIDTH}x${HEIGHT} at 30 fps, footage with sound, 2 workers. Memory: all processes, as PSS.\n`);
+  console.log(
+    `Films: ${WIDTH}x${HEIGHT} at ${FPS} fps, footage with sound, 2 workers. Memory: all processes, as PSS.\n`,
+  );
   printTable(["Film", "Peak memory", "Peak scratch", "Video", "Time"], rows);
 }
 

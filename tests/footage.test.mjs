@@ -267,7 +267,9 @@ test("alpha is judged by what decodes, and import warns of a false tag and of HD
     requestId: randomUUID(),
     items: ["false.webm", "vp9.webm", "hlg.mp4"].map((itemId) => ({ itemId, sourcePath: join(folder, itemId) })),
   });
-  const [falselyTagged, trulyTagged, hdr] = items.map(({ specs, error }) => error?.message ?? String(specs.warnings ?? ""));
+  const [falselyTagged, trulyTagged, hdr] = items.map(
+    ({ specs, error }) => error?.message ?? String(specs.warnings ?? ""),
+  );
   assert.match(falselyTagged, /tagged as having alpha but has none/);
   assert.equal(trulyTagged, "");
   assert.match(hdr, /HDR/);

@@ -19,6 +19,9 @@ import { serveFolder } from "./support/web.mjs";
 
 const NPM = "https://cdn.jsdelivr.net/npm";
 const GOOGLE = "https://fonts.googleapis.com";
+/** The real browser, for a shell script that stands in for it. */
+const CHROMIUM =
+  '"${MOTIONBOX_CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome)}"';
 const ONE_FRAME = { fps: 1 };
 
 /** Fonts in which a line of text has clearly different widths, none of them the browser's default. */
@@ -482,7 +485,7 @@ test("sockets, calls and background workers reach nothing, even with an open net
       esac
       set -- "$@" "$flag"
     done
-    exec "\${MOTIONBOX_CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome)}" "$@"`,
+    exec ${CHROMIUM} "$@"`,
   );
   const { child } = start(place, ["look", folder, "--at", "0", "--chromium", lenient]);
   await until(
@@ -519,4 +522,36 @@ test("frames, pictures and footage show a film's own files, and none outside it"
     await assertFails(place, showing(["video", url]), open, /RENDER_FAILED.*the film loads (file|http):/);
   await assertFails(place, showing(["video", "a.m3u8"]), open, /reading a\.m3u8/);
   assert.deepEqual(web.take(), ["302 /moved"]);
+});
+
+test("a film saves no file, starts no program, and has no notice of the browser's drawn over it", async (t) => {
+  const place = makePlace(t);
+  await useRegistry(place, []);
+  const started = join(place.root, "started");
+  for (const name of ["xdg-email", "xdg-open"]) writeScript(place, `bin/${name}`, `touch ${started}`);
+  place.env.PATH = `${place.root}/bin:${place.env.PATH}`;
+  const attempt = (page, waitMs = 1500) => {
+    const code = `const make = (tag, fields) => Object.assign(${page}.createElement(tag), fields);
+      make("a", { href: URL.createObjectURL(new Blob(["a"])), download: "saved.txt" }).click();
+      ${page}.body.append(make("iframe", { src: "mailto:", hidden: true }));
+      Notification.requestPermission();
+      __hf.buildReady.a = new Promise((done) => setTimeout(done, ${waitMs}))`;
+    const body = '<object data="own.svg" width="320" height="180"></object>';
+    const svg = '<svg xmlns="http://www.w3.org/2000/svg"><rect width="320" height="180" fill="#00f"/></svg>';
+    return makeFilm(place, {
+      "own.svg": svg,
+      "index.html": film(body, { after: `<script>${code}</script>`, root: ONE_FRAME }),
+    });
+  };
+  const effects = () => [existsSync(join(place.home, "Downloads/saved.txt")), existsSync(started)];
+  const [frame] = frames(await render(place, attempt("document")));
+  assert.equal(frame.bytes.filter((value, index) => Math.abs(value - BLUE[index % 3]) > 4).length, 0);
+  assert.equal((await run(place, ["look", attempt("top.document"), "--at", "0"])).status, 0);
+  assert.deepEqual(effects(), [false, false]);
+
+  // The twin is the same film in a browser with a profile of its own.
+  const plain = writeScript(place, "plain", `exec ${CHROMIUM} "$@" --user-data-dir=${place.root}/profile`);
+  const { child } = start(place, ["look", attempt("top.document", 1e6), "--at", "0", "--chromium", plain]);
+  await until("the twin has done both", () => child.exitCode !== null || effects().every(Boolean));
+  assert.deepEqual(effects(), [true, true]);
 });
