@@ -325,6 +325,13 @@ describe("verification", () => {
     assertFrames(frames(await render(place, makeFolder(place), "mp4", ...flags)), 0, 30, 30);
   });
 
+  test("a WebM passes although Opus takes the offset out of its sound", async (t) => {
+    const place = makePlace(t);
+    const folder = makeFilm(place, film('<audio src="a.wav"></audio>', { root: { duration: 0.5, fps: 2 } }));
+    synthesize(join(folder, "a.wav"), "aevalsrc='lt(t,0.2)*(0.2+0.5*sin(2*PI*1000*t))':s=48000:d=0.5");
+    assertNear(level(samples(await render(place, folder, "webm")), 0.15, 0.19), -6, 0.5, "the tone's level");
+  });
+
   test("a job whose file differs from the film names the check, and has no video", async (t) => {
     const place = makePlace(t);
     const { client, project } = await openProject(place, picture(place, "hflip"));
