@@ -549,9 +549,9 @@ test("a film saves no file, starts no program, and has no notice of the browser'
   assert.equal((await run(place, ["look", attempt("top.document"), "--at", "0"])).status, 0);
   assert.deepEqual(effects(), [false, false]);
 
-  // The twin is the same film in a browser with a profile of its own.
-  const plain = writeScript(place, "plain", `exec ${CHROMIUM} "$@" --user-data-dir=${place.root}/profile`);
-  const { child } = start(place, ["look", attempt("top.document", 1e6), "--at", "0", "--chromium", plain]);
+  // The twin is the same film in a browser without the engine's preferences.
+  const plain = writeScript(place, "plain", `rm "$TMPDIR/profile/Default/Preferences"; exec ${CHROMIUM} "$@"`);
+  const { child, ended } = start(place, ["look", attempt("top.document", 1e6), "--at", "0", "--chromium", plain]);
   await until("the twin has done both", () => child.exitCode !== null || effects().every(Boolean));
-  assert.deepEqual(effects(), [true, true]);
+  assert.deepEqual(effects(), [true, true], child.exitCode === null ? undefined : (await ended).stderr);
 });
