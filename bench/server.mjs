@@ -18,10 +18,11 @@ export class Server {
   /**
    * @param {string} data The data folder.
    * @param {string} cache The cache folder.
+   * @param {string[]} [flags] For `serve`.
    */
-  constructor(data, cache) {
+  constructor(data, cache, flags = []) {
     const env = { ...process.env, MOTION_DATA_DIR: data, XDG_CACHE_HOME: cache };
-    this.#child = spawn(MOTIONBOX, ["serve"], { env, stdio: ["pipe", "pipe", "inherit"] });
+    this.#child = spawn(MOTIONBOX, ["serve", ...flags], { env, stdio: ["pipe", "pipe", "inherit"] });
     this.#child.on("error", (error) => this.#fail(`Cannot run ${MOTIONBOX}: ${error.message}`));
     this.#child.on("close", (code, signal) => this.#fail(`The server ended (${signal ?? `exit code ${code}`}).`));
     // A write to a server that has gone is reported by "close".

@@ -1,61 +1,18 @@
 // The preview page, in a real browser.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { chromium } from "playwright-core";
+import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, WHITE, fill, film, synthesize } from "./support/media.mjs";
-import { makePlace, until, writeFiles } from "./support/place.mjs";
-
-const LIMIT_MS = 60_000;
-const MARKUP = '<img src="data:," onerror="document.title=1"><b>&amp;</b>';
+import { until } from "./support/place.mjs";
+import { MARKUP, colourOf, openProject, says, shows } from "./support/studio.mjs";
 
 /** One second of each colour. */
 const colours = (...all) =>
   film(all.map((colour, index) => fill(`rgb(${colour})`, index)).join(""), { root: { duration: all.length } });
 
-let browser;
-before(async () => {
-  const executablePath = process.env.MOTIONBOX_CHROMIUM ?? String(execFileSync("which", ["chromium"])).trim();
-  const args = ["--disable-background-networking", "--disable-component-update"];
-  browser = await chromium.launch({ executablePath, args });
-});
-after(() => browser.close());
-
-/** A project with `files` written straight into its folder, and a page that shows its preview. */
-async function setUp(t, files, { title = "Film", ...input } = {}) {
-  const place = makePlace(t);
-  const client = await connect(place);
-  const created = await client.create({ title });
-  const { projectId, project } = created;
-  writeFiles(project.directory, files);
-  const context = await browser.newContext({ viewport: { width: 640, height: 520 } });
-  place.defer(() => context.close());
-  context.setDefaultTimeout(LIMIT_MS);
-  const page = await context.newPage();
-  await page.goto((await client.call("motion_open_preview", { projectId, ...input })).previewUrl);
-  await page.locator("#play:enabled").waitFor();
-  const save = async (files) => client.write(await client.get(created), files);
-  return { place, client, created, context, page, save };
-}
-
-/** The colour in a screenshot, at a point given as fractions of the area that holds the film. */
-async function colourOf(page, [across, down] = [0.5, 0.5]) {
-  const { x, y, width, height } = await page.locator("#screen").boundingBox();
-  const clip = { x: Math.floor(x + width * across), y: Math.floor(y + height * down), width: 1, height: 1 };
-  const decode = ["-v", "error", "-i", "-", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"];
-  return [...execFileSync("ffmpeg", decode, { input: await page.screenshot({ clip }) })];
-}
-
-async function shows(page, colour, point) {
-  let seen;
-  const isNear = async () => (seen = await colourOf(page, point)).every((got, at) => Math.abs(got - colour[at]) <= 8);
-  await until(`the page shows ${colour}`, isNear, LIMIT_MS).catch((error) => assert.fail(`${error}; it has ${seen}`));
-}
-
-const says = (page, id, text) => page.locator(id, { hasText: text }).waitFor();
+const setUp = (t, files, options) => openProject(t, files, { viewport: { width: 640, height: 520 }, ...options });
 
 test("the page plays the film, loops, and pauses", async (t) => {
   const { page } = await setUp(t, { "index.html": colours(RED, BLUE) });
@@ -125,10 +82,10 @@ test("previewSync says that a watcher was notified only while a page of that pro
 });
 
 test("a preview still works when six others of the same server are open", async (t) => {
-  const { client, context, page, save } = await setUp(t, { "index.html": colours(RED) });
+  const { client, page, save } = await setUp(t, { "index.html": colours(RED) });
   // A browser opens at most six HTTP/1 connections to one origin.
   for (let others = 0; others < 6; others++) {
-    const tab = await context.newPage();
+    const tab = await page.context().newPage();
     await tab.goto((await client.create()).previewUrl);
     await tab.locator("#play:enabled").waitFor();
   }
@@ -147,7 +104,11 @@ test("footage shows the frame of its own time, when paused and when playing", as
   const video = '<video src="assets/shot.mp4" data-start="1" style="position:absolute;inset:0"></video>';
   await save({ "index.html": film(fill("#0f0", 0, 3) + video, { root: { duration: 3 } }) });
   await shows(page, GREEN);
-  for (const [frame, colour] of [[60, BLUE], [59, RED], [29, GREEN]]) {
+  for (const [frame, colour] of [
+    [60, BLUE],
+    [59, RED],
+    [29, GREEN],
+  ]) {
     await page.locator("#scrub").fill(String(frame));
     await shows(page, colour);
   }
@@ -170,7 +131,12 @@ test("root-absolute URLs load from HTML, CSS, modules and fetch, and are fresh a
     "js/b.js": 'export const colour = await (await fetch("/colour.txt")).text();',
     "colour.txt": "#0f0",
   });
-  for (const [across, colour] of [[0.1, RED], [0.5, BLUE], [0.9, GREEN]]) await shows(page, colour, [across, 0.5]);
+  for (const [across, colour] of [
+    [0.1, RED],
+    [0.5, BLUE],
+    [0.9, GREEN],
+  ])
+    await shows(page, colour, [across, 0.5]);
   png("assets/a.png", "blue");
   await shows(page, BLUE, [0.1, 0.5]);
   assert.equal(await page.locator("#problems").textContent(), "");

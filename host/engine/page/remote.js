@@ -17,11 +17,17 @@ let isMuted = false;
 const { setVolume } = prelude.media;
 prelude.media.setVolume = (element, gain) => setVolume(element, isMuted ? 0 : gain);
 
+/** Sound that is further than this from the picture, in seconds, leads it. Past the second limit it is sought. */
+const [LEADS, LOST] = [0.1, 2];
+
 /** @param {import("./film.js").Film} film @param {number} time @returns {number} How far the sound is behind. */
 function soundLag(film, time) {
   const { timing, sources } = film.parts();
-  const heard = sources.find(({ element, isAudible }) => isAudible && !element.paused && !element.seeking);
-  return heard ? (heard.sourceTime(timing, time) - heard.element.currentTime) / playbackRate(heard.element) : 0;
+  const heard = sources.find(({ element, isAudible, loops }) => {
+    return isAudible && !loops && !element.paused && !element.seeking && timing.covers(element, time);
+  });
+  const lag = heard ? (heard.sourceTime(timing, time) - heard.element.currentTime) / playbackRate(heard.element) : 0;
+  return Math.abs(lag) < LOST && time - lag < film.length ? lag : 0;
 }
 
 /** @param {import("./film.js").Film} film */
@@ -29,9 +35,12 @@ function serve(film) {
   let last = -1;
   /** @type {Record<string, (request: any) => unknown>} */
   const answers = {
-    async show({ frame, time, playing, muted }) {
+    async show({ frame: asked, time, playing, muted }) {
       isMuted = muted;
-      const lag = playing ? soundLag(film, time) : 0;
+      const lag = playing && asked >= last ? soundLag(film, time) : 0;
+      // Where a seek is slow, seeking the sound would only leave it behind again.
+      const isLed = Math.abs(lag) > LEADS;
+      const frame = isLed ? Math.max(0, Math.floor(((time - lag) * num) / den)) : asked;
       try {
         // As in an export, skipped frames are replayed, so a jump ahead gives the same picture as playing.
         for (last++; last < frame; last++) await film.pass(last);
@@ -40,7 +49,7 @@ function serve(film) {
         note(error);
       }
       last = frame;
-      return { lag };
+      return { lag, isLed };
     },
     async paint() {
       const { nextPaint } = window.__motionboxStudio;

@@ -37,7 +37,9 @@ function place() {
   const [from = 0, , wide = 0] = (state.selection?.box ?? []).map((length) => (length * picture.width) / film.width);
   const clear = [Math.max(atX + 36, picture.x + from + wide + 12), picture.x + from - width - 12];
   const near = clear.filter((left) => wide > 0 && Math.abs(left + width / 2 - atX) < width * 1.2);
-  const side = [...near, atX + 36, atX - width - 12].find((left) => left > MARGIN && left + width + MARGIN < window.innerWidth);
+  const side = [...near, atX + 36, atX - width - 12].find(
+    (left) => left > MARGIN && left + width + MARGIN < window.innerWidth,
+  );
   const [left, top] = hasPoint && side ? [side, atY - 28] : [atX - width / 2, atY + 12];
   box.style.left = `${clamp(left, MARGIN, window.innerWidth - width - MARGIN)}px`;
   box.style.top = `${clamp(top, MARGIN, window.innerHeight - height - MARGIN)}px`;

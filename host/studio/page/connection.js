@@ -34,7 +34,8 @@ async function retry(handlers) {
     return connect(handlers);
   } catch (error) {
     const isKeyDead = error instanceof Refusal && [403, 404].includes(error.details.status);
-    if (isKeyDead && (await hasNewServer())) {
+    // The server gives its key to no frame.
+    if (isKeyDead && window.top === window && (await hasNewServer())) {
       if (state.film?.kind === "project") setting("resume", state.film.project?.projectId ?? null);
       return location.assign(`/${location.search}`);
     }

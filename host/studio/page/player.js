@@ -65,10 +65,12 @@ export class Player {
 
   /**
    * @param {{ frame: number, time?: number, playing?: boolean, muted?: boolean }} moment
-   * @returns {Promise<number>} Once the film has moved: how many seconds its sound is behind `time`.
+   * @returns {Promise<{ lag: number, isLed: boolean }>} Once the film has moved: how many seconds its sound was behind
+   *   `time`, and whether the film therefore went to the sound's frame.
    */
   async show(moment) {
-    return numberOf((await this.#ask("show", moment))?.lag, -1, 1);
+    const answer = await this.#ask("show", moment);
+    return { lag: numberOf(answer?.lag, -2, 2), isLed: answer?.isLed === true };
   }
 
   /** Resolves once the browser has drawn the frame. */

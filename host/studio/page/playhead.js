@@ -8,8 +8,6 @@ import { state, update, watch } from "./state.js";
 const MAX_SPEED = 8;
 /** Sound cannot be nudged without a click, so the picture gives way: by at most this many seconds a frame. */
 const MAX_NUDGE = 0.008;
-/** A greater lag is a seek or a stall, which the runtime mends. */
-const MAX_LAG = 0.15;
 
 /** In seconds, at the moment `since`. */
 let position = 0;
@@ -68,10 +66,10 @@ const follow = coalesced(async () => {
   const [time, frame] = [timeIn(player), frameIn(player)];
   if (speed !== 0 && (time < 0 || time >= player.duration)) return goTo(frame);
   const asked = since;
-  const lag = await player.show({ frame, time, playing: speed === 1, muted: isMuted });
+  const { lag, isLed } = await player.show({ frame, time, playing: speed === 1, muted: isMuted });
   if (player !== state.player) return;
-  if (asked === since && Math.abs(lag) < MAX_LAG) position -= clamp(lag / 4, -MAX_NUDGE, MAX_NUDGE);
-  update({ frame });
+  if (asked === since && speed === 1) position -= isLed ? lag : clamp(lag / 4, -MAX_NUDGE, MAX_NUDGE);
+  update({ frame: isLed ? frameIn(player) : frame });
   if (String(player.problems) !== String(state.problems)) update({ problems: player.problems });
 });
 

@@ -1,0 +1,372 @@
+// Changing a film in the Studio: variables, clips, history, assets and exports, alone and at once with an agent.
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { connect } from "./support/client.mjs";
+import { BLUE, GREEN, RED, fill, film, probe, synthesize } from "./support/media.mjs";
+import { until, writeFiles } from "./support/place.mjs";
+import {
+  MARKUP,
+  at,
+  clickFilm,
+  filmFrame,
+  goToFrame,
+  newPage,
+  open,
+  openProject,
+  press,
+  reloaded,
+  says,
+  showTab,
+  shows,
+  storedComments,
+  withVariables,
+} from "./support/studio.mjs";
+
+const TITLED = withVariables(
+  [
+    { id: "title", type: "string", label: "Headline", default: "Hello" },
+    { id: "tint", type: "color", label: "Tint", default: "#ff0000" },
+  ],
+  `<div style="${at(0, 0, 320, 180)};background:var(--tint)"></div>
+<h1 data-var-text="title" style="${at(10, 10, 200, 30)};margin:0;font:24px serif"></h1>`,
+);
+
+const headline = (page) => page.getByLabel("Headline");
+
+/** Puts the caret at the end of the Headline field. */
+async function enterHeadline(page) {
+  await showTab(page, "Variables");
+  await headline(page).click();
+  await page.keyboard.press("End");
+}
+
+/** Drags by a number of the film's seconds, from a point given as a fraction of the element's width. */
+async function drag(page, clip, from, seconds, whileHeld = () => {}) {
+  const [box, lanes] = [await clip.boundingBox(), await page.locator("#lanes").boundingBox()];
+  const duration = Number.parseFloat((await page.locator("#length").textContent()).slice(3));
+  const [x, y] = [box.x + 3 + (box.width - 6) * from, box.y + box.height / 2];
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x + (seconds / duration) * lanes.width, y, { steps: 2 });
+  await whileHeld();
+  await page.mouse.up();
+}
+
+test("each type of variable is saved as a version that changes only its default's bytes", async (t) => {
+  const declarations = `[\r
+  {"id":"title", "type":"string", "label":"Headline", "default" : "Tom &amp; Jerry", "group":"Words"},\r
+  {"id":"size","type":"number","label":"Size","default":20,"min":10,"max":60,"unit":"px","group":"Look"},\r
+  {"id":"tint","type":"color","label":"Tint","default":"#ff0000","group":"Look"},\r
+  {"id":"bold","type":"boolean","label":"Bold &#38; big","default":false,"group":"Words"},\r
+  {"id":"side","type":"enum","label":"Side","default":"l","options":[{"value":"l","label":"Left"},{"value":"r","label":"Right"}]}\r
+]`;
+  let html = `\ufeff${TITLED.replaceAll("\n", "\r\n").replace(/'\[.*\]'/, `'${declarations}' LANG=en`)}`;
+  const { client, created, page, source, versionNumber } = await openProject(t, { "index.html": html });
+  await showTab(page, "Variables");
+  assert.deepEqual(await page.locator("#variables :is(h3, label)").allTextContents(), [
+    "Side",
+    "Words",
+    "Headline",
+    "Bold & big",
+    "Look",
+    "Size",
+    "Tint",
+  ]);
+  const enter = async (field, text) => (await field.fill(text), field.press("Enter"));
+  const edits = [
+    [() => enter(page.locator("#variable-size"), "42"), '"default":20', '"default":42'],
+    [() => enter(page.locator("#variable-tint"), "#0000ff"), "#ff0000", "#0000ff"],
+    [() => page.getByLabel("Bold").check(), "false", "true"],
+    [() => page.locator("#variable-side").selectOption("Right"), '"default":"l"', '"default":"r"'],
+    [() => enter(headline(page), "Plain 字"), "Tom &amp; Jerry", "Plain 字"],
+  ];
+  let number = await versionNumber();
+  for (const [act, before, after] of edits) {
+    await reloaded(page, act);
+    assert.equal(source(), (html = html.replace(before, after)));
+    assert.equal(await versionNumber(), ++number);
+  }
+  await shows(page, BLUE);
+
+  const awkward = `it's "x" &amp; \\ ${MARKUP}`;
+  await reloaded(page, () => enter(headline(page), awkward));
+  assert.equal(await (await filmFrame(page)).locator("h1").textContent(), awkward);
+  const [head, tail] = html.split("Plain 字");
+  assert.ok(source().startsWith(head) && source().endsWith(tail));
+  assert.match((await client.get(created)).version.summary, /Headline/);
+
+  await enter(page.locator("#variable-size"), "61");
+  await page.keyboard.press("Escape");
+  assert.equal(await page.locator("#variable-size").inputValue(), "42");
+  assert.equal(await versionNumber(), number + 1);
+});
+
+test("a click shows an element's variables, and a double click edits its text, in a sub-composition too", async (t) => {
+  const host = `<div data-composition-id="part" data-composition-src="part.html" data-start="0" data-duration="1" data-no-timeline style="${at(0, 120, 320, 60)}"></div>`;
+  const part = withVariables(
+    [{ id: "title", type: "string", label: "Inner", default: "Below" }],
+    `<p data-var-text="title" style="margin:0;font:24px serif"></p>`,
+    { root: { "composition-id": "part", height: 60 } },
+  );
+  const html = TITLED.replace("</h1>", `</h1>${host}`);
+  const { page, source } = await openProject(t, { "index.html": html, "part.html": part });
+  await showTab(page, "Variables");
+  await clickFilm(page, 250, 80);
+  await says(page, ".variable.linked", "Tint");
+  await clickFilm(page, 30, 24);
+  await says(page, ".variable.linked", "Headline");
+  assert.equal(await page.locator(".linked").count(), 1);
+
+  async function retype(x, y, text, key) {
+    await clickFilm(page, x, y, { clickCount: 2 });
+    await page.locator("#inline-text").waitFor();
+    await page.keyboard.type(text);
+    await page.keyboard.press(key);
+  }
+  await retype(30, 24, "Dropped", "Escape");
+  await reloaded(page, () => retype(30, 24, "Click jkl", "Enter"));
+  assert.equal(await headline(page).inputValue(), "Click jkl");
+  await reloaded(page, () => retype(20, 134, "Under", "Enter"));
+  assert.deepEqual(
+    [source(), source("part.html")],
+    [html.replace("Hello", "Click jkl"), part.replace("Below", "Under")],
+  );
+  await clickFilm(page, 250, 80, { clickCount: 2 });
+  await says(page, ".message", "not bound to a variable");
+});
+
+test("clips move and trim in their own files, keeping references, quotes and in points", async (t) => {
+  const body = `<div id="intro" data-start='0'  data-duration=2 title="a &amp; b"></div>\r
+<div id="next" data-start="intro + 0.5" data-duration="2"></div>\r
+<div id="ended" data-start="7" data-end="9"></div>
+<div id="host" data-composition-id="part" data-composition-src="part.html" data-start="5" data-duration="5" data-no-timeline></div>
+<div id="timed" data-start="0" data-duration="1"></div><script>timed.dataset.duration = 1.5</script>`;
+  const files = {
+    "index.html": `\ufeff${film(body, { root: { duration: 10 } })}`,
+    "part.html": film('<div id="inner" data-start="1" data-duration="2"></div>', {
+      root: { "composition-id": "part" },
+    }),
+  };
+  const { created, page, save, source } = await openProject(t, files, { viewport: { width: 1300, height: 800 } });
+  synthesize(join(created.project.directory, "tone.wav"), "sine=d=8:r=8000");
+  const sound = '<audio id="tone" src="tone.wav" data-start="1" data-duration="4" data-media-start="1"></audio>';
+  files["index.html"] = files["index.html"].replace("<script>", `${sound}<script>`);
+  await save(files);
+  const clip = (name) => page.locator(".clip", { hasText: name });
+  await clip("tone").waitFor();
+  assert.deepEqual(await page.locator(".scene").allTextContents(), ["host"]);
+
+  const keys = async (name, key) => (await clip(name).click(), page.keyboard.press(key));
+  const edits = [
+    [() => drag(page, clip("next"), 0.5, 1.2), "intro + 0.5", "intro + 1.7"],
+    [() => drag(page, clip("next"), 0.5, -2), "intro + 1.7", "intro - 0.3"],
+    [() => drag(page, clip("intro"), 1, 0.6), "data-duration=2 ", /data-duration="?2\.6"? /],
+    [() => drag(page, clip("intro"), 0.5, 0.5), "data-start='0'", "data-start='0.5'"],
+    [() => drag(page, clip("ended"), 0.5, -0.5), '"7" data-end="9"', '"6.5" data-end="8.5"'],
+    [
+      () => drag(page, clip("tone"), 0, 0.8),
+      '"1" data-duration="4" data-media-start="1"',
+      '"1.8" data-duration="3.2" data-media-start="1.8"',
+    ],
+    [() => keys("ended", "Alt+Shift+ArrowRight"), '"6.5" data-end="8.5"', '"7.5" data-end="9.5"'],
+    [async () => (await goToFrame(page, 255), keys("ended", "]")), '"9.5"', '"8.5"'],
+    [() => drag(page, clip("inner"), 0.5, 0.7), 'data-start="1"', 'data-start="1.7"', "part.html"],
+  ];
+  for (const [act, before, after, file = "index.html"] of edits) {
+    await reloaded(page, act);
+    files[file] = files[file].replace(before, after instanceof RegExp ? after.exec(source())?.[0] : after);
+    assert.deepEqual([source(), source("part.html")], Object.values(files));
+  }
+
+  await drag(page, clip("next"), 0.5, 1, () => page.keyboard.press("Escape"));
+  await drag(page, clip("timed"), 0.5, 3);
+  assert.match(await clip("timed").getAttribute("title"), /A script sets its timing/);
+  await reloaded(page, () => drag(page, clip("inner"), 0.5, -5));
+  assert.deepEqual([source(), source("part.html")], [files["index.html"], files["part.html"].replace('"1.7"', '"0"')]);
+});
+
+test("a clip that is held while the agent saves gives a conflict, and can be applied to the new film", async (t) => {
+  const html = film('<div id="late" data-start="1" data-duration="2"></div>', { root: { duration: 10 } });
+  const { page, replace, source } = await openProject(t, { "index.html": html });
+  const added = '<div id="early" data-start="8" data-duration="1"></div><div id="late"';
+  await drag(page, page.locator(".clip"), 0.5, 2.5, () => reloaded(page, () => replace('<div id="late"', added)));
+  await says(page, ".message", /“late” was not saved.*index\.html/);
+  assert.equal(source(), html.replace('<div id="late"', added));
+  await reloaded(page, () => press(page, "Apply again"));
+  assert.equal(source(), html.replace('<div id="late"', added).replace('data-start="1"', 'data-start="3.5"'));
+});
+
+test("a title typed while the agent changes a colour survives with it, and either can be restored later", async (t) => {
+  const { place, client, created, page, replace, source } = await openProject(t, { "index.html": TITLED });
+  const seen = await client.get(created);
+  await enterHeadline(page);
+  await page.keyboard.type(", wor");
+  const agents = await reloaded(page, () => replace("#ff0000", "#0000ff"));
+  await page.keyboard.type("ld");
+  await reloaded(page, () => page.keyboard.press("Enter"));
+  const both = TITLED.replace("#ff0000", "#0000ff").replace("Hello", "Hello, world");
+  assert.equal(source(), both);
+  const persons = await client.get(created);
+
+  const stale = { projectId: seen.projectId, requestId: "stale", files: [{ path: "index.html", content: TITLED }] };
+  const expected = { expectedRevision: seen.revision, expectedVersionId: seen.currentVersionId };
+  await client.refused("VERSION_CONFLICT", "motion_edit_project", { ...stale, ...expected });
+  // A write straight to the file passes no check.
+  writeFiles(created.project.directory, { "index.html": TITLED.replace("#ff0000", "#00ff00") });
+  await says(page, ".message", "Your change to “Headline” was undone");
+  await reloaded(page, () => press(page, "Apply again"));
+  assert.equal(source(), both.replace("#0000ff", "#00ff00"));
+
+  await client.close();
+  const later = await connect(place);
+  for (const [{ version }, content] of [
+    [agents, TITLED.replace("#ff0000", "#0000ff")],
+    [persons, both],
+  ]) {
+    await later.restore(await later.get(created), version.versionId);
+    assert.equal(source(), content);
+  }
+});
+
+test("an edit that meets the agent's shows a conflict, keeps what was typed, and can be applied again", async (t) => {
+  const { client, created, page, replace, source } = await openProject(t, { "index.html": TITLED });
+  await enterHeadline(page);
+  await page.keyboard.type("!");
+  // The agent's save lands while the person's is on its way.
+  await page.route("**/edit", async (route) => (await replace("#ff0000", "#0000ff"), route.continue()), { times: 1 });
+  await reloaded(page, () => page.keyboard.press("Enter"));
+  await says(page, ".message", /“Headline” was not saved.*Someone else/);
+  assert.deepEqual([await headline(page).inputValue(), source()], ["Hello!", TITLED.replace("#ff0000", "#0000ff")]);
+  await reloaded(page, () => press(page, "Apply again"));
+  assert.match(source(), /"Hello!".*#0000ff/);
+
+  await enterHeadline(page);
+  await page.keyboard.type("?");
+  await reloaded(page, () => replace("Hello!", "Theirs"));
+  await page.keyboard.press("Enter");
+  await press(page, "Dismiss");
+  await page.reload();
+  await showTab(page, "Variables");
+  await says(page, ".variable.dirty", "Not saved");
+  assert.equal(await headline(page).inputValue(), "Hello!?");
+  assert.match(source(), /Theirs/);
+
+  await client.edit(await client.get(created), { requirements: "A version that changes no file." });
+  await page.locator("#variable-tint").fill("#00ff00");
+  await page.keyboard.press("Enter");
+  await shows(page, GREEN);
+});
+
+test("keys only type in a field, nothing is saved while the film fails, and undo gives the exact bytes", async (t) => {
+  const html = `\ufeff${TITLED.replaceAll("\n", "\r\n")}`;
+  const { page, replace, source, versionNumber } = await openProject(t, { "index.html": html });
+  await clickFilm(page, 30, 24);
+  await enterHeadline(page);
+  await page.keyboard.type(" cjl");
+  for (const key of [...Array(6).fill("Backspace"), "ArrowLeft", "ArrowRight"]) await page.keyboard.press(key);
+  assert.equal(await page.locator("#select-tool").getAttribute("aria-pressed"), "true");
+  assert.equal(await page.locator("#time").textContent(), "0.00 / 1.00 s");
+  await reloaded(page, () => page.keyboard.press("Enter"));
+  const shortened = html.replace("Hello", "Hel");
+  assert.equal(source(), shortened);
+
+  await replace("<h1", '<img src="gone.png"><h1');
+  await says(page, "#findings", /1 error.*gone\.png/s);
+  const [broken, number] = [source(), await versionNumber()];
+  await page.keyboard.type("p");
+  await page.keyboard.press("Enter");
+  await says(page, ".message", "Nothing is saved while the film fails to load");
+  assert.deepEqual([source(), await versionNumber(), await headline(page).inputValue()], [broken, number, "Help"]);
+  await press(page, "Dismiss");
+  await press(page, "Ask the agent to fix");
+  assert.match((await storedComments(page, 1))[0].text, /index\.html:5: .*gone\.png/);
+
+  const steps = [
+    ["Control+z", shortened],
+    ["Control+z", html],
+    ["Control+Shift+z", shortened],
+    ["Control+z", html],
+  ];
+  for (const [key, content] of steps) {
+    await reloaded(page, () => page.keyboard.press(key));
+    assert.equal(source(), content);
+  }
+  assert.equal(await versionNumber(), number + steps.length);
+});
+
+test("the history restores any version, and a refused restore shows once, whoever asked", async (t) => {
+  const { place, client, created, page, save } = await openProject(t, { "index.html": film(fill("#f00")) });
+  const lost = film(fill("#0f0"));
+  const { version } = await save({ "index.html": lost });
+  for (let count = 0; count < 9; count++) await save({ "index.html": film(fill("#00f")), "n.txt": `${count}` });
+  await client.edit(await client.get(created), { requirements: "Other", summary: MARKUP });
+  const other = await open(await newPage(place), (await client.create()).previewUrl);
+  await page.bringToFront();
+  await showTab(page, "History");
+  await says(page, ".version.current", `v13${MARKUP}`);
+  await press(page, "Show older versions");
+  await press(page, "Restore v2");
+  await shows(page, RED);
+  await says(page, ".version.current", "v14");
+
+  rmSync(
+    join(place.data, "projects", created.projectId, "history/blobs", createHash("sha256").update(lost).digest("hex")),
+  );
+  const now = await client.get(created);
+  const expected = { expectedRevision: now.revision, expectedVersionId: now.currentVersionId };
+  const input = { projectId: now.projectId, requestId: "lost", versionId: version.versionId, ...expected };
+  await client.refused("VERSION_NOT_RESTORABLE", "motion_restore_version", input);
+  await says(page, ".message", /cannot be restored.*project is unchanged.*index\.html/);
+  await says(page, ".version", "Missing or damaged: index.html");
+  assert.equal(await other.locator(".message").count(), 0);
+  await press(page, "Dismiss");
+  await press(page, "Restore v3");
+  await says(page, ".message", "cannot be restored");
+  await page.reload();
+  await says(page, ".message", "cannot be restored");
+  await press(page, "Undo");
+  await shows(page, BLUE);
+  await page.getByText("cannot be restored").waitFor({ state: "hidden" });
+});
+
+test("uploads become assets, and a file that is no media is refused alone", async (t) => {
+  const { place, client, created, page } = await openProject(t, { "index.html": TITLED });
+  const picture = synthesize(join(place.root, "a & b.png"), "color=red:s=64x48", "-frames:v", "1");
+  const fake = join(place.root, "<b>fake.png");
+  writeFileSync(fake, "no picture");
+  await showTab(page, "Assets");
+  await says(page, "#assets", "No assets yet");
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Add files")]);
+  await chooser.setFiles([fake, picture]);
+  await says(page, ".message", "<b>fake.png was not added");
+  await says(page, ".asset", "64×48");
+  await page.waitForFunction(`document.querySelector(".asset img").naturalWidth === 64`);
+  const { assets, version } = await client.get(created);
+  assert.deepEqual([assets.length, version.source], [1, "import"]);
+  assert.deepEqual(readFileSync(join(created.project.directory, assets[0].path)), readFileSync(picture));
+});
+
+test("one export runs at a time and can be cancelled, and another format follows", async (t) => {
+  const { client, created, page, save } = await openProject(t, {
+    "index.html": film(fill("#f00"), { root: { duration: 3000 } }),
+  });
+  await press(page, "Export");
+  await page.getByRole("button", { name: "WebM" }).click();
+  await page.getByRole("progressbar").waitFor();
+  assert.ok(await page.getByRole("button", { name: "MOV" }).isDisabled());
+  await press(page, "Cancel");
+  await says(page, ".job", /WEBM.*Cancelled/);
+
+  await reloaded(page, () => save({ "index.html": film(fill("#f00"), { root: { duration: 0.2 } }) }));
+  await page.getByRole("button", { name: "GIF" }).click();
+  await page.getByRole("progressbar").waitFor();
+  await page.keyboard.press("Escape");
+  await until("the export ends", async () => (await client.get(created)).exports[0].state === "completed");
+  await says(page, ".message", "The export is ready");
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
+  assert.match(download.suggestedFilename(), /\.gif$/);
+  assert.equal(probe(await download.path()).video.codec_name, "gif");
+});

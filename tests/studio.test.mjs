@@ -1,0 +1,442 @@
+// Watching, pointing and commenting in the Studio, the whole loop with an agent, and the Studio's guards.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CHINESE } from "../host/studio/page/words-zh.js";
+import { connect } from "./support/client.mjs";
+import { BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames, probe, synthesize } from "./support/media.mjs";
+import { ROOT, makePlace, processesOf, until, writeFiles } from "./support/place.mjs";
+import {
+  MARKUP,
+  at,
+  clickFilm,
+  clipboard,
+  comment,
+  filmFrame,
+  goToFrame,
+  newPage,
+  open,
+  openProject,
+  pointOf,
+  press,
+  reloaded,
+  says,
+  showTab,
+  shows,
+  startStudio,
+  storedComments,
+  withVariables,
+} from "./support/studio.mjs";
+
+const AWKWARD = `--make it "blue" = $(echo x) & 'bold' 蓝色`;
+const BADGE = film(
+  `<section id="first" data-start="0" data-duration="0.5" style="inset:0;background:#111"></section>
+<section id="second" data-start="0.5" data-duration="0.5" style="inset:0;background:#111">
+<div id="badge" style="${at(100, 40, 120, 100)};background:#f00"></div>
+</section>`,
+);
+
+test("under phase1 a comment reaches the agent, and its note, the new frame and an export come back", async (t) => {
+  const { client, created, page } = await openProject(t, { "index.html": BADGE });
+  await says(page, "#comments", "No comments yet");
+  const waiting = client.get(created, { waitSeconds: 45 });
+  await goToFrame(page, 18);
+  await comment(page, [110, 50], /#badge.*0\.60 s.*second.*index\.html:6/, AWKWARD);
+
+  const state = await waiting;
+  const [{ id, text, time, scene, element, file, line, versionId, framePath }] = state.comments;
+  assert.deepEqual([text, time, scene, file, line], [AWKWARD, 0.6, "second", "index.html", 6]);
+  assert.match(element, /^<div id="badge"/);
+  assert.equal(versionId, state.currentVersionId);
+  assertColour(frames(framePath)[0].at(160, 90), RED);
+
+  const replacements = [{ path: "index.html", find: "#f00", replace: "#00f" }];
+  await client.edit(state, { replacements, resolveComments: [{ id, note: MARKUP }] });
+  await says(page, ".comment.done .note.agent", MARKUP);
+  assert.equal(await page.locator("#comments :is(img, b)").count(), 0);
+  await shows(page, BLUE);
+  await says(page, "#time", "0.60 /");
+
+  await press(page, "Export");
+  await page.getByLabel("Quality").selectOption("draft");
+  await page.getByRole("button", { name: "MP4" }).click();
+  await says(page, "#status", "Exporting");
+  const link = page.getByRole("link", { name: "Download" });
+  await link.waitFor({ timeout: 300_000 });
+  const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
+  assertColour(frames(await download.path())[18].at(160, 90), BLUE);
+  await says(page, "#status", "Live");
+});
+
+test("under om the loop runs from the Studio's start to a shared GIF, and leaves no process", async (t) => {
+  const place = makePlace(t);
+  const path = writeFiles(join(place.workspace, "my film"), { "index.html": BADGE });
+  const client = await connect(place, { args: ["--profile", "om"] });
+  const om = (name, input) => client.call(`om_${name}`, { path, ...input });
+  const { url, pid } = await om("studio_start", { open: false });
+  const page = await open(await newPage(place), url);
+  assert.equal(await page.locator("#show-home").isVisible(), false);
+
+  const waiting = om("inbox_next");
+  await goToFrame(page, 18);
+  await comment(page, [110, 50], "#badge", AWKWARD);
+  const { id, text } = (await waiting).comment;
+  assert.equal(text, AWKWARD);
+  await says(page, "#status", "Agent working");
+
+  const { content } = await client.mcp.callTool({ name: "om_look", arguments: { path } }, undefined, {
+    timeout: 300_000,
+  });
+  const { time, scene, element, source, images } = JSON.parse(content[0].text);
+  assert.deepEqual([time, scene, source.line], [0.6, "second", 6]);
+  assert.match(source.file, /index\.html$/);
+  assert.match(element, /id="badge"/);
+  assertColour(frames(images[0])[0].at(160, 90), RED);
+  assert.ok(content.some(({ type }) => type === "image"));
+
+  writeFiles(path, { "index.html": BADGE.replace("#f00", "#00f") });
+  assert.equal((await om("done", { message: AWKWARD })).done, id);
+  await says(page, ".comment.done .note.agent", AWKWARD);
+  await shows(page, BLUE);
+
+  assert.ok(Array.isArray((await om("check")).findings));
+  assert.equal(typeof (await om("qa")).passed, "boolean");
+  assertColour(frames((await om("render")).video)[18].at(160, 90), BLUE);
+  const shared = await om("share");
+  assert.equal(probe(shared.gif).video.codec_name, "gif");
+  assert.ok(existsSync(shared.share_md));
+  assert.ok((await om("studio_stop")).stopped);
+  await says(page, "#status", "The server has stopped");
+  await until("the Studio has ended", () => !processesOf(place).some((one) => one.pid === pid));
+});
+
+test("a click picks the smallest thing that can be seen, and finds the line that made it", async (t) => {
+  const body = [
+    `<div id="covered" style="${at(10, 10, 10, 10)};background:#00f"></div>`,
+    `<div id="card" data-om-id="card" style="${at(0, 0, 150, 90)};background:#222">`,
+    `<i class="deaf" style="${at(40, 10, 20, 20)};background:#f00;pointer-events:none"></i>`,
+    `<i id="unseen" style="${at(80, 10, 10, 10)};background:#f00;opacity:0"></i></div>`,
+    `<div id="part" data-composition-id="part" data-composition-src="scenes/part.html" data-start="0" data-duration="1" data-no-timeline style="${at(160, 0, 160, 90)}"></div>`,
+    `<canvas style="${at(160, 100, 160, 80)}"></canvas>`,
+    `<div id="veil" style="${at(0, 0, 320, 180)};background:#ffffff10"></div>`,
+    `<script>`,
+    `const made = document.createElement("div");`,
+    `made.style = "${at(10, 120, 40, 40)};background:#0f0";`,
+    `film.append(made);`,
+    `window.__om = { hitTest: (x) => (x > 160 && x < 200 ? { id: "moon", box: [160, 100, 40, 80] } : null) };`,
+    `</script>`,
+  ];
+  const part = withVariables(
+    [{ id: "word", type: "string", label: "Word", default: "Inner" }],
+    `<p data-var-text="word" style="${at(10, 10, 80, 30)};margin:0;background:#555"></p>`,
+    { root: { "composition-id": "part", width: 160, height: 90 } },
+  );
+  const files = { "index.html": film(body.join("\n"), { root: { engine: "hyperframes" } }), "scenes/part.html": part };
+  const { page } = await openProject(t, files);
+
+  await page.mouse.move(...(await pointOf(page, 50, 20)));
+  await says(page, "#hovered", "i.deaf");
+  const outline = await page.locator("#hovered").boundingBox();
+  assertNear([outline.x, outline.y], await pointOf(page, 40, 10), 1);
+  const picks = [
+    [[15, 15], /^#card<div>index\.html:5/],
+    [[50, 20], /^i\.deafindex\.html:6/],
+    [[85, 15], /^#card/],
+    [[200, 25], /^pInnerscenes\/part\.html:4/],
+    [[30, 140], /^divindex\.html:12/],
+    [[180, 140], /^#moon<canvas>index\.html:9/],
+    [[100, 140], /^#veil/],
+  ];
+  for (const [point, description] of picks) {
+    await clickFilm(page, ...point);
+    await says(page, "#selection", description);
+  }
+  await page.keyboard.press("Escape");
+  await page.locator("#selected").waitFor({ state: "hidden" });
+
+  await comment(page, [50, 20], "i.deaf", "one");
+  await comment(page, [200, 25], "part.html:4", "two");
+  await comment(page, [180, 140], "#moon", "three");
+  await page.locator(".clip.part").click();
+  await press(page, "Comment on this");
+  await says(page, "#subject", "#part");
+  await page.keyboard.type("four");
+  await press(page, "Send");
+  const [deaf, inner, region, host] = await storedComments(page, 4);
+  assert.deepEqual([deaf.target, deaf.x, deaf.y, deaf.selector], ["card", 50, 20, "#card > i:nth-of-type(1)"]);
+  assert.deepEqual([inner.source, inner.variables], [{ file: "scenes/part.html", line: 4 }, { word: "Inner" }]);
+  assert.equal(region.target, "moon");
+  assert.doesNotMatch(host.element, /data-motionbox/);
+});
+
+test("comments have pins and marks, lead to their time, and can be cancelled and reopened", async (t) => {
+  const labels = `<script>window.__timelines.main = { seek() {}, duration: () => 3, labels: { "scene:dawn": 0, beat: 1, "scene:dusk": 1.5 } }</script>`;
+  const html = film(fill("#f00", 0, 3) + labels, { root: { duration: 3, "no-timeline": null } });
+  const { client, created, page } = await openProject(t, { "index.html": html });
+  assert.deepEqual(await page.locator(".scene").allTextContents(), ["dawn", "dusk"]);
+  await comment(page, [60, 60], "dawn", "first");
+  await page.keyboard.press("ArrowDown");
+  await says(page, "#time", "1.50 /");
+  await comment(page, [200, 60], "dusk", "second");
+  await says(page, "#status", "2 comments waiting");
+  assert.deepEqual(await page.locator(".comment > .text").allTextContents(), ["second", "first"]);
+  assert.deepEqual(await page.locator("#marks .pin").allTextContents(), ["1", "2"]);
+  assert.equal(await page.locator("#open-count").textContent(), "2");
+  for (const [frame, pins] of [
+    [62, ["2"]],
+    [64, []],
+    [18, ["1"]],
+    [19, []],
+  ]) {
+    await goToFrame(page, frame);
+    assert.deepEqual(await page.locator("#pins .pin").allTextContents(), pins);
+  }
+  await page.getByText("second", { exact: true }).click();
+  await says(page, "#time", "1.50 /");
+
+  await page.keyboard.press("c");
+  await page.keyboard.press("Enter");
+  await says(page, "#subject", "This frame");
+  await page.keyboard.type("dropped");
+  await page.keyboard.press("Escape");
+  await page.locator("#select-tool[aria-pressed=true]").waitFor();
+
+  await says(page, "#hint", "No agent has picked this up");
+  await press(page, "Copy");
+  assert.match(await clipboard(page), new RegExp(`motion_get_project.*${created.projectId}`));
+  await page.locator(".comment", { hasText: "second" }).getByRole("button", { name: "Cancel" }).click();
+  await says(page, ".comment.cancelled", "second");
+  const state = await client.get(created);
+  assert.deepEqual(
+    state.comments.map(({ text }) => text),
+    ["first"],
+  );
+  await client.edit(state, { resolveComments: [{ id: state.comments[0].id, note: "Darker now." }] });
+  await page.getByLabel("Reply to reopen").fill("Darker still");
+  await press(page, "Reopen");
+  await says(page, ".comment.pending", /Darker now\..*Darker still/);
+  const [{ thread }] = (await client.get(created, { waitSeconds: 45 })).comments;
+  assert.deepEqual([thread.at(-1).who, thread.at(-1).text], ["user", "Darker still"]);
+});
+
+test("J, K and L shuttle, the loop can be turned off, and a save keeps the film playing with no gap", async (t) => {
+  const long = (colour) => film(fill(colour, 0, 600), { root: { duration: 600 } });
+  const { page, save } = await openProject(t, { "index.html": long("#f00") });
+  for (const [keys, speed] of [
+    ["ll", "2×"],
+    ["l", "4×"],
+    ["j", "−1×"],
+    ["j", "−2×"],
+  ]) {
+    await page.keyboard.type(keys);
+    await says(page, "#speed", speed);
+  }
+  await page.keyboard.press("k");
+  await page.getByRole("button", { name: "Play" }).waitFor();
+
+  await goToFrame(page, 90);
+  await page.keyboard.press("l");
+  await page.evaluate(`window.counts = new Set();
+    new MutationObserver(() => counts.add(document.querySelectorAll("iframe:not(.loading)").length))
+      .observe(document.getElementById("picture"), { childList: true, subtree: true, attributes: true })`);
+  await save({ "index.html": long("#0f0") });
+  await shows(page, GREEN);
+  assert.deepEqual(await page.evaluate("[...counts]"), [1]);
+  assert.ok(await page.getByRole("button", { name: "Pause" }).isVisible());
+  assert.ok(Number(await page.locator("#now").textContent()) >= 3);
+
+  await page.keyboard.press("r");
+  await goToFrame(page, 3);
+  await page.keyboard.press("j");
+  await says(page, "#time", "0.00 /");
+  await page.getByRole("button", { name: "Play" }).waitFor();
+
+  const ruler = await page.locator("#ruler").boundingBox();
+  await page.mouse.move(ruler.x + 4, ruler.y + 10);
+  await page.mouse.down();
+  await page.mouse.move(ruler.x + ruler.width / 50, ruler.y + 10);
+  await page.mouse.up();
+  await until("the ruler is scrubbed", async () => Math.abs((await page.locator("#now").textContent()) - 12) < 1.5);
+  await page.keyboard.press("+");
+  assertNear((await page.locator("#ruler").boundingBox()).width, ruler.width * 2, 2);
+});
+
+test("sound plays at the picture's time, stops with it, and can be muted", async (t) => {
+  const { created, page, save } = await openProject(t, { "index.html": film("") });
+  synthesize(join(created.project.directory, "tone.wav"), "sine=d=200:r=8000");
+  const html = film('<audio src="tone.wav" data-start="1" data-media-start="5"></audio>', { root: { duration: 180 } });
+  await save({ "index.html": html });
+  await says(page, "#time", "/ 180.00 s");
+  await goToFrame(page, 60);
+  const frame = await filmFrame(page);
+  // The event comes with each frame, so both clocks are read at one moment.
+  await frame.evaluate(`window.audio = document.querySelector("audio");
+    addEventListener("hf-seek", ({ detail: { time } }) => {
+      window.isInStep ||= !audio.paused && !audio.seeking && time > 3 && Math.abs(audio.currentTime - 4 - time) < 0.1;
+    })`);
+  await press(page, "Play");
+  await until("sound and picture run together", () => frame.evaluate("window.isInStep"));
+  await page.keyboard.press("m");
+  await page.locator("#mute[aria-pressed=true]").waitFor();
+  await page.keyboard.press("Space");
+  await until("the sound rests on the frame", async () => {
+    const { paused, time } = await frame.evaluate("({ paused: audio.paused, time: audio.currentTime })");
+    return paused && Math.abs(time - 4 - (await page.locator("#now").textContent())) < 0.01;
+  });
+});
+
+test("what is written while the server is away is kept, can be copied, and is sent to the next server", async (t) => {
+  const place = makePlace(t);
+  const folder = writeFiles(join(place.workspace, "it's a film"), { "index.html": BADGE });
+  const first = await startStudio(place, folder);
+  const page = await open(await newPage(place), first.url);
+  await first.stop();
+  await says(page, "#status", "The server has stopped");
+  await goToFrame(page, 18);
+  await comment(page, [110, 50], "#badge", "Written offline");
+  await says(page, ".comment", "Not sent");
+  await page.keyboard.press("c");
+  await clickFilm(page, 20, 20);
+  await says(page, "#subject", "#second");
+  await page.keyboard.type("Half a thought");
+  await press(page, "Copy unsent text");
+  assert.equal(await clipboard(page), "[0.60 s, index.html:6] Written offline\n[0.60 s, index.html:5] Half a thought");
+
+  await startStudio(place, folder, first.port);
+  await says(page, ".comment.pending", "Written offline");
+  await says(page, "#subject", "#second");
+  assert.equal(await page.locator("#comment-text").inputValue(), "Half a thought");
+  assert.deepEqual(
+    (await storedComments(page, 1)).map(({ text }) => text),
+    ["Written offline"],
+  );
+  await says(page, "#hint", `motionbox inbox '${folder.replace("'", "'\\''")}' --wait`);
+});
+
+test("the home page lists and searches projects, and makes one from a template", async (t) => {
+  const place = makePlace(t);
+  const client = await connect(place);
+  const page = await newPage(place);
+  await page.goto((await startStudio(place, "--projects")).url);
+  await says(page, "#projects", "No projects yet");
+  await page.waitForFunction(`document.querySelector('[src$="/blank.jpg"]')?.naturalWidth === 640`);
+  for (const title of [MARKUP, ..."abcdef"]) await client.create({ title });
+  await page.reload();
+  await says(page, ".project", MARKUP);
+  assert.equal(await page.locator(".project").count(), 7);
+  await page.getByLabel("Search").fill("ONERROR");
+  await until("one project is left", async () => (await page.locator(".project").count()) === 1);
+  await page.getByLabel("Search").fill("");
+
+  await page.locator('.template:has([src$="/blank.jpg"])').click();
+  await page.getByLabel("Title", { exact: true }).fill("From the gallery");
+  await press(page, "Create");
+  await says(page, "#title", "From the gallery");
+  await page.locator("#play:enabled").waitFor();
+  const [newest] = (await client.call("motion_get_project", {})).projects;
+  assert.equal((await client.get(newest)).source.templateId, "blank");
+  await press(page, "Projects and templates");
+  await page.locator(".project", { hasText: MARKUP }).click();
+  await says(page, "#title", MARKUP);
+});
+
+test("every built-in template has a poster, and every text its Chinese", () => {
+  const folder = join(ROOT, "host/studio/page");
+  const templates = readdirSync(join(ROOT, "shared/templates"), { withFileTypes: true }).filter((one) =>
+    one.isDirectory(),
+  );
+  assert.deepEqual(readdirSync(join(folder, "posters")).sort(), templates.map(({ name }) => `${name}.jpg`).sort());
+
+  const code = readdirSync(folder).flatMap((name) =>
+    /\.(js|html)$/.test(name) ? readFileSync(join(folder, name), "utf8") : [],
+  );
+  const found = code.join("").matchAll(/\bsay\(\s*"([^"]+)"|data-say>([^<]+)<|(?:aria-label|placeholder)="([^"]+)"/g);
+  const texts = new Set([...found].map((match) => match[1] ?? match[2] ?? match[3]));
+  assert.deepEqual(Object.keys(CHINESE).sort(), [...texts].sort());
+  const fields = (text) => text.match(/\{\w+\}/g)?.sort();
+  for (const text of texts) assert.deepEqual(fields(CHINESE[text]), fields(text));
+});
+
+test("a narrow panel can comment and show the tabs, in Chinese too", async (t) => {
+  const viewport = { width: 280, height: 620 };
+  const { page } = await openProject(t, { "index.html": BADGE }, { embedded: true, viewport });
+  await open(page, `${page.url()}&lang=zh`);
+  await press(page, "侧栏");
+  await says(page, "#comments", "还没有评论");
+  await comment(page, [300, 20], "#first", "再亮一点");
+  await says(page, ".comment", "等待中");
+  await showTab(page, "历史");
+  await says(page, "#versions", "当前");
+  const overflowing = `[...document.querySelectorAll("header button, #transport button, #tabs button")]
+    .filter((one) => one.getBoundingClientRect().right > 280).map((one) => one.id)`;
+  assert.deepEqual(await page.evaluate(overflowing), []);
+  await press(page, "语言");
+  await says(page, "#versions", "Current");
+  await page.reload();
+  await page.getByRole("button", { name: "Play" }).waitFor();
+});
+
+/** The status of a request to the Studio's own port. `fetch` would not send another Host. */
+const statusOf = (url, { body, ...options } = {}) =>
+  new Promise((resolve, reject) => {
+    const sent = request(url, { agent: false, ...options }, (response) => resolve(response.resume().statusCode));
+    sent.on("error", reject).end(body);
+  });
+
+test("the API needs the key, a loopback Host, its own Origin and a bounded body", async (t) => {
+  const { page } = await openProject(t, { "index.html": BADGE });
+  const { origin, port, pathname } = new URL(page.url());
+  let sent = 0;
+  const post = ({ path = pathname, headers = {}, bytes = 0 }) =>
+    statusOf(`${origin}${path}/comments`, {
+      method: "POST",
+      headers: { "content-type": "application/json", origin, ...headers },
+      body: JSON.stringify({ id: `c00000${sent++}`, text: "Hello" }).padEnd(bytes),
+    });
+  const twins = [
+    [{ path: pathname.replace(/.$/, (last) => (last === "0" ? "1" : "0")) }, 404, {}],
+    [
+      { headers: { host: `studio.example:${port}` } },
+      403,
+      { headers: { host: `localhost:${port}`, origin: `http://localhost:${port}` } },
+    ],
+    [{ headers: { origin: new URL((await filmFrame(page)).url()).origin } }, 403, {}],
+    [{ bytes: 9 * 2 ** 20 + 1 }, 413, { bytes: 9 * 2 ** 20 }],
+  ];
+  for (const [refused, status, allowed] of twins) {
+    assert.equal(await post(refused), status, JSON.stringify(refused));
+    assert.equal(await post(allowed), 200, JSON.stringify(allowed));
+  }
+  assert.deepEqual(
+    (await storedComments(page, 4)).map(({ id }) => id.at(-1)),
+    ["1", "3", "5", "7"],
+  );
+});
+
+test("a film's script cannot call the API even with the key, forge markup, or take the keyboard", async (t) => {
+  const { page, save } = await openProject(t, { "index.html": BADGE });
+  const script = `<input id="trap"><script>
+    const body = JSON.stringify({ id: "c0000aa", text: "From the film" });
+    window.tried = fetch("${page.url()}/comments", { method: "POST", mode: "no-cors", body }).then(() => "sent", () => "refused");
+    addEventListener("message", ({ data }) => {
+      const clips = [null, { name: ${JSON.stringify(MARKUP)}, start: "x", end: 1e99, kind: {}, place: 7 }];
+      if (data.type === "outline") parent.postMessage({ id: data.id, answer: { clips, scenes: 3 }, problems: 5 }, "*");
+    });
+    trap.focus();
+  </script>`;
+  await page.keyboard.press("c");
+  await clickFilm(page, 20, 20);
+  await page.keyboard.type("From the ");
+  await reloaded(page, () => save({ "index.html": film(script) }));
+  assert.equal(await (await filmFrame(page)).evaluate("tried"), "refused");
+  await says(page, ".clip", MARKUP);
+  assert.equal(await page.locator("#lanes :is(img, b)").count(), 0);
+  await page.keyboard.type("person");
+  await page.keyboard.press("Control+Enter");
+  assert.deepEqual(
+    (await storedComments(page, 1)).map(({ text }) => text),
+    ["From the person"],
+  );
+});
