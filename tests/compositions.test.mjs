@@ -85,7 +85,7 @@ test("a sub-composition's styles, scripts and URLs stay its own", async (t) => {
       holds("sees-own", document.querySelectorAll(".box").map((box) => box.id).join() === "own-rule"
         && gsap.utils.toArray(".box").length === 1 && window.document.querySelectorAll(".box").length === 3);
       holds("sees-root", document.querySelector("#root") === document.getElementById("own-rule").parentElement);
-      holds("native-methods", window.getComputedStyle(document.body).margin === "0px"
+      holds("native-methods", window.getComputedStyle(document.body).display === "block"
         && document.createElement("p") instanceof window.HTMLElement);
       holds("asset-url", __hyperframes.assetUrl("near.svg").endsWith("/scenes/near.svg"));
     </script>`,

@@ -5,6 +5,7 @@ import { readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect, expecting } from "./support/client.mjs";
+import { comment } from "./support/comments.mjs";
 import { film, synthesize } from "./support/media.mjs";
 import { makePlace, run, writeFiles } from "./support/place.mjs";
 import { sha256 } from "./support/web.mjs";
@@ -114,9 +115,10 @@ async function spoilEveryCall(t, spoil) {
       replacements: [{ path: "index.html", find: "old", replace: "new" }],
       deleteFiles: ["assets/dot.png"],
       copyFiles: [{ path: "logo.svg", sourcePath: join(place.workspace, "logo.svg") }],
+      resolveComments: [{ id: comment(created.project.directory, { t: null }), note: "Done." }],
     }),
   );
-  const { job } = await call("motion_export_request", client.exportInput(edited, { quality: "draft" }));
+  const { job } = await call("motion_export_request", client.exportInput(edited, { quality: "draft", range: { start: 0, end: 0.1 }, variables: {} }));
   assert.equal((await client.ended(job)).state, "completed");
   const verdict = { ...review, versionId: job.versionId };
   await call("motion_export_request", request({ action: "record_review", jobId: job.id, review: verdict }));
@@ -175,7 +177,7 @@ test("names, descriptions and schemas fit the tightest client's limits", async (
 });
 
 test("input schemas are closed and typed at every depth, with nothing that a client rejects", async (t) => {
-  const { tools } = await connect(makePlace(t));
+  const { tools } = await connect(makePlace(t), { args: ["--profile", "phase1,om"] });
   for (const [where, schema] of tools.flatMap(({ name, inputSchema }) => [...schemasIn(inputSchema, name)])) {
     assert.ok(["object", "array", "string", "integer", "number", "boolean"].includes(schema.type), where);
     assert.deepEqual(
@@ -189,7 +191,8 @@ test("input schemas are closed and typed at every depth, with nothing that a cli
     );
     if (schema.type === "array") assert.equal(typeof schema.items, "object", where);
     if (schema.type === "object") {
-      assert.equal(schema.additionalProperties, false, where);
+      // The film, and not the tool, names its variables.
+      assert.equal(schema.additionalProperties, where === "motion_export_request.variables", where);
       assert.deepEqual(
         (schema.required ?? []).filter((name) => !Object.hasOwn(schema.properties, name)),
         [],
@@ -200,7 +203,7 @@ test("input schemas are closed and typed at every depth, with nothing that a cli
 });
 
 test("a default or an upper bound is also in the description, since Codex drops the keyword", async (t) => {
-  const { tools } = await connect(makePlace(t));
+  const { tools } = await connect(makePlace(t), { args: ["--profile", "phase1,om"] });
   const stated = tools
     .flatMap(({ name, inputSchema }) => [...schemasIn(inputSchema, name)])
     .flatMap(([where, schema]) => ["default", "maximum", "maxItems"].map((keyword) => [where, schema, schema[keyword]]))
@@ -211,7 +214,7 @@ test("a default or an upper bound is also in the description, since Codex drops 
 
 test("an undeclared field, or a required one left out, is refused by name at every depth", (t) =>
   spoilEveryCall(t, ({ field, value, schema, put }) => {
-    if (schema.type !== "object") return [];
+    if (schema.type !== "object" || field === "variables") return [];
     const changes = [
       ...["colour", "constructor", "__proto__", "toString"].map((name) => [name, {}]),
       ...(schema.required ?? []).map((name) => [name, undefined]),

@@ -388,7 +388,7 @@ test("a project reads as create returned it, with its assets, exports, reviews a
   const [created, other] = [await client.create(), await client.create()];
   const { projectId, sessionId } = created;
   const previewDisplay = { status: "pending", isCurrentVersion: false, liveVisibilityVerified: false };
-  const whole = { ...created, assets: [], exports: [], reviews: [], previewDisplay };
+  const whole = { ...created, assets: [], exports: [], reviews: [], comments: [], previewDisplay };
   assert.deepEqual(await client.get(created), whole);
   await invalid("sessionId", GET, { projectId, sessionId: other.sessionId });
   assert.deepEqual(await client.get(created, { sessionId }), whole);
@@ -402,7 +402,7 @@ test("include picks the parts, and ids, the revision and a file always come", as
   const created = await client.create();
   const whole = await client.get(created, { file: { path: "index.html" } });
   const always = ["projectId", "sessionId", "title", "revision", "currentVersionId", "currentVersionNumber", "file"];
-  const parts = ["project", "version", "requirements", "assets", "exports", "reviews", "previewDisplay"];
+  const parts = ["project", "version", "requirements", "assets", "exports", "reviews", "previewDisplay", "comments"];
   const withProject = ["source", "previewUrl", "creationComplete", "filmComplete"];
   for (const include of [[], ...parts.map((part) => [part]), ["reviews", "version"], parts]) {
     const fields = [...always, ...include, ...(include.includes("project") ? withProject : [])];

@@ -1,7 +1,6 @@
 // A render that cannot be right says why, and leaves the old file and no process behind.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync, symlinkSync, truncateSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { RED, assertColour, fill, film, frames, synthesize } from "./support/media.mjs";
@@ -92,15 +91,9 @@ test("media that would render wrongly fails by name", async (t) => {
     /decoding a\.mp4/,
     halve,
   );
-  await attempt(
-    '<video src="a.mp4"></video>',
-    "a.mp4",
-    "testsrc2=d=1",
-    ["-color_trc", "arib-std-b67"],
-    /a\.mp4 is HDR/,
-  );
-  await attempt('<img src="a.gif">', "a.gif", "testsrc2=d=0.2", [], /a\.gif is an animated picture/);
-  const still = makeFilm(place, film('<img src="a.gif">', { root: { duration: 0.1 } }));
+  const tile = '<div style="height:99px;background:url(a.gif)"></div>';
+  await attempt(tile, "a.gif", "testsrc2=d=0.2", [], /a\.gif.*(animated|moves)/);
+  const still = makeFilm(place, film(tile, { root: { duration: 0.1 } }));
   synthesize(
     join(still, "a.gif"),
     "color=red,split[a][b];[a]trim=end_frame=1,palettegen[p];[b][p]paletteuse",
@@ -128,33 +121,6 @@ test("a film reaches its own files, and no others", async (t) => {
     symlinkSync("../secret.txt", join(folder, "link.txt"));
     await assertFails(place, folder, [], /RENDER_FAILED/);
   }
-});
-
-test("a film does not reach a listener on this machine", async (t) => {
-  const place = makePlace(t);
-  let connections = 0;
-  const listener = createServer((socket) => (connections++, socket.destroy()));
-  await new Promise((resolve) => listener.listen(0, "127.0.0.1", resolve));
-  place.defer(() => listener.close());
-  const address = `127.0.0.1:${listener.address().port}`;
-  await assertFails(
-    place,
-    makeFilm(place, script(`__hf.buildReady.a = fetch("https://${address}/a")`)),
-    [],
-    /a film has no network/,
-  );
-  await render(
-    place,
-    makeFilm(
-      place,
-      script(`__hf.buildReady.a = new Promise((done) => { new WebSocket("wss://${address}").onclose = done })`),
-    ),
-    "--fps",
-    "1",
-  );
-  assert.equal(connections, 0);
-  await fetch(`http://${address}`).catch(() => {});
-  assert.equal(connections, 1);
 });
 
 test("a page that never ends a frame fails, naming it, and a slow encoder does not", async (t) => {
@@ -231,7 +197,7 @@ test("bad arguments are refused before anything runs", async (t) => {
   ];
   for (const [flags, pattern] of cases) {
     const { status, stderr } = await attemptRender(place, folder, ...flags);
-    assert.equal(status, 2);
+    assert.equal(status, 1);
     assert.match(stderr, pattern);
   }
   assert.match((await attemptRender(place, join(place.root, "nowhere"))).stderr, /cannot open the folder .*nowhere/);

@@ -165,7 +165,7 @@ test("a mix that would clip is turned down, and the note says so", async (t) => 
 
 test("sound files as they come from rippers and recorders play to their end", async (t) => {
   const place = makePlace(t);
-  const body = '<audio src="a.mp3"></audio><audio src="b.wav" data-start="3"></audio>';
+  const body = '<audio src="a.mp3"></audio><audio src="b.wav" data-start="3.1"></audio>';
   const folder = makeFilm(place, film(body, { root: { duration: 4, fps: 1 } }));
   // A noisy start makes the length guessed from the bit rate far too short.
   const varying = "aevalsrc=if(lt(t\\,0.5)\\,random(0)/2-0.25\\,0.5*sin(2*PI*440*t)):d=3";

@@ -18,6 +18,9 @@ pub const CATALOGUE: &str = "catalogue";
 pub enum Channel {
     Stable,
     Test,
+    /// The history of a plain folder, which is of no use without that folder.
+    #[value(skip)]
+    Folder,
 }
 
 impl Channel {
@@ -25,6 +28,7 @@ impl Channel {
         match self {
             Self::Stable => "stable",
             Self::Test => "test",
+            Self::Folder => "folder",
         }
     }
 }

@@ -33,7 +33,7 @@ impl Home {
         }
         let adopt = || {
             film.make_folder(".motionbox/history")?;
-            let (own, channel) = (film.folder(".motionbox/history")?, Channel::Stable);
+            let (own, channel) = (film.folder(".motionbox/history")?, Channel::Folder);
             if own.stat(".gitignore")?.is_none() {
                 own.write(".gitignore", b"*\n")?;
             }

@@ -68,11 +68,9 @@ export async function filmBuilt(root) {
         continue;
       }
     }
-    problems.push(
-      ...promises.map((name) => `${name} never resolved`),
-      ...players.map((name) => `${name} never loaded`),
-    );
+    problems.push(...promises.map((name) => `${name} never resolved`));
     break;
   }
+  problems.push(...loadingPlayers().map((name) => `${name} never loaded`));
   loads.disconnect();
 }

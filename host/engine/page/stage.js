@@ -1,6 +1,8 @@
 // The page that a render shows: the film in a frame, and under it a stamp whose colour counts the frames shown.
 // The stamp changes last, so a picture that has it also has the whole frame.
 const frame = document.createElement("iframe");
+// A download, even a refused one, would put the browser's notice over the film.
+frame.setAttribute("sandbox", "allow-scripts allow-same-origin");
 const stamp = document.createElement("div");
 
 /** @type {import("./film.js").Film} */

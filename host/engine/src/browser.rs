@@ -30,6 +30,8 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--disable-breakpad",
     "--disable-hang-monitor",
+    // A prompt would be drawn over the film, and wait for ever.
+    "--deny-permission-prompts",
     "--disable-dev-shm-usage",
     "--disable-features=AutoupgradeMixedContent,Translate,MediaRouter,OptimizationHints,PaintHolding,SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--password-store=basic",
@@ -55,6 +57,12 @@ const FLAGS: &[&str] = &[
     "--disable-partial-raster",
 ];
 
+/// A page could otherwise save files in the user's Downloads, and start their mail program with a `mailto:` URL.
+const PREFERENCES: &str = r#"{
+  "download_restrictions": 3,
+  "policy": { "url_blocklist": ["*"], "url_allowlist": ["https://*", "http://*", "about:*", "blob:*", "data:*"] }
+}"#;
+
 #[derive(Debug)]
 pub(crate) struct Browser {
     pub devtools: Devtools,
@@ -69,6 +77,8 @@ impl Browser {
         let mut command = run.command(Program::Chromium)?;
         let mut profile = OsString::from("--user-data-dir=");
         profile.push(folder.join("profile"));
+        std::fs::create_dir_all(folder.join("profile/Default"))?;
+        std::fs::write(folder.join("profile/Default/Preferences"), PREFERENCES)?;
         command.args(FLAGS).arg(profile);
         command.env("XDG_CONFIG_HOME", folder).env("TMPDIR", folder).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");

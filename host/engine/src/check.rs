@@ -43,7 +43,7 @@ struct Checker<'a> {
     findings: Vec<Finding>,
 }
 
-/// The first and last frames, some between the starts of clips, and the rest evenly spread.
+/// The first and last frames, some between the edges of clips, and the rest evenly spread.
 fn choose(expected: &Expected, landmarks: &[f64], count: usize) -> BTreeSet<u32> {
     let last = expected.frames - 1;
     let stride = landmarks.len().div_ceil(count.div_ceil(2)).max(1);

@@ -2,7 +2,8 @@
 
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::plan::{Expected, Plan};
-use crate::{Code, Program, Result, Run};
+use crate::{Code, Program, Result, Run, probe};
+use motionbox_files::OpenFile;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -68,6 +69,19 @@ fn set_timescale(command: &mut Command, expected: &Expected) {
     }
 }
 
+/// The filters that turn RGBA into the pixels of a WebM or a MOV.
+pub(crate) fn conversion(expected: &Expected) -> String {
+    let pixels = match (expected.format, expected.has_alpha) {
+        (Format::Mov, true) => "yuva444p10le",
+        (Format::Mov, false) => "yuv422p10le",
+        (_, true) => "yuva420p",
+        (_, false) => "yuv420p",
+    };
+    // ProRes takes its tags from the frames, and not from the options.
+    let tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
+    format!("scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels},{tags}")
+}
+
 /// Starts an encoder that takes one segment's pictures on its input.
 pub(crate) fn start_segment<'a>(
     run: &'a Run,
@@ -84,12 +98,6 @@ pub(crate) fn start_segment<'a>(
         _ => command.args(["-pix_fmt", "rgba"]),
     };
     command.args(["-framerate", &expected.rate.to_string(), "-i", "pipe:0", "-threads", &threads.to_string()]);
-    let convert = |with_alpha: &str, without: &str| {
-        let pixels = if expected.has_alpha { with_alpha } else { without };
-        // ProRes takes its tags from the frames, and not from the options.
-        let tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
-        format!("scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels},{tags}")
-    };
     let key_interval = expected.rate.frames_in(2.0).to_string();
     match expected.format {
         Format::Mp4 => {
@@ -101,12 +109,12 @@ pub(crate) fn start_segment<'a>(
         Format::Webm => {
             let (deadline, speed, crf) =
                 [("realtime", "8", "28"), ("good", "5", "18"), ("good", "2", "15")][quality as usize];
-            command.args(["-vf", &convert("yuva420p", "yuv420p"), "-c:v", "libvpx-vp9", "-crf", crf, "-b:v", "0"]);
+            command.args(["-vf", &conversion(expected), "-c:v", "libvpx-vp9", "-crf", crf, "-b:v", "0"]);
             command.args(["-deadline", deadline, "-cpu-used", speed, "-row-mt", "1", "-auto-alt-ref", "0"]);
             command.args(["-g", &key_interval]).args(BT709)
         }
         Format::Mov => {
-            command.args(["-vf", &convert("yuva444p10le", "yuv422p10le"), "-c:v", "prores_ks", "-vendor", "apl0"]);
+            command.args(["-vf", &conversion(expected), "-c:v", "prores_ks", "-vendor", "apl0"]);
             command.args(["-profile:v", if expected.has_alpha { "4444" } else { "hq" }, "-qscale:v", "4"]).args(BT709)
         }
         // Lossless, until the whole film has decided the palette.
@@ -170,6 +178,17 @@ pub(crate) fn join(run: &Run, plan: &Plan, folder: &Path, sound: Option<&Path>) 
             set_timescale(command, expected);
         };
         joining(&options, &name)?;
+        // Opus begins with 312 samples of padding. Some FFmpeg releases count it twice, which makes the sound early.
+        if expected.format == Format::Webm && sound.is_some() {
+            let written = probe(run, &OpenFile::at(&folder.join(&name))?, "the video")?;
+            if written.audio.is_some_and(|audio| audio.start < -0.01) {
+                let later = |command: &mut Command| {
+                    options(command);
+                    command.args(["-af", "asetpts=PTS+312/SR/TB"]);
+                };
+                joining(&later, &name)?;
+            }
+        }
     }
     for index in 0..plan.segments.len() {
         std::fs::remove_file(folder.join(segment_name(expected, index)))?;

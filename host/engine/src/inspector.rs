@@ -14,7 +14,7 @@ const FIXES: [(&str, &str); 7] = [
     ("text-clipped", "Give it room, or mark it data-layout-allow-overflow."),
     ("text-covered", "Move one of them, or mark the text data-layout-allow-occlusion."),
     ("text-overlap", "Move one of them, or mark it data-layout-allow-overlap."),
-    ("low-contrast", "Change its colour, or put something behind it."),
+    ("low-contrast", "Change its colour, put something behind it, or mark it data-layout-allow-contrast."),
     ("missing-glyph", "Name a font that has them, such as \"Noto Sans SC\" or \"Noto Color Emoji\"."),
     ("font-swapped", "Bring the font with @font-face, or name one of Google Fonts in font-family."),
 ];

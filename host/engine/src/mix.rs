@@ -113,9 +113,8 @@ fn encode(
     gain: f32,
     mut encoder: Ffmpeg<'_>,
 ) -> Result<Mixed> {
-    let sample_at = |seconds: f64| (seconds * SAMPLE_RATE as f64).round() as usize;
     let mut voices: Vec<Voice<'_>> =
-        tracks.iter().map(|track| Voice { track, decoder: None, has_ended: false }).collect();
+        tracks.iter().map(|track| Voice { track, decoder: None, played: 0, has_ended: false }).collect();
     let [from, to] =
         [expected.first, expected.first + expected.frames].map(|frame| sample_at(expected.rate.time_of(frame)));
     let mut meter = EbuR128::new(2, SAMPLE_RATE as u32, Mode::TRUE_PEAK).expect("stereo at 48 kHz can be measured");
@@ -148,23 +147,35 @@ fn encode(
 struct Voice<'a> {
     track: &'a Track,
     decoder: Option<Samples<'a>>,
+    /// How many samples the decoder has given.
+    played: usize,
     has_ended: bool,
+}
+
+fn sample_at(seconds: f64) -> usize {
+    (seconds * SAMPLE_RATE as f64).round() as usize
 }
 
 impl<'a> Voice<'a> {
     /// The next `count` samples; fewer once the source has ended.
     fn take(&mut self, run: &'a Run, film: &Film<'_>, count: usize) -> Result<Vec<Sample>> {
         let Track { clip, audio } = self.track;
+        // AAC decodes to whole blocks, and that padding would make each round of a loop later than the last.
+        let length = audio.duration.filter(|_| clip.loops && !audio.is_bare_stream);
+        let round =
+            length.map_or(usize::MAX, |length| sample_at((audio.start + length - clip.from).max(0.0) / clip.rate));
         let mut samples = Vec::new();
         while samples.len() < count && !self.has_ended {
             let (mut decoder, is_new) = match self.decoder.take() {
                 Some(decoder) => (decoder, false),
                 None => {
                     let file = open_media(run, film, &clip.url)?;
+                    self.played = 0;
                     (Samples::decode(run, &file, &media_name(&clip.url), audio, clip.from, clip.rate)?, true)
                 }
             };
-            let more = decoder.read(count - samples.len())?;
+            let more = decoder.read((count - samples.len()).min(round - self.played))?;
+            self.played += more.len();
             samples.extend(&more);
             if samples.len() == count {
                 self.decoder = Some(decoder);

@@ -214,11 +214,13 @@ pub fn surprises(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Resul
     Ok(alpha.into_iter().chain(hdr).map(str::to_owned).collect())
 }
 
+/// Asks for 2x2 pixels in whichever of two formats suits the decoded frame. With alpha they take 10 bytes, and not 6.
 fn decodes_with_alpha(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Result<bool> {
-    let mut command = ffmpeg::command(run, Program::Ffprobe)?;
-    command.args(video.alpha_decoder()).args(["-select_streams", "V:0", "-of", "csv=p=0"]);
-    ffmpeg::add_input(command.args(["-show_entries", "frame=pix_fmt", "-read_intervals", "%+#1"]), file)?;
+    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+    ffmpeg::add_input(command.args(video.alpha_decoder()), file)?;
+    command.args(["-map", "0:V:0", "-frames:v", "1", "-vf", "format=yuva420p|yuv420p", "-s", "2x2"]);
+    command.args(["-f", "rawvideo", "pipe:1"]);
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
-    let format = process.line()?.unwrap_or_default();
-    process.finish().map(|()| is_alpha_format(&format))
+    let length = process.read(64)?.len();
+    process.finish().map(|()| length == 10)
 }

@@ -12,8 +12,12 @@ use std::path::Path;
 pub(crate) struct Sheets<'a> {
     pub folder: &'a Path,
     /// One frame in so many gets a tile.
-    pub every: u32,
+    pub every: f64,
     pub frames: u32,
+}
+
+fn tile_count(frames: u32, every: f64) -> u32 {
+    (f64::from(frames.saturating_sub(1)) / every) as u32 + 1
 }
 
 /// They are numbered from 1.
@@ -37,11 +41,11 @@ pub(crate) fn watch(
     let mut graph = format!("[0:V:0]{flatten}split[a][b];[a]scale={width}:{height}:flags=area,format=gray[grey];[b]");
     graph += &match sheets {
         Some(Sheets { every, frames, .. }) => {
-            let tiles = frames.div_ceil(every).clamp(1, 36);
+            let tiles = tile_count(frames, every).min(36);
             let small = "scale=384:384:force_original_aspect_ratio=decrease:force_divisible_by=2:out_color_matrix=bt601:out_range=pc";
             let grid = format!("tile={}x{}:padding=4:margin=4:color=gray", tiles.min(6), tiles.div_ceil(6));
             format!(
-                "select=not(mod(n\\,{every})),pad=max(iw\\,ih/96):max(ih\\,iw/96),{small},format=yuvj420p,{grid}[sheets]"
+                "select=lt(mod(n\\,{every})\\,1),pad=max(iw\\,ih/96):max(ih\\,iw/96),{small},format=yuvj420p,{grid}[sheets]"
             )
         }
         None => "nullsink".to_owned(),
@@ -80,13 +84,14 @@ pub fn review(run: &Run, file: &OpenFile, name: &str, sheets: Option<(&Folder, &
         info.video.as_ref().zip(info.duration).and_then(|(video, seconds)| Some((video, seconds, video.frame_rate?)));
     let (video, seconds, rate) = found.ok_or_else(|| Code::MediaUnreadable.with(format!("{name} is not a video")))?;
     let scratch = Scratch::new()?;
-    let every = sheets.map_or(1, |(.., per_second)| (rate / per_second).round().max(1.0) as u32);
+    // In 64ths, so that FFmpeg and `tile_count` round alike.
+    let every = sheets.map_or(1.0, |(.., per_second)| ((rate / per_second).clamp(1.0, 1e6) * 64.0).round() / 64.0);
     let wanted = sheets.map(|_| Sheets { folder: scratch.path(), every, frames: (seconds * rate).ceil() as u32 });
     let motion = watch(run, file, name, video, rate, wanted)?;
     let mut made = Vec::new();
     if let Some((folder, stem, _)) = sheets {
-        let span = f64::from(36 * every) / rate;
-        for number in 1..=motion.frames.div_ceil(36 * every) {
+        let span = 36.0 * every / rate;
+        for number in 1..=tile_count(motion.frames, every).div_ceil(36) {
             let name = format!("{stem}-{}", sheet_name(number));
             folder.copy(&OpenFile::at(&scratch.path().join(sheet_name(number)))?, &name, u64::MAX)?;
             made.push((name, span * f64::from(number - 1), motion.duration.min(span * f64::from(number))));

@@ -51,11 +51,11 @@ impl<'a> Samples<'a> {
     }
 }
 
-/// Each channel's power in each 25 ms, below about 5 kHz. Encoders keep that, and may drop what is higher.
+/// Each channel's power in each 25 ms, from about 75 Hz to 5 kHz. Encoders keep that, and may drop the rest.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Envelope {
     energy: Vec<Sample>,
-    filtered: [Sample; 2],
+    filtered: [Sample; 3],
     pub samples: usize,
 }
 
@@ -68,7 +68,9 @@ impl Envelope {
             for (channel, value) in sample.iter().enumerate() {
                 self.filtered[0][channel] += 0.4 * (value - self.filtered[0][channel]);
                 self.filtered[1][channel] += 0.4 * (self.filtered[0][channel] - self.filtered[1][channel]);
-                self.energy[self.samples / Self::WINDOW][channel] += self.filtered[1][channel].powi(2);
+                self.filtered[2][channel] += 0.01 * (self.filtered[1][channel] - self.filtered[2][channel]);
+                let band = self.filtered[1][channel] - self.filtered[2][channel];
+                self.energy[self.samples / Self::WINDOW][channel] += band.powi(2);
             }
             self.samples += 1;
         }

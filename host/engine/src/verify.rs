@@ -1,5 +1,6 @@
 //! Verification: the file is read back, and compared with the plan, the mix, and stills from a browser of its own.
 
+use crate::encoder::conversion;
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::inspector::Inspector;
 use crate::mix::Mixed;
@@ -31,6 +32,8 @@ const MAX_LEVEL_ERROR: f32 = 5.0;
 const CROSSTALK: f32 = 15.0;
 /// The most frames whose fonts are inspected.
 const MAX_INSPECTED: u32 = 120;
+
+const TO_RGBA: &str = "scale=flags=accurate_rnd+full_chroma_int,format=rgba";
 
 type Stills = Vec<(u32, Thumbnail)>;
 
@@ -69,6 +72,9 @@ pub(crate) fn fresh_stills(
         if plan.samples.contains(&frame) {
             page.show(frame)?;
             page.capture(&mut picture)?;
+            if [Format::Webm, Format::Mov].contains(&plan.expected.format) {
+                subsample(run, &plan.expected, &mut picture, folder)?;
+            }
             stills.push((frame, picture.thumbnail()));
         } else {
             page.settle(frame)?;
@@ -76,6 +82,26 @@ pub(crate) fn fresh_stills(
         inspector.frame(&mut page, frame, None)?;
     }
     Ok((stills, inspector.findings()))
+}
+
+/// Takes an RGBA still to the video's pixel format and back, since that alone changes fine coloured detail.
+fn subsample(run: &Run, expected: &Expected, picture: &mut Picture, folder: &Path) -> Result<()> {
+    std::fs::write(folder.join("still.rgba"), &picture.bytes)?;
+    let size = format!("{}x{}", expected.width, expected.height);
+    let filter = format!("{},{TO_RGBA}", conversion(expected));
+    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+    command.current_dir(folder).args(["-f", "rawvideo", "-pix_fmt", "rgba", "-s", &size, "-i", "still.rgba"]);
+    command.args(["-vf", &filter, "-f", "rawvideo", "pipe:1"]);
+    read_picture(Ffmpeg::start(run, command, Code::VerificationFailed, "converting a still")?, picture)
+}
+
+fn read_picture(mut process: Ffmpeg<'_>, picture: &mut Picture) -> Result<()> {
+    let bytes = process.read(picture.bytes.len())?;
+    if bytes.len() < picture.bytes.len() {
+        return Err(process.failure("it gave no whole frame"));
+    }
+    picture.bytes = bytes;
+    Ok(())
 }
 
 /// Leaves a contact sheet beside the video. `stills` is called last, since it waits for them.
@@ -93,8 +119,8 @@ pub(crate) fn verify(
     };
     let Some(video) = &info.video else { return Ok((vec![equal("codec", "no picture".into(), "one".into())], None)) };
     let mut checks = streams(&info, video, expected, mixed.is_some());
-    let sheets =
-        Sheets { folder: path.parent().unwrap_or(path), every: expected.frames.div_ceil(36), frames: expected.frames };
+    let every = f64::from(expected.frames.div_ceil(36));
+    let sheets = Sheets { folder: path.parent().unwrap_or(path), every, frames: expected.frames };
     let motion = watch(run, &OpenFile::at(path)?, "the video", video, expected.rate.per_second(), Some(sheets));
     let counted = motion.as_ref().map_err(Clone::clone).map(|motion| {
         equal("picture_decodes", format!("{} frames", motion.frames), format!("{} frames", expected.frames))
@@ -162,16 +188,12 @@ fn seek(run: &Run, path: &Path, video: &Video, expected: &Expected, frame: u32) 
     command.args(video.alpha_decoder()).args(["-seek_timestamp", "1", "-ss", &format!("{time:.6}")]);
     ffmpeg::add_input(&mut command, &OpenFile::at(path)?)?;
     if expected.format != Format::Mp4 {
-        command.args(["-vf", "scale=flags=accurate_rnd+full_chroma_int,format=rgba"]);
+        command.args(["-vf", TO_RGBA]);
     }
     command.args(["-map", "0:v:0", "-frames:v", "1", "-f", "rawvideo", "pipe:1"]);
-    let mut process = Ffmpeg::start(run, command, Code::VerificationFailed, format!("seeking to frame {frame}"))?;
+    let process = Ffmpeg::start(run, command, Code::VerificationFailed, format!("seeking to frame {frame}"))?;
     let mut picture = Picture::new(expected);
-    let bytes = process.read(picture.bytes.len())?;
-    if bytes.len() < picture.bytes.len() {
-        return Err(process.failure("it gave no whole frame"));
-    }
-    picture.bytes = bytes;
+    read_picture(process, &mut picture)?;
     Ok(picture.thumbnail())
 }
 

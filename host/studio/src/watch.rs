@@ -44,7 +44,7 @@ fn stamp(entry: Option<Entry>) -> u64 {
 }
 
 fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'static str>) {
-    let Some(path) = film else { return drop(sender.blocking_send("film")) };
+    let Some(path) = film else { return sender.blocking_send("film").unwrap_or_default() };
     let _viewing = File::open(path).and_then(|folder| folder.lock_shared().map(|()| folder));
     let (mut told, mut last, mut statuses, mut read_at) = ([None; 4], fingerprint(path), 0, Instant::now());
     while !sender.is_closed() {

@@ -127,7 +127,10 @@ fn families_that_a_film_does_not_bring_are_supplied() {
     let css = "@font-face { font-family: Own } :root { --a: 'Menlo'; --b: Lato } p { font-family: var(--a), own, Open Sans } i { font: 9px Oswald; font-family: system-ui }";
     let families = report(format!("<html>{ROOT}<style>{css}</style>")).outline.families;
     let pairs: Vec<_> = families.iter().map(|family| (&*family.name, &*family.font)).collect();
-    assert_eq!(pairs, [("Inter", "Inter"), ("Menlo", "JetBrains Mono"), ("Open Sans", "Open Sans")]);
+    assert_eq!(
+        pairs,
+        [("Inter", "Inter"), ("Menlo", "JetBrains Mono"), ("Open Sans", "Open Sans"), ("Oswald", "Oswald")]
+    );
 }
 
 #[test]
@@ -157,7 +160,8 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 
 #[test]
 fn the_runtime_goes_first_and_keeps_the_documents_mode() {
-    assert!(rewritten("<!-- a -->\n<!DOCTYPE html>\n<p>").starts_with("<!-- a -->\n<!DOCTYPE html>S\n<p"));
+    assert!(rewritten("\n<!DOCTYPE html>\n<p>").starts_with("\n<!DOCTYPE html>S\n<p"));
+    assert!(rewritten("<!-- a -->\n<!DOCTYPE html>\n<p>").starts_with("<!doctype html>S<style>"));
     assert!(rewritten("<HTML><p>").starts_with("S<HTML"));
     assert!(rewritten("<p>").starts_with("<!doctype html>S<style>"));
 }
