@@ -36,7 +36,8 @@ lint: setup
 
 bench: build
 	@scripts/setup.sh bench
-	node bench/store.mjs; store=$$?; node bench/render.mjs && exit $$store
+	@scripts/setup.sh test
+	missed=0; for name in store studio flatness render; do node bench/$$name.mjs || missed=1; done; exit $$missed
 
 parity: build
 	@scripts/setup.sh bench

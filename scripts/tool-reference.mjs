@@ -64,10 +64,20 @@ function table(title, schema, shared) {
 
 /** @param {Record<string, any>} grants @returns {string} */
 function describeGrants(grants) {
-  const { folders = {}, arguments: paths = {}, programs = {}, media = [], http = [], connection = [], ...small } = grants;
+  const {
+    folders = {},
+    arguments: paths = {},
+    programs = {},
+    media = [],
+    http = [],
+    connection = [],
+    ...small
+  } = grants;
   /** @type {string[]} */
   const commands = Object.entries(programs).flatMap(([label, { commands }]) =>
-    commands.length === 0 ? `stopping \`${label}\`` : commands.map((/** @type {Schema} */ one) => `\`${label} ${one.subcommand}\``),
+    commands.length === 0
+      ? `stopping \`${label}\``
+      : commands.map((/** @type {Schema} */ one) => `\`${label} ${one.subcommand}\``),
   );
   return [
     ...Object.entries(folders).map(([label, access]) => `${access} \`${label}\``),
@@ -91,7 +101,10 @@ export function toolReference(descriptors) {
   ];
   for (const { name, description, inputSchema, outputSchema } of descriptors) {
     parts.push(`## ${name}`, description, `Grants: ${describeGrants(grants.get(name) ?? {})}.`);
-    parts.push(table("Input", inputSchema, shared), outputSchema ? table("Result", outputSchema, shared) : "Result: JSON text and an image, with no schema.");
+    parts.push(
+      table("Input", inputSchema, shared),
+      outputSchema ? table("Result", outputSchema, shared) : "Result: JSON text and an image, with no schema.",
+    );
   }
   parts.push("## Shared objects");
   for (const [name, schema] of shared) parts.push(`### ${name}`, table("Field", schema, shared));

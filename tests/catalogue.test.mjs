@@ -20,7 +20,10 @@ const copying = (templateId) => creating({ projectType: "template", templateId }
 /** The result, with the index's `lines` and the ids in it that are not built in. */
 async function list(client) {
   const result = await client.call("motion_list_templates");
-  const lines = readFileSync(result.indexPath, "utf8").trimEnd().split("\n").map((line) => JSON.parse(line));
+  const lines = readFileSync(result.indexPath, "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   const ids = lines.map((line) => line.templateId);
   assert.deepEqual([ids.length, ids.filter((id) => BUILT_IN.includes(id)).sort()], [result.total, BUILT_IN]);
   return { ...result, lines, remote: ids.filter((id) => !BUILT_IN.includes(id)) };
@@ -48,7 +51,10 @@ test("each built-in template is got with no list first, and makes a project with
     const { template, files, instructions } = await client.call(GET, { templateId });
     assert.deepEqual(template, { templateId, kind: "template", ...JSON.parse(source("template.json")) });
     assert.equal(instructions, String(source("TEMPLATE.md")));
-    assert.deepEqual(files, files.map(({ path }) => listed(path, source(path))));
+    assert.deepEqual(
+      files,
+      files.map(({ path }) => listed(path, source(path))),
+    );
     const { projectId, project } = await client.create({ projectType: "template", templateId });
     assert.deepEqual(project.files, files.map(({ path }) => path).sort());
     assert.ok(!project.files.includes("template.json"));
@@ -63,7 +69,11 @@ test("each built-in template is got with no list first, and makes a project with
 
 test("the list takes no arguments, and gives an index of the built-in templates", async (t) => {
   const client = await connect(makePlace(t));
-  for (const [name, value] of [["query", "title"], ["cursor", null], ["constructor", 1]]) {
+  for (const [name, value] of [
+    ["query", "title"],
+    ["cursor", null],
+    ["constructor", 1],
+  ]) {
     const error = await client.refused("INVALID_ARGUMENT", "motion_list_templates", { [name]: value });
     assert.match(error.message, new RegExp(name));
   }
@@ -120,7 +130,10 @@ test("each URL has a cache and an index of its own", async (t) => {
   await second.call(GET, { templateId: "second" });
   web.goOffline();
   const lists = [await list(client), await list(second), await list(unseen), await list(await connect(place))];
-  assert.deepEqual(lists.map(({ remote }) => remote), [["card"], ["second"], [], []]);
+  assert.deepEqual(
+    lists.map(({ remote }) => remote),
+    [["card"], ["second"], [], []],
+  );
   assert.match(lists[2].warning, /only built-in/);
   assert.match(readFileSync(first.indexPath, "utf8"), /"card"/);
 });
@@ -199,7 +212,12 @@ test("a file of another hash or size fails, and leaves no half-made project", as
   const wrongSize = entry("card", files);
   wrongSize.files.at(-1).size++;
   const right = entry("card", files);
-  for (const [made, served] of [[right, "wrong"], [right, "rig"], [right, "right, and more"], [wrongSize, "right"]]) {
+  for (const [made, served] of [
+    [right, "wrong"],
+    [right, "rig"],
+    [right, "right, and more"],
+    [wrongSize, "right"],
+  ]) {
     writeFiles(site, { "card/z.css": served });
     publish(made);
     assert.match((await client.refused("TEMPLATE_HASH_MISMATCH", CREATE, copying("card"))).message, /z\.css/);
@@ -252,7 +270,10 @@ test("a reference video can be watched and referred to, but not copied", async (
   const { place, client, entry, publish } = await setUp(t);
   const video = readFileSync(synthesize(join(place.root, "clip.mp4"), "testsrc2=s=64x48:d=0.2"));
   publish(entry("card"), entry("clip", { "clip.mp4": video }, { kind: "reference_video" }));
-  assert.deepEqual((await list(client)).lines.slice(-2).map(({ kind }) => kind), ["template", "reference_video"]);
+  assert.deepEqual(
+    (await list(client)).lines.slice(-2).map(({ kind }) => kind),
+    ["template", "reference_video"],
+  );
   const { files, instructions } = await client.call(GET, { templateId: "clip" });
   assert.deepEqual([readFileSync(files[0].localPath), instructions], [video, ""]);
 

@@ -18,7 +18,6 @@ const declaring = (defaults) => {
   const list = Object.entries(defaults).map(([id, value]) => ({ id, type: typeof value, label: id, default: value }));
   return `data-composition-variables='${JSON.stringify(list)}'`;
 };
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const svg = (width) =>
   `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="6"><rect width="${width}" height="6" fill="#fff"/></svg>`;
 

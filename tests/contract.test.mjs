@@ -118,7 +118,10 @@ async function spoilEveryCall(t, spoil) {
       resolveComments: [{ id: comment(created.project.directory, { t: null }), note: "Done." }],
     }),
   );
-  const { job } = await call("motion_export_request", client.exportInput(edited, { quality: "draft", range: { start: 0, end: 0.1 }, variables: {} }));
+  const { job } = await call(
+    "motion_export_request",
+    client.exportInput(edited, { quality: "draft", range: { start: 0, end: 0.1 }, variables: {} }),
+  );
   assert.equal((await client.ended(job)).state, "completed");
   const verdict = { ...review, versionId: job.versionId };
   await call("motion_export_request", request({ action: "record_review", jobId: job.id, review: verdict }));

@@ -43,10 +43,17 @@ const outcomes = ({ items }) => items.map((item) => item.error?.code ?? item.pat
 /** Asserts that every item but the last failed with a reason and no asset, and that the last was imported. */
 function assertOnlyLastImported(result) {
   const bad = result.items.slice(0, -1);
-  assert.deepEqual(bad.filter((item) => !item.error).map((item) => basename(item.itemId)), [], "these were imported");
+  assert.deepEqual(
+    bad.filter((item) => !item.error).map((item) => basename(item.itemId)),
+    [],
+    "these were imported",
+  );
   for (const item of bad) assert.deepEqual(Object.keys(item).sort(), ["error", "itemId"]);
   assert.equal(result.status, "partial");
-  assert.deepEqual(result.version.filePaths.filter((path) => path !== "index.html"), [result.items.at(-1).path]);
+  assert.deepEqual(
+    result.version.filePaths.filter((path) => path !== "index.html"),
+    [result.items.at(-1).path],
+  );
 }
 
 test("each accepted type is judged by its content, whatever its extension says", async (t) => {
@@ -73,7 +80,10 @@ test("each accepted type is judged by its content, whatever its extension says",
     return { real, source, mimeType, specs };
   });
   const result = await bring(...types.map(({ source }) => source));
-  assert.deepEqual(outcomes(result), types.map(({ real }) => `assets/is-${real}.${real}`));
+  assert.deepEqual(
+    outcomes(result),
+    types.map(({ real }) => `assets/is-${real}.${real}`),
+  );
   assert.equal(result.status, "completed");
   for (const [index, { real, source, mimeType, specs }] of types.entries()) {
     const [item, bytes] = [result.items[index], fs.readFileSync(source)];
@@ -119,7 +129,10 @@ test("any name imports, to a path in assets/ that works unescaped in a URL", asy
   const named = ["logo", "../../escape.png", "???"].map((name) => ({ itemId: name, sourcePath: source, name }));
   const result = await bring(...Object.keys(names).map((name) => put(name, fs.readFileSync(source))), ...named);
   const expected = [...Object.values(names), "logo.png", "escape.png", "asset.png"];
-  assert.deepEqual(outcomes(result), expected.map((name) => `assets/${name}`));
+  assert.deepEqual(
+    outcomes(result),
+    expected.map((name) => `assets/${name}`),
+  );
   assert.deepEqual(fs.readdirSync(inFilm("assets")).sort(), expected.sort());
 });
 
@@ -258,16 +271,22 @@ test("loudness, peak and spans match known signals", async (t) => {
   // By ITU-R BS.1770, a 997 Hz sine in both channels reads its peak level in LUFS, and in one channel 3 LU less.
   const sine = "0.1*sin(2*PI*997*t)";
   const signal = (name, expression) => make(name, `aevalsrc='${expression}':s=44100:d=4`);
-  const [both, left, phrases, silence] = (await bring(
-    signal("both.wav", `${sine}|${sine}`),
-    signal("left.flac", `${sine}|0`),
-    signal("phrases.wav", `${sine}*(between(t,0.5,1)+between(t,1.1,1.5)+between(t,2.5,3))`),
-    signal("silence.wav", "0"),
-  )).items.map((item) => item.specs);
+  const [both, left, phrases, silence] = (
+    await bring(
+      signal("both.wav", `${sine}|${sine}`),
+      signal("left.flac", `${sine}|0`),
+      signal("phrases.wav", `${sine}*(between(t,0.5,1)+between(t,1.1,1.5)+between(t,2.5,3))`),
+      signal("silence.wav", "0"),
+    )
+  ).items.map((item) => item.specs);
   assertNear([both.loudnessLufs, both.peakDbfs, left.loudnessLufs, left.peakDbfs], [-20, -20, -23, -20], 0.15);
   assert.deepEqual([both.soundSpans, both.sampleRate, both.channels], [[{ start: 0, end: 4 }], 44100, 2]);
   assert.equal(phrases.soundSpans.length, 2, "a breath does not split a span");
-  assertNear(phrases.soundSpans.flatMap(({ start, end }) => [start, end]), [0.5, 1.5, 2.5, 3], 0.021);
+  assertNear(
+    phrases.soundSpans.flatMap(({ start, end }) => [start, end]),
+    [0.5, 1.5, 2.5, 3],
+    0.021,
+  );
   assert.deepEqual([silence.hasAudio, silence.soundSpans, silence.loudnessLufs], [true, [], undefined]);
 });
 
@@ -338,5 +357,8 @@ test("a photo's size is as it is shown, after its EXIF rotation", async (t) => {
   const bytes = fs.readFileSync(upright);
   const turned = put("turned.jpg", Buffer.concat([bytes.subarray(0, 2), orientation6, bytes.subarray(2)]));
   const { items } = await bring(upright, turned);
-  assert.deepEqual(items.map(({ specs }) => `${specs.width}x${specs.height}`), ["64x48", "48x64"]);
+  assert.deepEqual(
+    items.map(({ specs }) => `${specs.width}x${specs.height}`),
+    ["64x48", "48x64"],
+  );
 });

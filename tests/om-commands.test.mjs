@@ -1,6 +1,15 @@
 // The commands that om has too, on a plain folder, and the comments under the motion_* tools.
 import assert from "node:assert/strict";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect, expecting } from "./support/client.mjs";
@@ -54,17 +63,32 @@ test("a comment is claimed, answered, reopened and cancelled, in om's log", asyn
   assert.deepEqual([waited.status, waited.stdout], [3, "no comments before timeout\n"]);
   const id = comment(path);
   const text = await ok("inbox", "--wait", "--agent", "one");
-  assert.ok(text.startsWith(`COMMENT ${id}  (0.70s, scene "second", on #box, at x=220 y=120 of 320×180)\n“Make it bigger”`), text);
+  assert.ok(
+    text.startsWith(`COMMENT ${id}  (0.70s, scene "second", on #box, at x=220 y=120 of 320×180)\n“Make it bigger”`),
+    text,
+  );
   assert.match(text, /SOURCE .*index\.html\n(.*\n)* {2}6: <p data-om-id="box"/);
-  assert.deepEqual((await json("inbox")).map(({ status, agent }) => [status, agent]), [["working", "one"]]);
+  assert.deepEqual(
+    (await json("inbox")).map(({ status, agent }) => [status, agent]),
+    [["working", "one"]],
+  );
   assert.equal(await ok("done", "--note", "--a=b", id, path), `done ${id}\n`);
   assert.deepEqual([await json("inbox"), (await json("inbox", "--all"))[0].note], [[], "--a=b"]);
   await ok("reopen", id, "--note", "More");
   const again = await json("inbox", "--wait");
   assert.deepEqual([again.id, again.status, again.text, again.note], [id, "pending", "Make it bigger", null]);
-  assert.deepEqual(again.thread.map(({ who, text }) => [who, text]), [["agent", "--a=b"], ["user", "More"]]);
+  assert.deepEqual(
+    again.thread.map(({ who, text }) => [who, text]),
+    [
+      ["agent", "--a=b"],
+      ["user", "More"],
+    ],
+  );
   await ok("cancel", id);
-  assert.deepEqual(events(path).map(({ type }) => type), ["comment", "claim", "done", "reopen", "claim", "cancel"]);
+  assert.deepEqual(
+    events(path).map(({ type }) => type),
+    ["comment", "claim", "done", "reopen", "claim", "cancel"],
+  );
   await fails(/no comment cffffff/, "done", "cffffff");
 });
 
@@ -74,7 +98,13 @@ test("a log with a BOM, CRLF, a foreign line and a torn end loses no comment", a
   writeFileSync(logOf(path), `\ufeff${readFileSync(logOf(path), "utf8").replaceAll("\n", "\r\n")}{"type":"later"}\n`);
   appendFileSync(logOf(path), '{"type":"comm');
   await ok("done", ids[0]);
-  assert.deepEqual((await json("inbox", "--all")).map(({ id, status }) => [id, status]), [[ids[0], "done"], [ids[1], "pending"]]);
+  assert.deepEqual(
+    (await json("inbox", "--all")).map(({ id, status }) => [id, status]),
+    [
+      [ids[0], "done"],
+      [ids[1], "pending"],
+    ],
+  );
 });
 
 test("waiters never share a comment, and a claim comes back when its lease ends", async (t) => {
@@ -94,7 +124,10 @@ test("waiters never share a comment, and a claim comes back when its lease ends"
 test("look writes a comment's frame and its close-up, and render numbers its videos", async (t) => {
   const { path, ok, fails } = setUp(t);
   const printed = await ok("look", comment(path));
-  const [, frame, zoom] = /^frame at 0\.70s — .*\n {2}(.*\/frame\.png)\n {2}(.*\/zoom\.png) {3}\(close-up 80×45 at 2x around x=220 y=120\)\n$/.exec(printed);
+  const [, frame, zoom] =
+    /^frame at 0\.70s — .*\n {2}(.*\/frame\.png)\n {2}(.*\/zoom\.png) {3}\(close-up 80×45 at 2x around x=220 y=120\)\n$/.exec(
+      printed,
+    );
   assertColour(frames(frame)[0].at(10, 10), BLUE);
   assert.deepEqual([probe(zoom).video.width, probe(zoom).video.height], [160, 90]);
   assertColour(frames(zoom)[0].at(44, 45), GREEN);
@@ -113,8 +146,14 @@ test("look writes a comment's frame and its close-up, and render numbers its vid
 test("share takes the first 10 s and the last 1.6 s, or a range, and shrinks a GIF that is too large", async (t) => {
   const { path, ok, fails } = setUp(t);
   mkdirSync(join(path, "out"));
-  synthesize(join(path, "out/a (1).mp4"), "color=red:64x36:d=14,drawbox=c=lime:t=fill:enable='gte(t,10.1)',drawbox=c=blue:t=fill:enable='gte(t,12.3)'");
-  assert.match(await ok("share"), /^share {4}.*\/out\/share\n {2}out\/share\/a \(1\)\.gif +0\.0-10\.0s \+ 12\.4-14\.0s, 64px 15 fps/);
+  synthesize(
+    join(path, "out/a (1).mp4"),
+    "color=red:64x36:d=14,drawbox=c=lime:t=fill:enable='gte(t,10.1)',drawbox=c=blue:t=fill:enable='gte(t,12.3)'",
+  );
+  assert.match(
+    await ok("share"),
+    /^share {4}.*\/out\/share\n {2}out\/share\/a \(1\)\.gif +0\.0-10\.0s \+ 12\.4-14\.0s, 64px 15 fps/,
+  );
   const gif = join(path, "out/share/a (1).gif");
   const seen = frames(gif, "fps=5");
   assertNear(seen.length, 58, 1);
@@ -123,7 +162,12 @@ test("share takes the first 10 s and the last 1.6 s, or a range, and shrinks a G
   await ok("share", "--from", "11", "--to", "12");
   frames(gif).forEach((frame) => assertColour(frame.at(9, 9), GREEN));
   await fails(/not a part of the video/, "share", "--from", "14");
-  const noise = synthesize(join(path, "../noise.mp4"), "color=gray:960x540:d=1.5:r=15,noise=alls=100:allf=t", "-preset", "ultrafast");
+  const noise = synthesize(
+    join(path, "../noise.mp4"),
+    "color=gray:960x540:d=1.5:r=15,noise=alls=100:allf=t",
+    "-preset",
+    "ultrafast",
+  );
   assert.match(await ok("share", "--video", noise), / (800|640|520)px 15 fps, [\d.]+ MB\n/);
   assert.ok(statSync(join(path, "out/share/noise.gif")).size <= 10_000_000);
 });
@@ -138,11 +182,19 @@ test("a plain folder's history holds each state that a command or the Studio saw
   renameSync(path, moved);
   const studio = await startStudio(place, moved, "--port", "0");
   assert.match(studio.printed, new RegExp(`\nproject ${moved}\n\nAgent loop: `));
-  const tool = async (name, input) => (await fetch(`${studio.base}/tools/${name}`, { method: "POST", body: JSON.stringify(input) })).json();
+  const tool = async (name, input) =>
+    (await fetch(`${studio.base}/tools/${name}`, { method: "POST", body: JSON.stringify(input) })).json();
   const [second, first] = (await tool("motion_list_versions", {})).versions;
   assert.deepEqual([first.filePaths, second.filePaths], [["index.html"], ["index.html", "notes/a.txt"]]);
-  await tool("motion_restore_version", { requestId: "r", versionId: first.versionId, ...expecting({ revision: second.revision, version: second }) });
-  assert.deepEqual([readFileSync(join(moved, "index.html"), "utf8"), readdirSync(moved).sort()], [PAGE, [".motionbox", ".om", "index.html"]]);
+  await tool("motion_restore_version", {
+    requestId: "r",
+    versionId: first.versionId,
+    ...expecting({ revision: second.revision, version: second }),
+  });
+  assert.deepEqual(
+    [readFileSync(join(moved, "index.html"), "utf8"), readdirSync(moved).sort()],
+    [PAGE, [".motionbox", ".om", "index.html"]],
+  );
   assert.equal(existsSync(place.data), false);
 });
 
@@ -164,7 +216,10 @@ test("under the motion_* tools a comment ends a wait, has its frame, and is answ
   const waiting = client.get(saved, { waitSeconds: 45, include: ["comments"] });
   const id = comment(directory, { source: { file: "index.html", line: 6 }, versionId: saved.version.versionId });
   const [first] = (await waiting).comments;
-  assert.deepEqual([first.id, first.time, first.line, first.versionId, first.status], [id, 0.7, 6, saved.version.versionId, "working"]);
+  assert.deepEqual(
+    [first.id, first.time, first.line, first.versionId, first.status],
+    [id, 0.7, 6, saved.version.versionId, "working"],
+  );
   assertColour(frames(first.framePath)[0].at(10, 10), BLUE);
   const others = [comment(directory, { t: 9 }), comment(directory, { t: 0 })];
   const [, late, early] = (await client.get(saved)).comments;
@@ -173,11 +228,23 @@ test("under the motion_* tools a comment ends a wait, has its frame, and is answ
 
   const input = { projectId: saved.projectId, requestId: "r", ...expecting(saved) };
   const files = [{ path: "a.txt", content: "a" }];
-  await client.refused("COMMENT_NOT_FOUND", "motion_edit_project", { ...input, files, resolveComments: [{ id }, { id: "cffffff" }] });
+  await client.refused("COMMENT_NOT_FOUND", "motion_edit_project", {
+    ...input,
+    files,
+    resolveComments: [{ id }, { id: "cffffff" }],
+  });
   for (const replayed of [undefined, true]) {
     const answered = await client.call("motion_edit_project", { ...input, resolveComments: [{ id, note: "Done" }] });
     assert.deepEqual([answered.changed, answered.resolvedComments, answered.replayed], [false, [id], replayed]);
   }
-  assert.deepEqual(events(directory).filter(({ type }) => type === "done").map(({ note }) => note), ["Done"]);
-  assert.deepEqual((await client.get(saved)).comments.map((one) => one.id), others);
+  assert.deepEqual(
+    events(directory)
+      .filter(({ type }) => type === "done")
+      .map(({ note }) => note),
+    ["Done"],
+  );
+  assert.deepEqual(
+    (await client.get(saved)).comments.map((one) => one.id),
+    others,
+  );
 });

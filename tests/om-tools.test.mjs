@@ -19,9 +19,15 @@ async function setUp(t, args = OM, page = PAGE) {
 test("the profile is exactly its 11 tools, of which two need approval", async (t) => {
   const { client } = await setUp(t);
   const { profiles } = JSON.parse(readFileSync(join(ROOT, "shared/mcp-profiles.json"), "utf8"));
-  assert.deepEqual([client.tools.length, ...client.tools.map(({ name }) => name)], [11, ...profiles.om.map(({ name }) => name)]);
+  assert.deepEqual(
+    [client.tools.length, ...client.tools.map(({ name }) => name)],
+    [11, ...profiles.om.map(({ name }) => name)],
+  );
   const asking = client.tools.filter(({ annotations }) => annotations.destructiveHint || annotations.openWorldHint);
-  assert.deepEqual(asking.map(({ name }) => name), ["om_studio_start", "om_render"]);
+  assert.deepEqual(
+    asking.map(({ name }) => name),
+    ["om_studio_start", "om_render"],
+  );
   await client.refused("MCP_TOOL_NOT_EXPOSED", "motion_get_project", {});
 });
 
@@ -30,7 +36,14 @@ test("a path lies in a workspace or is a project's film, and om_new overwrites n
   const outside = writeFiles(join(place.root, "outside"), { "index.html": PAGE });
   symlinkSync(outside, join(place.workspace, "link"));
   const { directory } = (await client.create()).project;
-  for (const refused of [outside, "../outside", "link", `${path}/../../outside`, join(directory, "../history"), "absent/../../escape"]) {
+  for (const refused of [
+    outside,
+    "../outside",
+    "link",
+    `${path}/../../outside`,
+    join(directory, "../history"),
+    "absent/../../escape",
+  ]) {
     await client.refused("PATH_NOT_ALLOWED", "om_new", { path: refused });
     await client.refused("PATH_NOT_ALLOWED", "om_inbox_next", { path: refused, timeout_s: 0 });
   }
@@ -39,10 +52,15 @@ test("a path lies in a workspace or is a project's film, and om_new overwrites n
     assert.equal((await client.call("om_inbox_next", { path: allowed, timeout_s: 0 })).timed_out, true);
     await client.refused("FILM_EXISTS", "om_new", { path: allowed });
   }
-  assert.deepEqual([readFileSync(join(path, "index.html"), "utf8"), existsSync(join(directory, ".motionbox"))], [PAGE, false]);
+  assert.deepEqual(
+    [readFileSync(join(path, "index.html"), "utf8"), existsSync(join(directory, ".motionbox"))],
+    [PAGE, false],
+  );
   for (const template of (await client.call("om_templates")).templates) {
     const made = await client.call("om_new", { path: `--a/${template}`, template });
-    const [copy, source] = [made.path, join(ROOT, "shared/templates", template)].map((top) => readFileSync(join(top, "index.html")));
+    const [copy, source] = [made.path, join(ROOT, "shared/templates", template)].map((top) =>
+      readFileSync(join(top, "index.html")),
+    );
     assert.deepEqual([made.path, copy], [join(place.workspace, "--a", template), source]);
   }
 });
@@ -66,7 +84,9 @@ test("a second start gives the first Studio, and none outlives a stop, the conne
 test("a wait sends progress, loses nothing when it is cancelled, and its claim ends with the server", async (t) => {
   const { place, path, client } = await setUp(t);
   const abort = new AbortController();
-  await assert.rejects(client.attempt("om_inbox_next", { path }, { signal: abort.signal, onprogress: () => abort.abort() }));
+  await assert.rejects(
+    client.attempt("om_inbox_next", { path }, { signal: abort.signal, onprogress: () => abort.abort() }),
+  );
   const id = comment(path);
   assert.equal((await client.call("om_inbox_next", { path })).comment.id, id);
   const other = await connect(place, { args: OM });
@@ -82,7 +102,10 @@ test("om_look gives the comment's frame as an image, and any message arrives int
   await client.refused("INVALID_ARGUMENT", "om_look", { path, id, at: 0 });
   await client.call("om_inbox_next", { path });
   const look = async (input) => {
-    const { content, structuredContent } = await client.mcp.callTool({ name: "om_look", arguments: { path, ...input } });
+    const { content, structuredContent } = await client.mcp.callTool({
+      name: "om_look",
+      arguments: { path, ...input },
+    });
     assert.deepEqual([structuredContent, content[1]?.mimeType], [undefined, "image/png"], content[0].text);
     writeFileSync(join(place.root, "frame.png"), content[1].data, "base64");
     return { ...JSON.parse(content[0].text), frame: frames(join(place.root, "frame.png"))[0] };
@@ -100,7 +123,10 @@ test("om_look gives the comment's frame as an image, and any message arrives int
 test("qa finds a flash in a draft, and then in the render; check's errors are a result", async (t) => {
   const { path, client } = await setUp(t, OM, film(fill("black") + fill("white", 0.5, 1 / 30)));
   const flash = ({ findings, passed, video }) => [findings.find(({ code }) => code === "flash").t, passed, video];
-  assert.deepEqual([flash(await client.call("om_qa", { path })), existsSync(join(path, "out"))], [[0.5, false, null], false]);
+  assert.deepEqual(
+    [flash(await client.call("om_qa", { path })), existsSync(join(path, "out"))],
+    [[0.5, false, null], false],
+  );
   const { video, duration } = await client.call("om_render", { path });
   assert.deepEqual([video, duration], [join(path, "out/my 好 film-v1.mp4"), 1]);
   assert.deepEqual(flash(await client.call("om_qa", { path })), [0.5, false, video]);

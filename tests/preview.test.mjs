@@ -135,7 +135,11 @@ test("the handoff names a live URL, the version and how to present it", async (t
   const page = await ask(previewUrl);
   assert.deepEqual([page.status, page.headers["content-type"]], [200, "text/html; charset=utf-8"]);
 
-  const modes = [["foreground", true, true], ["now", true, false], ["background", false, false]];
+  const modes = [
+    ["foreground", true, true],
+    ["now", true, false],
+    ["background", false, false],
+  ];
   for (const [presentation, show, queueWhileInactive] of [[undefined, true, true], ...modes]) {
     const { previewHandoff } = await open({ presentation });
     assert.equal(previewHandoff.presentation, presentation ?? "foreground");
@@ -235,7 +239,10 @@ test("a record names its project and request even on a bound connection, and nee
   const { client, created, open } = await setUp(t);
   const review = { objectId: "film", versionId: created.currentVersionId, conclusion: "unable_to_view" };
   const reviewing = { action: "record_review", requestId: "r", review: { ...review, evidence: "-", source: "agent" } };
-  for (const [field, record] of [["display", showing(await open())], ["review", reviewing]]) {
+  for (const [field, record] of [
+    ["display", showing(await open())],
+    ["review", reviewing],
+  ]) {
     const input = { projectId: created.projectId, ...record };
     for (const name of ["projectId", "requestId", field, "action"]) {
       const { message } = await client.refused("INVALID_ARGUMENT", TOOL, { ...input, [name]: undefined });
@@ -249,10 +256,17 @@ test("stills are the frames at the times asked for, and the contact sheet has th
   const { client, created, open, refused } = await setUp(t);
   const edited = await client.write(created, { "index.html": COLOURS });
   const { stills, contactSheet, revision } = await open({ stills: [3, 0.999, 1, 0.999] });
-  assertNear(stills.map(({ time }) => time), [89 / 30, 29 / 30, 1, 29 / 30], 1e-6);
+  assertNear(
+    stills.map(({ time }) => time),
+    [89 / 30, 29 / 30, 1, 29 / 30],
+    1e-6,
+  );
   const pictures = stills.map(({ path }) => frames(path)[0]);
   const seen = pictures.map(({ width, height, at }) => [width, height, at(0, 0), at(319, 179)]);
-  assert.deepEqual(seen, [BLUE, RED, GREEN, RED].map((colour) => [320, 180, colour, colour]));
+  assert.deepEqual(
+    seen,
+    [BLUE, RED, GREEN, RED].map((colour) => [320, 180, colour, colour]),
+  );
   for (const path of [stills[0].path, contactSheet]) assert.equal(readFileSync(path).toString("latin1", 1, 4), "PNG");
   const [{ width, height, at }] = frames(contactSheet);
   const cell = (column, row) => at(Math.round((width * (column + 0.5)) / 2), Math.round((height * (row + 0.5)) / 2));
@@ -266,13 +280,21 @@ test("stills are the frames at the times asked for, and the contact sheet has th
   await client.write(edited, { "index.html": COLOURS.replace("#f00", "#00f") });
   const twelve = (await open({ stills: times(12) })).stills;
   assert.equal(new Set(twelve.map(({ path }) => path)).size, 12);
-  assert.deepEqual([twelve[0], stills[1]].map(({ path }) => frames(path)[0].at(0, 0)), [BLUE, RED]);
+  assert.deepEqual(
+    [twelve[0], stills[1]].map(({ path }) => frames(path)[0].at(0, 0)),
+    [BLUE, RED],
+  );
 });
 
 test("entry picks another top-level film file for lint, stills and the URL", async (t) => {
   const { client, created, open, refused } = await setUp(t);
   const portrait = film(fill("#0f0"), { root: { width: 180, height: 320 } });
-  await client.write(created, { "index.html": "no root", "竖 版&.html": portrait, "in/deep.html": portrait, "a.md": "" });
+  await client.write(created, {
+    "index.html": "no root",
+    "竖 版&.html": portrait,
+    "in/deep.html": portrait,
+    "a.md": "",
+  });
   await refused("PROJECT_VALIDATION_FAILED");
   const { previewUrl, stills } = await open({ entry: "竖 版&.html", stills: [0] });
   const [{ width, height, at }] = frames(stills[0].path);
@@ -314,7 +336,12 @@ test("both origins refuse a foreign Host header and a wrong key", async (t) => {
     assert.equal((await ask(url, { headers: { origin: "null" } })).headers["access-control-allow-origin"], undefined);
   }
   const KEY = /[0-9a-f]{32}/;
-  for (const [url, other] of [[page, entry], [`${page}/film`, entry], [`${page}/changes`, entry], [entry, page]]) {
+  for (const [url, other] of [
+    [page, entry],
+    [`${page}/film`, entry],
+    [`${page}/changes`, entry],
+    [entry, page],
+  ]) {
     for (const key of ["0".repeat(32), created.projectId, other.match(KEY)[0]]) {
       assert.equal(await status(url.replace(KEY, key)), 404);
     }
@@ -355,7 +382,10 @@ test("no URL is stored in the data folder, so a replay after a restart has a liv
   const all = readdirSync(place.data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const stored = all.map((file) => readFileSync(join(file.parentPath, file.name), "utf8")).join();
   const sought = ["Three colours.", "127.0.0.1", ...keys];
-  assert.deepEqual(sought.filter((text) => stored.includes(text)), ["Three colours."]);
+  assert.deepEqual(
+    sought.filter((text) => stored.includes(text)),
+    ["Three colours."],
+  );
   const { previewUrl } = (await (await connect(place)).call("motion_edit_project", input)).previewHandoff;
   assert.notEqual(previewUrl, created.previewUrl);
   assert.equal((await ask(previewUrl)).status, 200);

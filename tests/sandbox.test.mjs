@@ -10,7 +10,10 @@ import { synthesize } from "./support/media.mjs";
 import { BINARY, ROOT, makePlace, run, until, writeFiles } from "./support/place.mjs";
 
 /** `make test` builds it. */
-const component = join(ROOT, "target/release/build/motionbox-plugins/wasm32-unknown-unknown/plugin/motionbox_fixture.wasm");
+const component = join(
+  ROOT,
+  "target/release/build/motionbox-plugins/wasm32-unknown-unknown/plugin/motionbox_fixture.wasm",
+);
 const { sha256, imports, descriptor } = JSON.parse(execFileSync(BINARY, ["plugin", "inspect", component]));
 
 /** Something of each interface that the fixture imports. */

@@ -3,13 +3,20 @@ import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fill, film } from "./media.mjs";
 
-const BOX = '<p data-om-id="box" style="position:absolute;left:200px;top:100px;width:40px;height:40px;margin:0;background:lime"></p>';
+const BOX =
+  '<p data-om-id="box" style="position:absolute;left:200px;top:100px;width:40px;height:40px;margin:0;background:lime"></p>';
 
 /** Red, then blue from 0.5 s, under a green box on line 6. */
-export const PAGE = film(`${fill("red", 0, 0.5)}\n${fill("blue", 0.5, 0.5)}\n${BOX}`, { root: { engine: "hyperframes" } });
+export const PAGE = film(`${fill("red", 0, 0.5)}\n${fill("blue", 0.5, 0.5)}\n${BOX}`, {
+  root: { engine: "hyperframes" },
+});
 
 export const logOf = (folder) => join(folder, ".om/inbox.jsonl");
-export const events = (folder) => readFileSync(logOf(folder), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+export const events = (folder) =>
+  readFileSync(logOf(folder), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 
 let count = 0;
 

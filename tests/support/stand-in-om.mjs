@@ -73,7 +73,9 @@ const commands = {
   },
   scan: () => json({ objects: [{ id: "box", line: 42 }] }),
   look() {
-    const [frame, zoom] = ["frame", "zoom"].map((name) => draw(join(dir, `.om/look/c-1/${name}.png`), "-frames:v", "1"));
+    const [frame, zoom] = ["frame", "zoom"].map((name) =>
+      draw(join(dir, `.om/look/c-1/${name}.png`), "-frames:v", "1"),
+    );
     console.log(`frame at ${Number(flags.at ?? 0.7).toFixed(2)}s — look\n  ${frame}`);
     if (!flags.at) console.log(`  ${zoom}   (close-up 16×9 at 2x around x=1 y=2)`);
   },
