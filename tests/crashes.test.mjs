@@ -214,14 +214,16 @@ describe("an interrupted save", { concurrency: 2 }, () => {
       const call = await prepare(scene);
       const rehearsal = await rehearse(scene, call);
       const claims = new Set();
+      const locks = rehearsal.steps.filter(({ name }) => name.endsWith("/stage/* lock"));
       for (const step of rehearsal.steps) {
         await at(step, async () => {
           await rehearsal.rewind();
           const { error } = await fillDiskAt(scene.place, call, step);
           const { isNew, version } = await assertAtomic(scene, call, rehearsal);
           await assertRestorable(scene.client, [...scene.saved, version]);
-          // Only tidying up and the cache of hashes may fail unreported.
-          if (!error) return assert.ok(isNew && /^unlinkat|^\w+ \/\*\/history \.\*\.partial/.test(step.name));
+          // Only tidying up, the cache of hashes, and recovery's look at a live batch's lock may fail unreported.
+          const isOptional = /^unlinkat|^\w+ \/\*\/history \.\*\.partial/.test(step.name) || locks.indexOf(step) > 0;
+          if (!error) return assert.ok(isNew && isOptional);
           assert.equal(error.code, "DISK_FULL", error.message);
           assert.match(error.message, /No space left on device.*Free some space/);
           assert.equal(error.applied !== false, isNew, `applied is ${error.applied}`);

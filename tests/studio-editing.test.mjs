@@ -343,7 +343,8 @@ test("uploads become assets, and a file that is no media is refused alone", asyn
   await chooser.setFiles([fake, picture]);
   await says(page, ".message", "<b>fake.png was not added");
   await says(page, ".asset", "64×48");
-  await page.waitForFunction(`document.querySelector(".asset img").naturalWidth === 64`);
+  const thumbnail = page.locator(".asset img").first();
+  await until("the thumbnail has loaded", () => thumbnail.evaluate(({ naturalWidth }) => naturalWidth === 64));
   const { assets, version } = await client.get(created);
   assert.deepEqual([assets.length, version.source], [1, "import"]);
   assert.deepEqual(readFileSync(join(created.project.directory, assets[0].path)), readFileSync(picture));

@@ -321,7 +321,8 @@ test("the home page lists and searches projects, and makes one from a template",
   const page = await newPage(place);
   await page.goto((await startStudio(place, "--projects")).url);
   await says(page, "#projects", "No projects yet");
-  await page.waitForFunction(`document.querySelector('[src$="/blank.jpg"]')?.naturalWidth === 640`);
+  const poster = page.locator('[src$="/blank.jpg"]');
+  await until("the poster has loaded", () => poster.evaluate(({ naturalWidth }) => naturalWidth === 640));
   for (const title of [MARKUP, ..."abcdef"]) await client.create({ title });
   await page.reload();
   await says(page, ".project", MARKUP);

@@ -164,7 +164,7 @@ pub struct FilmArgs {
 
 impl FilmArgs {
     pub fn values(&self) -> Variables {
-        [&self.variables_file, &self.variables].into_iter().flatten().cloned().flatten().collect()
+        [self.variables_file.clone(), self.variables.clone()].into_iter().flatten().flatten().collect()
     }
 
     pub fn read<'a>(&'a self, files: &'a Folder) -> motionbox_engine::Result<Film<'a>> {

@@ -10,7 +10,7 @@ use motionbox_registry::{Descriptor, Grants, Limits};
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError};
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{OnceCell, Semaphore, oneshot};
 
 /// Further calls wait their turn, which bounds the threads and the memory of guests.
 const MAX_CONCURRENT_CALLS: usize = 64;
@@ -179,7 +179,11 @@ impl Toolbox {
             Ok(compiler) => compiler.compile(&tool.component),
             Err(error) => anyhow::bail!("{error:#}"),
         };
-        tokio::task::spawn_blocking(compile).await?
+        // Off the pool that runs guests, so a guest's thread makes the same system calls on every run. The crash
+        // tests count them.
+        let (done, compiled) = oneshot::channel();
+        std::thread::Builder::new().spawn(move || drop(done.send(compile())))?;
+        compiled.await.context("the compiler crashed")?
     }
 
     /// Whoever can write to the cache can run native code as this server. An agent can write to its workspace.
