@@ -180,6 +180,17 @@ test("each mount has its own time, however it is named and nested", async (t) =>
   g.assertIn(await render(place, folder, "--workers", "2"));
 });
 
+test("a host takes its file's size only if their ids agree", async (t) => {
+  const [place, g] = [makePlace(t), new Gauges()];
+  const at = (name, width) => `data-start="0" style="${g.place(name, width)}background:#fff"`;
+  const body = host("box", "box.html", at("same id", 200)) + host("alias", "box.html", at("another id", 40));
+  const folder = makeFilm(place, {
+    "index.html": g.film(body, { root: { duration: 0.1 } }),
+    "box.html": part("box", '<div style="width:40px;height:6px"></div>', 'data-width="200" data-height="6"'),
+  });
+  g.assertIn(await render(place, folder), 1);
+});
+
 test("variables reach scripts, styles, text and sources, each from its own scope", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   const mount = (name, width, values) =>

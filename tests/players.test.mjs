@@ -138,7 +138,7 @@ test("clocks, timers, transitions and frames of other pages run on film time", a
     g.bar("late-css", (n) => Math.max(0, n - 2) * 30),
     g.bar("waited-for", (n) => n * 10 + 5),
     g.bar("transition", (n) => Math.min(100, Math.max(0, n - 2) * 20), "", "width:0;transition:width 0.5s linear"),
-    g.bar("late-waapi", (n) => Math.max(0, n - 2) * 30),
+    g.bar("late-waapi", (n) => Math.max(0, n - 1) * 30),
     `<iframe src="inner.html" style="${g.place("iframe", tenths)}border:0"></iframe>`,
   ];
   const build = `
@@ -205,6 +205,46 @@ test("the first frame waits for all that a film says it is building", async (t) 
     "index.html": g.film(body.join(""), { ...withTimeline("", { duration: 0.3 }), after }),
   });
   g.assertIn(await render(place, folder), 3);
+});
+
+const GROW =
+  'gsap.timeline({ paused: true }).fromTo("#late", { width: 10 }, { width: 40, duration: 0.3, ease: "none" })';
+const OTHER = "gsap.timeline({ paused: true }).to({}, { duration: 1 })";
+const INLINE = '<div data-composition-id="child" data-start="0"></div>';
+
+for (const [name, early, late, markup] of [
+  ["the root's, after one that names no composition", "stray", "main", ""],
+  ["the root's, after an inline composition's", "child", "main", INLINE],
+  ["an inline composition's, after the root's", "main", "child", INLINE],
+]) {
+  test(`a late timeline is waited for: ${name}`, async (t) => {
+    const [place, g] = [makePlace(t), new Gauges()];
+    const after = `<script>window.__timelines.${early} = ${OTHER};
+      setTimeout(() => { window.__timelines.${late} = ${GROW} }, 900)</script>`;
+    const page = g.film(g.bar("late", (n) => 10 + n * 10) + markup, { ...withTimeline("", { duration: 0.3 }), after });
+    g.assertIn(await render(place, makeFilm(place, { ...GSAP, "index.html": page })), 3);
+  });
+}
+
+test("a timeline that is registered after the film began fails the render", async (t) => {
+  const [place, g] = [makePlace(t), new Gauges()];
+  const build = `tl.call(() => setTimeout(() => { window.__timelines.child = ${GROW} }, 50), [], 0.2)`;
+  const folder = makeFilm(place, { ...GSAP, "index.html": g.film(g.bar("late", 0) + INLINE, withTimeline(build)) });
+  const { out, status, stderr } = await attemptRender(place, folder);
+  assert.deepEqual([status, existsSync(out)], [1, false], stderr);
+  assert.match(stderr, /the timeline "child" was registered after the film began/);
+});
+
+test("random numbers are those that HyperFrames gives", async (t) => {
+  const [place, g] = [makePlace(t), new Gauges()];
+  const after = `<script>
+    const filled = (array) => crypto.getRandomValues(array).join();
+    holds("number", Math.random() * 2 ** 32 === 1541420728);
+    holds("bytes", filled(new Uint8Array(6)) === "228,121,28,27,172,234");
+    holds("words", filled(new Uint32Array(2)) === "436270539,1292797714")</script>`;
+  const body = ["number", "bytes", "words"].map((id) => g.bar(id, 100)).join("");
+  const folder = makeFilm(place, { "index.html": g.film(body, { root: { duration: 0.1 }, after }) });
+  g.assertIn(await render(place, folder), 1);
 });
 
 /** A film whose scene, on its own line 3, runs `script` on a red box. */

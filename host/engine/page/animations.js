@@ -14,15 +14,27 @@ function pages(page) {
   return [page, ...inner.flatMap(pages)];
 }
 
-/** @param {number} time */
-function discover(time) {
-  const created = window.__motionbox.animations;
-  for (const animation of [...pages(document).flatMap((page) => page.getAnimations()), ...created]) {
+/** @param {Iterable<Animation>} animations @param {number} time */
+function note(animations, time) {
+  for (const animation of animations) {
     if (seen.has(animation) || !animation.timeline || "source" in animation.timeline || animation.playState === "idle")
       continue;
     seen.set(animation, time);
   }
+}
+
+/** @param {number} time When the calls of `element.animate()` since the last look count from. */
+export function noteCreated(time) {
+  const created = window.__motionbox.animations;
+  note(created, time);
   created.clear();
+}
+
+/** @param {number} time */
+function discover(time) {
+  const running = pages(document).flatMap((page) => page.getAnimations());
+  note(running, time);
+  noteCreated(time);
   for (const animation of seen.keys()) if (animation.playState === "idle") seen.delete(animation);
 }
 

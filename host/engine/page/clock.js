@@ -70,8 +70,11 @@
   function adopt(view) {
     view.Math.random = () => randomBits() / 2 ** 32;
     view.crypto.getRandomValues = (array) => {
-      const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-      for (let index = 0; index < bytes.length; index++) bytes[index] = randomBits();
+      // A draw fills four bytes, or one of the last three, which gives the values that HyperFrames gives.
+      const bytes = new DataView(array.buffer, array.byteOffset, array.byteLength);
+      let at = 0;
+      for (; at + 4 <= bytes.byteLength; at += 4) bytes.setUint32(at, randomBits(), true);
+      for (; at < bytes.byteLength; at++) bytes.setUint8(at, randomBits() >>> 24);
       return array;
     };
     if (window.__motionboxSetup.dialect === "om") return;

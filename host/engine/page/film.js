@@ -1,5 +1,5 @@
 // A loaded film, which can be put into the state of any frame. Preview, stills, checks and export all drive this.
-import { animationEnds, seekAnimations } from "./animations.js";
+import { animationEnds, noteCreated, seekAnimations } from "./animations.js";
 import { allClips, forgetHiding, showClips } from "./clips.js";
 import * as footage from "./footage.js";
 import { mounts } from "./mounts.js";
@@ -10,6 +10,7 @@ import { resourcesLoaded } from "./resources.js";
 import {
   bindTimelines,
   childLength,
+  lateProblems,
   lengthOf,
   prime,
   registered,
@@ -38,6 +39,7 @@ export class Film {
   #timelines;
   #clips;
   #hasBegun = false;
+  #registrations = registered().size;
 
   /**
    * @param {HTMLElement} root
@@ -91,6 +93,13 @@ export class Film {
     clock.runCallbacks();
   }
 
+  /** A timeline that is registered now would never be sought. */
+  #reportLateTimelines() {
+    const { size } = registered();
+    if (size > this.#registrations) prelude.problems.push(...lateProblems(this.#timelines));
+    this.#registrations = size;
+  }
+
   /**
    * Goes to a frame without loading what only painting needs. Replaying every earlier frame this way leaves the
    * page as if it had been played.
@@ -105,6 +114,8 @@ export class Film {
     } else {
       if (!this.#hasBegun) this.#begin();
       seekTimelines(this.#root, this.#timelines, this.#timing(), time);
+      // To a timeline's callback it is still the frame before.
+      noteCreated(this.#timeOf(Math.max(0, frame - 1)));
       seekPlayers(this.#timing(), time);
       window.__hfThreeTime = window.__hfTypegpuTime = time;
       const waitUntil = (/** @type {unknown} */ promise) => prelude.holds.push(promise);
@@ -116,6 +127,7 @@ export class Film {
       // As in HyperFrames the clock moves last, so a timeline's callback reads the time of the frame before.
       clock.moveTo(time);
       clock.runCallbacks();
+      this.#reportLateTimelines();
     }
     seekAnimations(timing, time);
     const begins = this.#clips.filter((clip) => clip.followScene(time)).length > 0;

@@ -77,7 +77,7 @@ function mount(host, { file, fragment, html }, id) {
   const scripts = [...fragment.querySelectorAll("script")].filter(({ type }) => /^(motionbox\/|importmap)/.test(type));
   const sheets = [...fragment.querySelectorAll("style, link")];
   for (const element of [...scripts, ...sheets]) element.remove();
-  const inherited = ["data-width", "data-height", "data-no-timeline"];
+  const inherited = ["data-no-timeline", ...(same ? ["data-width", "data-height"] : [])];
   for (const name of inherited.filter((name) => !host.hasAttribute(name) && inner?.hasAttribute(name))) {
     host.setAttribute(name, inner?.getAttribute(name) ?? "");
   }

@@ -1,7 +1,7 @@
 // Waiting for a film to finish building itself, and saying what it waited for if it never does.
 import { loadingPlayers } from "./players.js";
 import { scriptLoadsEnded } from "./resources.js";
-import { awaitingTimeline, isPromised } from "./timelines.js";
+import { awaitingTimeline, isPromised, mayRegisterMore } from "./timelines.js";
 
 const clock = window.__motionboxClock;
 const prelude = window.__motionbox;
@@ -56,11 +56,12 @@ export async function filmBuilt(root) {
     if ((await scriptLoadsEnded()) || document.fonts.status === "loading") loadedAt = busyAt = clock.realNow();
     const [promises, players, compositions] = [unsettled(), loadingPlayers(), awaitingTimeline(root)];
     const isAwaited = promises.length + players.length > 0 || compositions.some((one) => isPromised(root, one));
+    const mayBuild = isAwaited || mayRegisterMore();
     const now = clock.realNow();
     // A film may wait for an animation frame before it builds.
-    if (isAwaited && now - loadedAt > QUIET_MS) clock.runCallbacks();
-    if (clock.stepLoad(isAwaited) || promises.length > 0) busyAt = now;
-    const patience = isAwaited ? PROMISED_MS : compositions.length > 0 ? QUIET_MS : 0;
+    if (mayBuild && now - loadedAt > QUIET_MS) clock.runCallbacks();
+    if (clock.stepLoad(mayBuild) || promises.length > 0) busyAt = now;
+    const patience = isAwaited ? PROMISED_MS : mayBuild || compositions.length > 0 ? QUIET_MS : 0;
     if (now - start < LIMIT_MS) {
       if (now - busyAt <= patience) continue;
       if (await anyLoadEnded()) {

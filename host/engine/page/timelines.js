@@ -2,7 +2,8 @@
 import { mounts } from "./mounts.js";
 import { inPoint, playbackRate } from "./timing.js";
 
-const { setup } = window.__motionbox;
+const prelude = window.__motionbox;
+const { setup } = prelude;
 
 /** @returns {Map<string, Timeline>} Films replace the registry, so it is read afresh. */
 export function registered() {
@@ -19,11 +20,8 @@ const compositions = () => [...document.querySelectorAll("[data-composition-id]:
 /** @param {Element} element @returns {string} */
 const idOf = (element) => element.getAttribute("data-composition-id") ?? "";
 
-/**
- * @param {Element} root
- * @returns {Map<Element, Timeline>} Each composition's timeline, inner ones first.
- */
-export function bindTimelines(root) {
+/** @returns {Map<Element, Timeline>} The timelines that are registered under a composition's id, inner ones first. */
+export function namedTimelines() {
   const entries = registered();
   /** @type {Map<Element, Timeline>} */
   const bound = new Map();
@@ -31,9 +29,33 @@ export function bindTimelines(root) {
     const timeline = entries.get(idOf(element)) ?? entries.get(mounts.get(element)?.innerId ?? "");
     if (timeline) bound.set(element, timeline);
   }
+  return bound;
+}
+
+/** @param {Element} root @returns {Map<Element, Timeline>} Each composition's timeline, inner ones first. */
+export function bindTimelines(root) {
+  const [bound, entries] = [namedTimelines(), registered()];
   // One timeline under the wrong name can only be the root's.
   if (bound.size === 0 && entries.size === 1) bound.set(root, [...entries.values()][0]);
   return bound;
+}
+
+/** @returns {boolean} Whether a file that registers timelines has a composition without one, so more may come. */
+export function mayRegisterMore() {
+  if (setup.dialect === "om") return false;
+  const named = namedTimelines();
+  return compositions().some((one) => {
+    const file = mounts.get(one)?.file ?? prelude.places.get(one)?.file ?? setup.entry;
+    return !named.has(one) && !one.hasAttribute("data-no-timeline") && setup.registering.includes(file);
+  });
+}
+
+/** @param {Map<Element, Timeline>} bound At the load. @returns {string[]} A problem for each registered since. */
+export function lateProblems(bound) {
+  return [...namedTimelines()]
+    .filter(([host, timeline]) => bound.get(host) !== timeline)
+    .map(([host]) => JSON.stringify(mounts.get(host)?.authoredId ?? idOf(host)))
+    .map((id) => `the timeline ${id} was registered after the film began; put its promise in window.__hf.buildReady`);
 }
 
 /** @param {Element} root @returns {Element[]} The compositions that may yet register a timeline. */
