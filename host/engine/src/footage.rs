@@ -25,6 +25,8 @@ pub(crate) struct Footage<'a> {
     probed: HashMap<String, MediaInfo>,
     decoders: HashMap<u32, Decoder<'a>>,
     pub notices: BTreeSet<String>,
+    /// Whether a still was given since this was last cleared.
+    pub has_given_stills: bool,
 }
 
 /// Gives one still for each film frame, from a source time on.
@@ -53,7 +55,14 @@ pub(crate) fn open_media(run: &Run, film: &Film<'_>, url: &str) -> Result<OpenFi
 
 impl<'a> Footage<'a> {
     pub fn new(run: &'a Run, film: &'a Film<'a>) -> Self {
-        Self { run, film, probed: HashMap::new(), decoders: HashMap::new(), notices: BTreeSet::new() }
+        Self {
+            run,
+            film,
+            probed: HashMap::new(),
+            decoders: HashMap::new(),
+            notices: BTreeSet::new(),
+            has_given_stills: false,
+        }
     }
 
     /// What a video or an audio element plays. It has a length, and a picture if it is a video.
@@ -101,6 +110,7 @@ impl<'a> Footage<'a> {
         }
         let still = decoder.next()?;
         self.decoders.insert(clip, decoder);
+        self.has_given_stills = true;
         Ok((if video.has_alpha { "image/png" } else { "image/jpeg" }, still))
     }
 

@@ -153,6 +153,17 @@ impl<'a> Page<'a> {
         Ok(())
     }
 
+    /// Chromium keeps up to 512 MiB of decoded stills, which are never shown again. Critical pressure frees them.
+    /// It would also turn that cache off for the film's own pictures, so moderate pressure follows.
+    pub fn drop_stills(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.origin.footage.has_given_stills) {
+            for level in ["critical", "moderate"] {
+                self.call("Memory.simulatePressureNotification", json!({ "level": level }))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The frame last shown, converted for the encoder.
     pub fn capture(&mut self, picture: &mut Picture) -> Result<()> {
         let what = format!("waiting for frame {} on the screen", self.next - 1);

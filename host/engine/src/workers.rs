@@ -102,6 +102,7 @@ impl<'a> Workers<'a> {
                 self.captured().notices.append(&mut page.origin.footage.notices);
                 return Ok(());
             }
+            page.drop_stills()?;
             self.render_segment(&mut page, plan, segment)?;
             // This page has now passed every frame, so it knows each tweened gain.
             if segment + 1 == plan.segments.len() {
