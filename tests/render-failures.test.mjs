@@ -136,6 +136,21 @@ test("a page that never ends a frame fails, naming it, and a slow encoder does n
   assert.equal(frames(await render(place, folder, "--ffmpeg", slow, "--stall-seconds", "12")).length, 30);
 });
 
+test("a browser that never answers a screenshot is replaced, once", async (t) => {
+  const place = makePlace(t);
+  const folder = makeFilm(place, GOOD);
+  // With this flag Chromium's compositor waits for a debugger, while pages still load.
+  const stuck = 'exec "$REAL" "$@" --gpu-startup-dialog';
+  const find = 'REAL="${MOTIONBOX_CHROMIUM:-chromium}"';
+  const first = `mkdir "${place.root}/was-stuck" 2>/dev/null && ${stuck}\nexec "$REAL" "$@"`;
+  const flags = ["--capture", "screenshot", "--workers", "1", "--stall-seconds", "16", "--chromium"];
+  const video = await render(place, folder, ...flags, writeScript(place, "first", `${find}\n${first}`));
+  assert.ok(existsSync(join(place.root, "was-stuck")));
+  assertColour(frames(video)[0].at(9, 9), RED);
+  const always = writeScript(place, "always", `${find}\n${stuck}`);
+  await assertFails(place, folder, [...flags, always], /RENDER_STALLED.*capturing frame 0/);
+});
+
 test("a missing or failing program is named with its remedy", async (t) => {
   const place = makePlace(t);
   const folder = makeFilm(place, GOOD);

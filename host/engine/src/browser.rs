@@ -9,6 +9,9 @@ use motionbox_child::{Tail, command_line};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
@@ -71,6 +74,20 @@ pub(crate) struct Browser {
     command_line: String,
 }
 
+/// Kills a browser unless it is called off in time.
+pub(crate) struct Deadline {
+    armed: mpsc::Sender<()>,
+    killer: JoinHandle<bool>,
+}
+
+impl Deadline {
+    /// Calls it off, and says whether that came too late.
+    pub fn has_killed(self) -> bool {
+        drop(self.armed);
+        self.killer.join().expect("it only waits and signals")
+    }
+}
+
 impl Browser {
     /// Starts a window that fills `display`, or a headless browser without one. All its files go in `folder`.
     pub fn start(run: &Run, folder: &Path, display: Option<&Display>) -> Result<Self> {
@@ -103,6 +120,15 @@ impl Browser {
         let mut process = run.spawn(Program::Chromium, command)?;
         let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
         Ok(Self { devtools: Devtools::new(to_browser, from_browser), process, log, command_line })
+    }
+
+    pub fn kill_after(&self, wait: Duration) -> Deadline {
+        let (pid, (armed, called_off)) = (rustix::process::Pid::from_child(&self.process), mpsc::channel());
+        let killer = std::thread::spawn(move || {
+            called_off.recv_timeout(wait) == Err(RecvTimeoutError::Timeout)
+                && rustix::process::kill_process(pid, rustix::process::Signal::KILL).is_ok()
+        });
+        Deadline { armed, killer }
     }
 
     pub fn has_exited(&mut self) -> bool {

@@ -11,7 +11,7 @@ use motionbox_film::{MAX_SECONDS, ORIGIN, file_url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// How many frames are replayed in one watched step.
@@ -19,10 +19,13 @@ const REPLAY_BATCH: u32 = 30;
 /// Above the count of any frame, and unlike an empty screen.
 const TRIAL_STAMP: u32 = 0xa5_5a_c3;
 const WINDOW_WAIT: Duration = Duration::from_secs(15);
+const TRIAL_WAIT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Page<'a> {
     run: &'a Run,
     film: &'a Film<'a>,
+    fonts: &'a Fonts,
+    folder: PathBuf,
     pub origin: Origin<'a>,
     /// Where a check collects what would fail a render, each with the frame that it came on.
     pub tolerated: Option<Vec<(u32, String)>>,
@@ -40,8 +43,8 @@ impl<'a> Page<'a> {
         let display =
             (capture == Capture::Framebuffer).then(|| Display::start(run, folder, width, height)).transpose()?;
         let browser = Browser::start(run, folder, display.as_ref())?;
-        let mut page =
-            Self { run, film, origin: Origin::new(run, film, fonts), tolerated: None, browser, display, next: 0 };
+        let (origin, folder) = (Origin::new(run, film, fonts), folder.to_owned());
+        let mut page = Self { run, film, fonts, folder, origin, tolerated: None, browser, display, next: 0 };
         run.step("starting Chromium", || {
             let target = loop {
                 let targets = page.call("Target.getTargets", json!({}))?;
@@ -103,6 +106,26 @@ impl<'a> Page<'a> {
 
     /// Loads the film, and returns its length in seconds.
     pub fn load(&mut self) -> Result<f64> {
+        let tolerated = self.tolerated.clone();
+        let length = self.open()?;
+        if self.display.is_some() || self.takes_screenshots()? {
+            return Ok(length);
+        }
+        let fresh = Self::start(self.run, self.film, self.fonts, &self.folder.join("2"), Capture::Screenshot)?;
+        *self = Self { tolerated, ..fresh };
+        self.open()
+    }
+
+    /// Now and then a headless Chromium never answers its first screenshot. Such a browser is killed.
+    fn takes_screenshots(&mut self) -> Result<bool> {
+        let deadline =
+            self.browser.kill_after(TRIAL_WAIT.min(Duration::from_secs(self.run.settings().stall_seconds) / 2));
+        let params = json!({ "format": "jpeg", "quality": 0 });
+        let shot = self.run.step("trying a screenshot", || self.call("Page.captureScreenshot", params));
+        if deadline.has_killed() { self.run.check().map(|()| false) } else { shot.map(|_| true) }
+    }
+
+    fn open(&mut self) -> Result<f64> {
         let (url, composition) = (json!(file_url(self.film.entry)), self.film.composition);
         let length =
             self.stage("loading the film", &format!("open({url}, {}, {})", composition.width, composition.height))?;
