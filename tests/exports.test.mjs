@@ -29,7 +29,7 @@ import {
   samples,
   synthesize,
 } from "./support/media.mjs";
-import { BINARY, makePlace, processesOf, until, writeFiles, writeScript } from "./support/place.mjs";
+import { BINARY, makePlace, processesOf, statOf, until, writeFiles, writeScript } from "./support/place.mjs";
 
 const FRAMES = 6;
 const short = (body, { root, ...rest } = {}) => film(body, { root: { duration: FRAMES / 30, ...root }, ...rest });
@@ -133,15 +133,6 @@ async function assertNothingLeft(place) {
 /** A child that has forked but not yet started its program has the worker's command line, but not its session. */
 const workerOf = (place) =>
   processesOf(place).find(({ pid, command }) => / export-worker /.test(command) && statOf(pid)[3] === String(pid))?.pid;
-
-/** State, parent, group, session and so on, or nothing if the process has gone. */
-function statOf(path) {
-  try {
-    return readFileSync(`/proc/${path}/stat`, "utf8").split(") ").at(-1).split(" ");
-  } catch {
-    return [];
-  }
-}
 
 async function stop(pid) {
   process.kill(pid, "SIGSTOP");

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { synthesize } from "./support/media.mjs";
-import { BINARY, ROOT, makePlace, run, until, writeFiles } from "./support/place.mjs";
+import { BINARY, ROOT, isAlive, makePlace, run, until, writeFiles } from "./support/place.mjs";
 
 /** `make test` builds it. */
 const component = join(
@@ -65,8 +65,6 @@ async function serve(t, { limits, env, endpoints } = {}) {
     (await client.refused("CAPABILITY_DENIED", "fixture", { act, ...input })).message;
   return { place, client, act, denied, work: join(place.root, "work") };
 }
-
-const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
 
 test("only the registry adds a tool, whatever the environment and the workspace hold", async (t) => {
   const place = makePlace(t);

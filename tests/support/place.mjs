@@ -101,6 +101,17 @@ export function processesOf(place) {
     });
 }
 
+/** State, parent, group, session and so on, or nothing if the process has gone. */
+export function statOf(path) {
+  try {
+    return readFileSync(`/proc/${path}/stat`, "utf8").split(") ").at(-1).split(" ");
+  } catch {
+    return [];
+  }
+}
+
+export const isAlive = (pid) => ![undefined, "Z", "X"].includes(statOf(pid)[0]);
+
 /** Mulberry32: a function that gives a whole number below its argument. */
 export function seeded(seed) {
   return (limit) => {
