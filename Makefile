@@ -3,7 +3,7 @@ SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/node/bin:$(PATH)
 
 # The plugins are tested as components. Built for the host too, they would change wasmtime's features and rebuild it.
-HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude motionbox-sdk --exclude motionbox-fixture
+HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'example-*' --exclude motionbox-sdk --exclude motionbox-fixture
 
 # Where build.rs builds the plugins. The fixture shares their macros, which are slow to compile.
 PLUGIN_TARGET := target/release/build/motionbox-plugins
@@ -22,7 +22,7 @@ demo: build
 test: build
 	@scripts/setup.sh test
 	cargo test --release --locked $(HOST_CRATES)
-	cargo build --locked --profile plugin --target wasm32-unknown-unknown --target-dir $(PLUGIN_TARGET) -p motionbox-fixture
+	cargo build --locked --profile plugin --target wasm32-unknown-unknown --target-dir $(PLUGIN_TARGET) -p motionbox-fixture -p example-captions
 	node --test --test-reporter=spec --test-concurrency=2 tests/*.test.mjs
 
 lint: setup

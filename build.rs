@@ -1,17 +1,16 @@
 //! Builds the plugins into components, checks them against the registry, and has the binary embed them.
 
 use anyhow::{Context, Result, bail, ensure};
-use motionbox_registry::{Listed, Profiles, Release};
+use motionbox_registry::{Listed, Profiles, Release, imports, to_component};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
-use wit_component::ComponentEncoder;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
 fn main() -> ExitCode {
-    for path in ["Cargo.lock", "Cargo.toml", "plugins", "shared", "wit"] {
+    for path in ["Cargo.lock", "Cargo.toml", "plugins", "shared", "skills", "wit"] {
         println!("cargo::rerun-if-changed={path}");
     }
     // Cargo prints this one line, and none of the script's other output.
@@ -35,7 +34,7 @@ fn build() -> Result<()> {
     for Listed { name, grants, .. } in &tools {
         let module = fs::read(modules.join(format!("{name}.wasm")))?;
         let component =
-            ComponentEncoder::default().validate(true).module(&module)?.encode().with_context(|| name.clone())?;
+            to_component(module.into()).with_context(|| name.clone())?;
         let imports = imports(&component)?;
         let (ungranted, unused) = (grants.ungranted(&imports), grants.unused(&imports));
         ensure!(ungranted.is_empty(), "{name} imports {ungranted:?}, which mcp-profiles.json does not grant it");
@@ -106,15 +105,4 @@ fn compile(packages: &BTreeSet<String>, out: &Path) -> Result<PathBuf> {
         bail!("the plugins did not build");
     }
     Ok(target_dir.join(TARGET).join("plugin"))
-}
-
-/// The names of the imported interfaces that have functions.
-fn imports(component: &[u8]) -> Result<Vec<String>> {
-    let wit_component::DecodedWasm::Component(resolve, world) = wit_component::decode(component)? else {
-        bail!("the encoder made no component");
-    };
-    let interfaces = resolve.interfaces.iter().filter(|(_, interface)| !interface.functions.is_empty());
-    let is_imported =
-        |name: &String| resolve.worlds[world].imports.keys().any(|key| resolve.name_world_key(key) == *name);
-    Ok(interfaces.filter_map(|(id, _)| resolve.id_of(id)).filter(is_imported).collect())
 }

@@ -3,6 +3,7 @@
 use crate::commands::check::CheckArgs;
 use crate::commands::inbox::{AnswerArgs, InboxArgs};
 use crate::commands::look::LookArgs;
+use crate::commands::plugin::PluginCommand;
 use crate::commands::qa::QaArgs;
 use crate::commands::render::RenderArgs;
 use crate::commands::share::ShareArgs;
@@ -10,7 +11,7 @@ use crate::commands::studio::StudioArgs;
 use crate::commands::templates::NewArgs;
 use crate::data_folder::{Channel, cache_folder};
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use motionbox_engine::{Capture, Film, Settings};
 use motionbox_files::Folder;
@@ -75,7 +76,7 @@ pub enum Command {
         #[command(flatten)]
         engine: EngineArgs,
     },
-    /// Work with tool components
+    /// Write a tool, or add one to a registry
     #[command(subcommand)]
     Plugin(PluginCommand),
     /// Show the disk use of each project
@@ -94,15 +95,6 @@ pub enum Command {
     },
     #[command(name = motionbox_export::SUBCOMMAND, hide = true)]
     ExportWorker { job: PathBuf, settings: String, copy: Option<PathBuf> },
-}
-
-#[derive(Debug, Subcommand)]
-pub enum PluginCommand {
-    /// Print a component's SHA-256, imports and descriptor as JSON
-    Inspect {
-        /// A component, a module built with the SDK, or the name of a built-in tool
-        component: PathBuf,
-    },
 }
 
 #[derive(Debug, Subcommand)]
@@ -135,6 +127,9 @@ pub struct ServerArgs {
     /// The huashu-motion program that the om_* tools run [default: motionbox's own commands]
     #[arg(long, value_name = "PATH")]
     pub om: Option<PathBuf>,
+    /// Let that program write outside the workspaces
+    #[arg(long, requires = "om")]
+    pub unconfined_om: bool,
     /// A remote template catalogue
     #[arg(long, value_name = "URL", value_parser = catalogue_url)]
     pub catalog: Option<Url>,
@@ -184,6 +179,9 @@ pub struct EngineArgs {
     ffmpeg: Option<PathBuf>,
     #[arg(long, env = "MOTIONBOX_FFPROBE", value_name = "PATH")]
     ffprobe: Option<PathBuf>,
+    /// Let FFmpeg and FFprobe see every file, for one that is a wrapper or a snap
+    #[arg(long, env = "MOTIONBOX_UNCONFINED_FFMPEG", value_parser = BoolishValueParser::new())]
+    unconfined_ffmpeg: bool,
     /// How frames leave the browser
     #[arg(long, env = "MOTIONBOX_CAPTURE", value_enum, default_value = "auto")]
     capture: Capture,
@@ -212,6 +210,7 @@ impl EngineArgs {
             xvfb: anchor(&self.xvfb)?,
             ffmpeg: anchor(&self.ffmpeg)?,
             ffprobe: anchor(&self.ffprobe)?,
+            unconfined_ffmpeg: self.unconfined_ffmpeg,
             capture: self.capture,
             stall_seconds: self.stall_seconds,
             network: self.network,

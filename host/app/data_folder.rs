@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 /// The version of the storage format that `docs/storage.md` describes.
 const FORMAT: u32 = 1;
-const MARKER: &str = "format.json";
+pub const MARKER: &str = "format.json";
 pub const PROJECTS: &str = "projects";
 pub const CATALOGUE: &str = "catalogue";
 
@@ -44,14 +44,19 @@ struct Marker {
 pub struct DataFolder(pub Folder);
 
 impl DataFolder {
-    pub fn open(args: &DataArgs) -> Result<Self> {
-        let path = match &args.data_dir {
+    /// Where it is or would be.
+    pub fn location(args: &DataArgs) -> Result<PathBuf> {
+        Ok(match &args.data_dir {
             Some(path) => path.clone(),
             None => {
                 let name = if args.channel == Channel::Test { "motionbox-test" } else { "motionbox" };
                 choose_native_strategy().context("there is no home folder; pass --data-dir")?.data_dir().join(name)
             }
-        };
+        })
+    }
+
+    pub fn open(args: &DataArgs) -> Result<Self> {
+        let path = Self::location(args)?;
         Self::prepare(&path, args.channel)
             .with_context(|| format!("cannot use the data folder {} (--data-dir names another)", path.display()))
     }
@@ -104,8 +109,13 @@ fn mark(folder: &Folder, channel: Channel) -> Result<Vec<u8>> {
     Ok(folder.read(MARKER)?)
 }
 
-/// Where one of the caches is kept, with the links in its existing part resolved.
+/// Where one of the caches is kept.
 pub fn cache_folder(name: &str) -> Option<PathBuf> {
-    let path = choose_native_strategy().ok()?.cache_dir().join("motionbox").join(name);
+    resolved(&choose_native_strategy().ok()?.cache_dir().join("motionbox").join(name))
+}
+
+/// An absolute path with the links in its existing part resolved.
+pub fn resolved(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
     path.ancestors().find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)))
 }

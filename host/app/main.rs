@@ -6,10 +6,11 @@ mod data_folder;
 mod home;
 mod mcp;
 mod toolbox;
+mod user_file;
 
 use anyhow::Result;
 use clap::Parser;
-use cli::{Cli, Command, PackagesCommand, PluginCommand};
+use cli::{Cli, Command, PackagesCommand};
 use std::process::ExitCode;
 
 /// Their callers expect 1 for any failure, wrong usage included.
@@ -55,7 +56,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Qa(qa) => commands::qa::qa(&qa)?,
         Command::Packages(PackagesCommand::Fetch(film)) => commands::packages::fetch(&film)?,
         Command::Doctor { data, engine } => return commands::doctor::doctor(&data, &engine.settings()?),
-        Command::Plugin(PluginCommand::Inspect { component }) => block_on(commands::inspect::inspect(&component))?,
+        Command::Plugin(command) => return block_on(commands::plugin::run(command)),
         Command::Du(data) => commands::storage::usage(&data)?,
         Command::Gc(data) => return commands::storage::collect_garbage(&data),
         Command::Remove { project, yes, data } => commands::storage::remove(&data, &project, yes)?,

@@ -1,14 +1,14 @@
 //! From the command line to a [`Toolbox`]: the profile's tools, the operator's, and what they may reach.
 
 use crate::cli::ServerArgs;
-use crate::data_folder::{CATALOGUE, DataFolder, PROJECTS, cache_folder};
+use crate::data_folder::{CATALOGUE, DataFolder, MARKER, PROJECTS, cache_folder, resolved};
 use crate::home::Home;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use motionbox_engine::Settings;
 use motionbox_files::{Folder, Lock, OpenFile};
-use motionbox_registry::{Descriptor, Listed, Profiles, Release, is_listed};
+use motionbox_registry::{Descriptor, Limits, Listed, Profiles, Release, is_listed};
 use motionbox_sandbox::{
-    Environment, Failure, Labels, PreviewOptions, Program, Services, Tool, Toolbox, read_operator_registry,
+    Audit, Entry, Environment, Failure, Labels, PreviewOptions, Program, Reserved, Services, Tool, Toolbox, admit, read_registry,
 };
 use motionbox_studio::{CallTool, Setup, Studio};
 use serde_json::{Value, json};
@@ -17,6 +17,8 @@ use std::sync::{Arc, OnceLock, Weak};
 
 /// By tool name.
 pub const COMPONENTS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/components.rs"));
+
+pub const COMPONENT_CACHE: &str = "components";
 
 /// Whether the process lives long enough for a URL to be of use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,10 +68,6 @@ pub fn build(
 ) -> Result<(Arc<Toolbox>, Option<Arc<Studio>>)> {
     let (listed, workspaces, settings) =
         (profile_tools(&args.profile)?, workspaces(&args.workspace)?, args.engine.settings()?);
-    let pinned = args.registry.as_deref().map(|path| {
-        read_operator_registry(path).with_context(|| format!("cannot read the registry {}", path.display()))
-    });
-    let pinned = pinned.transpose()?.unwrap_or_default();
     let data = home.map_or_else(|| DataFolder::open(&args.data), |home| Ok(DataFolder(home.data.0.clone())))?;
     let store = home.map_or_else(|| data.store(), Home::store)?;
     let (data, outside) = (data.0, home.and_then(|home| Some((home.outside_film.as_ref()?, &home.project))));
@@ -80,16 +78,14 @@ pub fn build(
             .chain(outside.map(|(film, _)| ("outside-film".to_owned(), film.path().to_owned())))
             .collect(),
         endpoints: args.catalog.iter().map(|url| (CATALOGUE.to_owned(), url.clone())).collect(),
-        programs: [("om".to_owned(), om(args.om.as_deref(), &settings)?)].into(),
+        programs: [("om".to_owned(), om(args, &settings, [&workspaces[..], &[data.path().join(PROJECTS)]].concat())?)].into(),
     });
     let mut tools = built_in(listed, &labels)?;
-    for entry in pinned {
-        let unique = entry.and_then(|tool| {
-            let name = &tool.descriptor.name;
-            ensure!(tools.iter().all(|other| other.descriptor.name != *name), "{name}: another tool has that name");
-            Ok(tool)
-        });
-        tools.extend(unique.inspect_err(|error| eprintln!("motionbox: left out {error:#}")));
+    if let Some(path) = &args.registry {
+        let entries = read_registry(path).and_then(|document| admit(path, &document, &reserved(data.path(), &settings)));
+        for Entry { name, tool } in entries.with_context(|| format!("cannot use the registry {}", path.display()))? {
+            tools.extend(tool.inspect_err(|error| eprintln!("motionbox: left out {name}: {error:#}")));
+        }
     }
     let health = json!({
         "name": "motionbox",
@@ -109,13 +105,23 @@ pub fn build(
         studio: studio.clone(),
         projects: Some(data.path().join(PROJECTS)),
     });
-    let mut protected = vec![data.path().join(PROJECTS), data.path().join(CATALOGUE)];
-    protected.extend(settings.package_cache.clone());
+    let (protected, audit) = (reserved(data.path(), &settings).paths, Some(Audit::in_folder(data.path())));
     let environment =
-        Environment { workspaces, protected, cache: cache_folder("components"), engine: settings, services };
+        Environment { workspaces, protected, cache: cache_folder(COMPONENT_CACHE), audit, engine: settings, services };
     let toolbox = Arc::new(Toolbox::new(tools, environment));
     own.get_or_init(|| Arc::downgrade(&toolbox));
     Ok((toolbox, studio))
+}
+
+/// What no operator's tool may take or change, whichever profile is served.
+pub fn reserved(data: &Path, settings: &Settings) -> Reserved {
+    let Audit { current, previous } = Audit::in_folder(data);
+    let stored = [PROJECTS, CATALOGUE, MARKER].map(|name| data.join(name)).into_iter().chain([current, previous]);
+    let others = [settings.package_cache.clone(), cache_folder(COMPONENT_CACHE), std::env::current_exe().ok()];
+    Reserved {
+        names: COMPONENTS.iter().map(|(name, _)| (*name).to_owned()).collect(),
+        paths: stored.chain(others.iter().flatten().filter_map(|path| resolved(path))).collect(),
+    }
 }
 
 fn caller(toolbox: Arc<OnceLock<Weak<Toolbox>>>) -> CallTool {
@@ -130,8 +136,9 @@ fn caller(toolbox: Arc<OnceLock<Weak<Toolbox>>>) -> CallTool {
 }
 
 /// What the `om_*` tools run. motionbox's own commands read the server's settings from their environment.
-fn om(named: Option<&Path>, settings: &Settings) -> Result<Program> {
-    let path = match named {
+/// They are the server's own code and confine their own children. Another program may write only to `films`.
+fn om(args: &ServerArgs, settings: &Settings, films: Vec<PathBuf>) -> Result<Program> {
+    let path = match args.om.as_deref() {
         Some(path) if path.components().count() > 1 => std::path::absolute(path)?,
         Some(name) => name.to_owned(),
         None => std::env::current_exe()?,
@@ -147,7 +154,14 @@ fn om(named: Option<&Path>, settings: &Settings) -> Result<Program> {
         )
     });
     let browser = settings.chromium.iter().map(|path| ("OM_CHROME".into(), path.into()));
-    Ok(Program { path, environment: browser.chain(kept).chain(own).collect(), takes_flags_last: true })
+    Ok(Program {
+        path,
+        environment: browser.chain(kept).chain(own).collect(),
+        takes_flags_last: true,
+        // Its browser shares memory, and maps users for its own sandbox.
+        writable: films.into_iter().chain(["/dev/shm".into(), "/proc".into()]).collect(),
+        is_unconfined: args.om.is_none() || args.unconfined_om,
+    })
 }
 
 fn profile_tools(names: &[String]) -> Result<Vec<Listed>> {
@@ -167,7 +181,9 @@ fn built_in(listed: Vec<Listed>, labels: &Arc<Labels>) -> Result<Vec<Tool>> {
             descriptors.swap_remove(index.with_context(|| format!("{name} has no description; run `make generate`"))?);
         let (_, component) =
             COMPONENTS.iter().find(|(built, _)| *built == name).expect("build.rs embeds every listed tool");
-        Ok(Tool { descriptor, grants, limits, labels: Arc::clone(labels), component: (*component).into() })
+        // They keep films of any size, under the limits of their own contract.
+        let limits = Limits { disk_bytes: u64::MAX, ..limits };
+        Ok(Tool { descriptor, grants, limits, labels: Arc::clone(labels), is_built_in: true, component: (*component).into() })
     };
     listed.into_iter().map(tool).collect()
 }

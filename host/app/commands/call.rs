@@ -9,11 +9,9 @@ use std::process::ExitCode;
 pub async fn call(server: &ServerArgs, tool: &str, arguments: &str) -> Result<ExitCode> {
     let toolbox = toolbox::build(server, None, Lifetime::OneCall)?.0;
     let text = if arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments.to_owned() };
-    let outcome = match serde_json::from_str(&motionbox_film::decode(text.as_bytes()).0) {
+    let outcome = match Failure::parse_arguments(&motionbox_film::decode(text.as_bytes()).0) {
         Ok(arguments) => toolbox.call(tool, arguments, drop).await.map(|reply| reply.value),
-        Err(error) => {
-            Err(Failure::refusal("INVALID_ARGUMENT", format!("the arguments must be a JSON object: {error}")))
-        }
+        Err(failure) => Err(failure),
     };
     let status = if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     super::say(format_args!("{:#}", outcome.unwrap_or_else(|failure| failure.to_json())))?;

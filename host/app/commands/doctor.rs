@@ -4,7 +4,7 @@ use super::say;
 use crate::cli::DataArgs;
 use crate::data_folder::DataFolder;
 use anyhow::Result;
-use motionbox_child::Scratch;
+use motionbox_child::{Confinement, Scratch};
 use motionbox_engine::{Film, Options, Program, Run, Settings};
 use motionbox_files::{Files, Folder};
 use std::process::{Command, ExitCode};
@@ -23,6 +23,7 @@ pub fn doctor(data: &DataArgs, settings: &Settings) -> Result<ExitCode> {
         report(Program::Xvfb.name(), xvfb, "optional")?;
         report("Fonts", fonts(), "optional")?;
     }
+    report("Confinement", confinement(settings), "optional")?;
     let has_data = report("Data folder", DataFolder::open(data).map(|folder| folder.0.location()), "failed")?;
     let renders = has_programs && report("Trial export", trial(settings), "failed")?;
     Ok(if has_data && renders { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -35,6 +36,20 @@ fn report(name: &str, result: Result<String>, verdict: &str) -> Result<bool> {
         Err(error) => say(format_args!("{verdict:9}{name}: {error:#}")),
     }?;
     Ok(result.is_ok())
+}
+
+/// What holds for child processes here. Components are sandboxed everywhere.
+fn confinement(settings: &Settings) -> Result<String> {
+    let Some(version) = Confinement::landlock_version()? else {
+        anyhow::bail!("there is no Landlock (Linux 5.13), so FFmpeg and granted programs run with all your rights");
+    };
+    let ffmpeg = match (settings.unconfined_ffmpeg, version) {
+        (true, _) => "are unconfined, as you asked",
+        (_, ..4) => "see only their inputs and outputs",
+        _ => "see only their inputs and outputs, and have no TCP",
+    };
+    let gap = if version < 3 { ", but can truncate any file" } else { "" };
+    Ok(format!("Landlock {version}. FFmpeg and FFprobe {ffmpeg}. Granted programs write only where granted{gap}."))
 }
 
 fn fonts() -> Result<String> {

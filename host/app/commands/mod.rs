@@ -5,9 +5,9 @@ pub mod check;
 mod comment_text;
 pub mod doctor;
 pub mod inbox;
-pub mod inspect;
 pub mod look;
 pub mod packages;
+pub mod plugin;
 pub mod qa;
 pub mod render;
 pub mod share;
@@ -16,6 +16,16 @@ pub mod studio;
 pub mod templates;
 
 use std::io::Write;
+
+/// Asks on the terminal. `undone` completes "nothing was".
+fn confirm(question: impl std::fmt::Display, undone: &str) -> anyhow::Result<()> {
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+    anyhow::ensure!(is_yes, "nothing was {undone}; answer y, or pass --yes");
+    Ok(())
+}
 
 /// Prints a line. Unlike `println!`, it returns an error if the reader has gone.
 fn say(line: impl std::fmt::Display) -> std::io::Result<()> {

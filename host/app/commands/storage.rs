@@ -3,7 +3,7 @@
 use super::say;
 use crate::cli::DataArgs;
 use crate::data_folder::{CATALOGUE, DataFolder, cache_folder};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::DecimalBytes;
 use motionbox_files::{Files, Folder};
 use motionbox_project::Usage;
@@ -70,16 +70,8 @@ pub fn remove(args: &DataArgs, id: &str, yes: bool) -> Result<()> {
     let Usage { film, history, exports, stills } = store.usage(id)?;
     let title = store.about(id).map_or_else(|_| id.to_owned(), |about| printable(&about.title));
     if !yes {
-        eprint!(
-            "Delete \"{title}\" with all its versions and exports ({}) for good? [y/N] ",
-            DecimalBytes(film + history + exports + stills)
-        );
-        let mut answer = String::new();
-        std::io::stdin().read_line(&mut answer)?;
-        ensure!(
-            matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-            "nothing was removed; answer y, or pass --yes"
-        );
+        let size = DecimalBytes(film + history + exports + stills);
+        super::confirm(format_args!("Delete \"{title}\" with all its versions and exports ({size}) for good?"), "removed")?;
     }
     store.remove(id)?;
     Ok(say(format_args!("Removed \"{title}\"."))?)

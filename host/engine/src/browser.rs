@@ -117,7 +117,7 @@ impl Browser {
         command.fd_mappings(pipes.into()).expect("the two descriptors differ");
         command.arg("about:blank").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
         let command_line = command_line(&command);
-        let mut process = run.spawn(Program::Chromium, command)?;
+        let mut process = run.spawn(Program::Chromium, command, None)?;
         let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
         Ok(Self { devtools: Devtools::new(to_browser, from_browser), process, log, command_line })
     }

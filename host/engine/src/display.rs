@@ -43,7 +43,7 @@ impl Display {
         command.arg("-auth").arg(&authority).arg("-fbdir").arg(folder);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let line = command_line(&command);
-        let mut server = run.spawn(Program::Xvfb, command)?;
+        let mut server = run.spawn(Program::Xvfb, command, None)?;
         let log = Tail::follow(server.stderr.take().expect("stderr is piped"), 2000);
         let mut ready = BufReader::new(server.stdout.take().expect("stdout is piped"));
         if run.step("starting Xvfb", || Ok(ready.read_line(&mut String::new())?))? == 0 {

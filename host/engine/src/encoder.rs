@@ -121,7 +121,7 @@ pub(crate) fn start_segment<'a>(
         Format::Gif => command.args(["-c:v", "libx264rgb", "-preset", "ultrafast", "-qp", "0"]),
     };
     set_timescale(&mut command, expected);
-    command.arg(folder.join(segment_name(expected, index))).stdin(Stdio::piped());
+    command.current_dir(folder).arg(segment_name(expected, index)).stdin(Stdio::piped());
     Ffmpeg::start(run, command, Code::EncoderFailed, "encoding the picture")
 }
 
@@ -135,7 +135,7 @@ pub(crate) fn start_sound<'a>(run: &'a Run, format: Format, filter: &str, output
         // Opus is encoded in the join, since a copy would lose how much of its start is padding.
         _ => command.args(["-c:a", "flac", "-sample_fmt", "s16", "-f", "flac"]),
     };
-    command.arg(output).stdin(Stdio::piped());
+    command.current_dir(output.parent().expect("it lies in a scratch folder")).arg(output).stdin(Stdio::piped());
     Ffmpeg::start(run, command, Code::EncoderFailed, "encoding the sound")
 }
 

@@ -2,29 +2,53 @@
 
 use crate::run::Process;
 use crate::{Code, Error, Program, Result, Run};
-use motionbox_child::Tail;
+use motionbox_child::{Confinement, Tail};
 use motionbox_files::OpenFile;
 use std::io::{BufRead, BufReader, Read, Write};
+use std::ops::{Deref, DerefMut};
 use std::process::{ChildStdout, Command, Stdio};
 
 /// Formats that hold their own data. A playlist or a concat script would make FFmpeg open further files.
 const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,dv,caf,w64,ac3,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,webp_pipe";
 
-/// A command line with the options that every use shares.
-pub(crate) fn command(run: &Run, program: Program) -> Result<Command> {
+/// A command line. Its process sees the input that is added, its working folder if it is given one, and no other file.
+pub(crate) struct Line {
+    command: Command,
+    confinement: Confinement,
+}
+
+/// Has the options that every use shares.
+pub(crate) fn command(run: &Run, program: Program) -> Result<Line> {
     let mut command = run.command(program)?;
     command.args(["-v", "error"]).stdin(Stdio::null());
     if program == Program::Ffmpeg {
         command.args(["-nostdin", "-xerror", "-y"]);
     }
-    Ok(command)
+    Ok(Line { confinement: Confinement::sealed(command.get_program().as_ref()), command })
 }
 
-/// Adds an input by descriptor, so that its name never reaches the command line and only its content counts.
-pub(crate) fn add_input(command: &mut Command, file: &OpenFile) -> Result<()> {
-    command.args(["-protocol_whitelist", "file", "-format_whitelist", FORMATS, "-i", "file:/dev/stdin"]);
-    command.stdin(file.rewound()?);
-    Ok(())
+impl Line {
+    /// Adds an input by descriptor, so that its name never reaches the command line and only its content counts.
+    pub fn add_input(&mut self, file: &OpenFile) -> Result<()> {
+        self.args(["-protocol_whitelist", "file", "-format_whitelist", FORMATS, "-i", "file:/dev/stdin"]);
+        self.stdin(file.rewound()?);
+        self.confinement.input = Some(file.rewound()?);
+        Ok(())
+    }
+}
+
+impl Deref for Line {
+    type Target = Command;
+
+    fn deref(&self) -> &Command {
+        &self.command
+    }
+}
+
+impl DerefMut for Line {
+    fn deref_mut(&mut self) -> &mut Command {
+        &mut self.command
+    }
 }
 
 /// Each read and write is a watched step, so a slow process is fine for as long as it advances.
@@ -40,9 +64,11 @@ pub(crate) struct Ffmpeg<'a> {
 
 impl<'a> Ffmpeg<'a> {
     /// `code` is what a failure of this process is reported as.
-    pub fn start(run: &'a Run, mut command: Command, code: Code, task: impl Into<String>) -> Result<Self> {
+    pub fn start(run: &'a Run, line: Line, code: Code, task: impl Into<String>) -> Result<Self> {
+        let Line { mut command, mut confinement } = line;
+        confinement.writable.extend(command.get_current_dir().map(Into::into));
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut process = run.spawn(Program::Ffmpeg, command)?;
+        let mut process = run.spawn(Program::Ffmpeg, command, (!run.settings().unconfined_ffmpeg).then_some(&confinement))?;
         let output = BufReader::with_capacity(1 << 16, process.stdout.take().expect("stdout is piped"));
         let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
         // Fewer, larger writes. The default of 64 KiB costs fifty wake-ups for each 1080p frame.
@@ -95,6 +121,12 @@ impl<'a> Ffmpeg<'a> {
     pub fn failure(&self, how: &str) -> Error {
         let log = self.log.final_text().replace("file:/dev/stdin: ", "");
         let code = if log.contains("No space left on device") { Code::NoSpace } else { self.code };
-        code.with(format!("FFmpeg failed while {} ({how}): {}", self.task, log.trim()))
+        let is_refused = ["Permission denied", "error while loading shared libraries"].iter().any(|words| log.contains(words));
+        let advice = if is_refused && !self.run.settings().unconfined_ffmpeg {
+            " FFmpeg sees only its inputs and outputs; if yours is a wrapper or a snap, pass --unconfined-ffmpeg."
+        } else {
+            ""
+        };
+        code.with(format!("FFmpeg failed while {} ({how}): {}{advice}", self.task, log.trim()))
     }
 }

@@ -139,7 +139,7 @@ impl<'a> Footage<'a> {
         if at > lead {
             command.args(["-ss", &format!("{:.6}", at - lead)]).args(is_stream.then_some("-noxerror"));
         }
-        ffmpeg::add_input(&mut command, &file)?;
+        command.add_input(&file)?;
         // Players take untagged HD footage for BT.709, where FFmpeg would take it for BT.601.
         let is_untagged_hd = video.matrix == "unknown" && video.width.min(video.height) > 576;
         let matrix = if is_untagged_hd || video.is_hdr() { "bt709" } else { "auto" };

@@ -123,7 +123,7 @@ impl Video {
 pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
     command.args(["-of", "json", "-show_format", "-show_streams", "-show_frames", "-read_intervals", "%+#1"]);
-    ffmpeg::add_input(&mut command, file)?;
+    command.add_input(file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("reading {name}"))?;
     let output = process.read(16 << 20)?;
     process.finish()?;
@@ -164,7 +164,8 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
 
 fn measure_end(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
-    ffmpeg::add_input(command.args(["-of", "csv=p=0", "-show_entries", "packet=pts_time,duration_time"]), file)?;
+    command.args(["-of", "csv=p=0", "-show_entries", "packet=pts_time,duration_time"]);
+command.add_input(file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("measuring {name}"))?;
     let mut end: f64 = 0.0;
     while let Some(line) = process.line()? {
@@ -177,7 +178,8 @@ fn measure_end(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {
 pub(crate) fn landing(run: &Run, file: &OpenFile, name: &str, timestamp: f64) -> Result<f64> {
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
     command.args(["-select_streams", "V:0", "-of", "csv=p=0", "-show_entries", "packet=pts_time"]);
-    ffmpeg::add_input(command.args(["-read_intervals", &format!("{timestamp:.6}%+#1")]), file)?;
+    command.args(["-read_intervals", &format!("{timestamp:.6}%+#1")]);
+command.add_input(file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("seeking in {name}"))?;
     let line = process.line()?.unwrap_or_default();
     Ok(line.split(',').next().and_then(|time| time.parse().ok()).unwrap_or(f64::INFINITY))
@@ -194,7 +196,7 @@ pub fn decode_first_frame(run: &Run, file: &OpenFile, name: &str, info: &MediaIn
             command.args(["-err_detect", "explode"]);
         }
         command.args(info.audio.as_ref().filter(|audio| audio.is_bare_stream).map(|_| "-noxerror"));
-        ffmpeg::add_input(&mut command, file)?;
+        command.add_input(file)?;
         command.args(output).arg("pipe:1");
         let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
         let is_empty = process.read(1 << 20)?.is_empty();
@@ -217,7 +219,8 @@ pub fn surprises(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Resul
 /// Asks for 2x2 pixels in whichever of two formats suits the decoded frame. With alpha they take 10 bytes, and not 6.
 fn decodes_with_alpha(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Result<bool> {
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    ffmpeg::add_input(command.args(video.alpha_decoder()), file)?;
+    command.args(video.alpha_decoder());
+command.add_input(file)?;
     command.args(["-map", "0:V:0", "-frames:v", "1", "-vf", "format=yuva420p|yuv420p", "-s", "2x2"]);
     command.args(["-f", "rawvideo", "pipe:1"]);
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;

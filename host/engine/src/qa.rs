@@ -34,7 +34,8 @@ pub(crate) fn watch(
     sheets: Option<Sheets<'_>>,
 ) -> Result<Motion> {
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    ffmpeg::add_input(command.args(["-err_detect", "explode"]).args(video.alpha_decoder()), file)?;
+    command.args(["-err_detect", "explode"]).args(video.alpha_decoder());
+command.add_input(file)?;
     // What is transparent is judged, and shown, as black.
     let flatten = if video.has_alpha { "format=gbrap,premultiply=inplace=1," } else { "" };
     let (width, height) = GREY_SIZE;

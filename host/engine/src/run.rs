@@ -1,7 +1,7 @@
 //! [`Run`]: one piece of work, its child processes, and the first reason that it stopped for.
 
 use crate::{Code, Error, Program, Result, Settings};
-use motionbox_child::{Group, command_line};
+use motionbox_child::{Confinement, Group, command_line};
 use motionbox_packages::Packages;
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
@@ -102,8 +102,12 @@ impl Run {
     }
 
     /// Takes the command, so that this process's copies of the child's pipe ends close with it.
-    pub(crate) fn spawn(&self, program: Program, mut command: Command) -> Result<Process> {
-        let started = self.0.group.spawn(&mut command).map(Process);
+    pub(crate) fn spawn(&self, program: Program, mut command: Command, confinement: Option<&Confinement>) -> Result<Process> {
+        let mut spawn = || self.0.group.spawn(&mut command).map(Process);
+        let started = match confinement {
+            Some(confinement) => confinement.apply(spawn),
+            None => spawn(),
+        };
         self.check()?;
         started.map_err(|error| {
             let (name, line) = (program.name(), command_line(&command));

@@ -12,6 +12,7 @@ pub struct Settings {
     pub xvfb: Option<PathBuf>,
     pub ffmpeg: Option<PathBuf>,
     pub ffprobe: Option<PathBuf>,
+    pub unconfined_ffmpeg: bool,
     pub capture: Capture,
     /// How long one step, such as a frame, may take before the run fails.
     pub stall_seconds: u64,
@@ -99,6 +100,7 @@ impl Default for Settings {
             xvfb,
             ffmpeg,
             ffprobe,
+            unconfined_ffmpeg: false,
             capture: Capture::Auto,
             stall_seconds: Self::STALL_SECONDS,
             network,

@@ -20,7 +20,7 @@ pub fn for_display(run: &Run, picture: &OpenFile) -> Result<(&'static str, Vec<u
         return Ok(("image/png", picture.read_range(0, MAX_PNG_BYTES)?));
     }
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    ffmpeg::add_input(&mut command, picture)?;
+    command.add_input(picture)?;
     command.args(["-vf", &fit(1600), "-frames:v", "1", "-pix_fmt", "yuvj420p", "-q:v", "3", "-f", "mjpeg", "pipe:1"]);
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, "shrinking a picture")?;
     let bytes = process.read(usize::MAX)?;
@@ -48,7 +48,7 @@ pub fn write_gif(
         command.current_dir(scratch.path()).args(["-progress", "pipe:1"]);
         if let Some((from, to)) = input {
             command.args(video.alpha_decoder()).args(["-ss", &from.to_string(), "-t", &(to - from).to_string()]);
-            ffmpeg::add_input(&mut command, file)?;
+            command.add_input(file)?;
         } else {
             command.args(["-f", "concat", "-i", "spans.txt"]);
         }

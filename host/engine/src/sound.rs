@@ -23,7 +23,7 @@ impl<'a> Samples<'a> {
             command.args(["-ss", &format!("{seek:.6}")]);
         }
         command.args(audio.origin.map(|_| "-copyts"));
-        ffmpeg::add_input(&mut command, file)?;
+        command.add_input(file)?;
         let shift = audio.origin.map(|origin| format!("asetpts=PTS-({:.6})/TB,", origin + seek)).unwrap_or_default();
         let lead = ((from - seek) * SAMPLE_RATE as f64).round();
         // Gaps in the timestamps become silence, so what follows stays in step.

@@ -186,7 +186,7 @@ fn seek(run: &Run, path: &Path, video: &Video, expected: &Expected, frame: u32) 
     let time = (expected.rate.time_of(frame - expected.first) - expected.rate.time_of(1) / 2.0).max(0.0);
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
     command.args(video.alpha_decoder()).args(["-seek_timestamp", "1", "-ss", &format!("{time:.6}")]);
-    ffmpeg::add_input(&mut command, &OpenFile::at(path)?)?;
+    command.add_input(&OpenFile::at(path)?)?;
     if expected.format != Format::Mp4 {
         command.args(["-vf", TO_RGBA]);
     }

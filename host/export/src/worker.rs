@@ -2,8 +2,8 @@
 
 use crate::translate::{describe, options};
 use motionbox_engine::{self as engine, Code, Film, FilmFiles, Run, Settings, Stage};
-use motionbox_files::{FileError, Files, Folder, OpenFile, Rename};
-use motionbox_project::{Ended, Expected, Failure, Frozen, Host, Native, Outcome, Progress};
+use motionbox_files::{Files, Folder, OpenFile};
+use motionbox_project::{Ended, Expected, Failure, Frozen, Native, Outcome, Progress};
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -113,7 +113,7 @@ impl Worker {
             return Err(failure(Code::Cancelled.with("the work was cancelled")));
         }
         let copy = copy.map(|path| {
-            place_copy(&video, path).map(|()| path.display().to_string()).map_err(|error| failure(error.into()))
+            Folder::place_new(path, |folder, draft| folder.copy(&video, draft, u64::MAX)).map(|_| path.display().to_string()).map_err(|error| failure(error.into()))
         });
         self.enter("done", 1.0);
         Ok(Ended::Completed { bytes: digest.size, sha256: digest.sha256, copy })
@@ -131,18 +131,4 @@ impl Worker {
             audio: self.job.record.order.audio,
         });
     }
-}
-
-/// `path` was checked with its links resolved. It is followed again without links, in case one has appeared since.
-fn place_copy(video: &OpenFile, path: &Path) -> motionbox_files::Result<()> {
-    let existing = path.ancestors().skip(1).find(|parent| parent.is_dir()).unwrap_or(Path::new("/"));
-    let root = Folder::at(existing)?;
-    let rest = path.strip_prefix(root.path()).ok().and_then(Path::to_str).filter(|_| root.path() == existing);
-    let rest = rest.ok_or_else(|| FileError::Denied(format!("{} now lies behind a link", path.display())))?;
-    let (parent, name) = motionbox_files::split(rest);
-    root.make_folder(parent)?;
-    let (folder, draft) = (root.folder(parent)?, format!(".{}.partial", Native::new_id()));
-    folder.copy(video, &draft, u64::MAX)?;
-    let placed = folder.sync(&draft).and_then(|()| folder.rename(&draft, &folder, name, Rename::IfAbsent));
-    folder.remove(&draft).and(placed)
 }

@@ -1,7 +1,7 @@
 //! [`Call`]: one run of a component, and the limits on its time.
 
 use crate::bindings::{Plugin, PluginPre};
-use crate::capabilities::State;
+use crate::capabilities::{Log, State};
 use motionbox_engine::Run;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,6 +11,11 @@ use wasmtime::{Engine, Store, UpdateDeadline, bail, format_err};
 
 /// How often running guest code is interrupted to check its limits.
 const TICK: Duration = Duration::from_millis(10);
+const KEPT_DENIALS: usize = 20;
+
+pub(crate) fn shortened(text: &str, characters: usize) -> String {
+    text.chars().take(characters).collect()
+}
 
 /// What the thread that runs a component shares with the task that waits for it.
 #[derive(Debug, Default)]
@@ -20,6 +25,9 @@ pub(crate) struct Call {
     has_effect: AtomicBool,
     /// The engine's work that the guest is waiting for.
     run: Mutex<Option<Run>>,
+    /// The first ones, and the count of all.
+    denials: Mutex<(Vec<String>, u64)>,
+    pub log: Log,
     /// The media type and the bytes of each.
     pub images: Mutex<Vec<(&'static str, Vec<u8>)>>,
 }
@@ -31,11 +39,26 @@ impl Call {
 
     /// Noted before a capability changes anything, so that a call that traps can say whether it may have.
     pub fn note_effect(&self) {
-        self.has_effect.store(true, Ordering::SeqCst);
+        self.set_effect(true);
+    }
+
+    /// Returns what was noted before.
+    pub fn set_effect(&self, has_effect: bool) -> bool {
+        self.has_effect.swap(has_effect, Ordering::SeqCst)
     }
 
     pub fn has_effect(&self) -> bool {
         self.has_effect.load(Ordering::SeqCst)
+    }
+
+    pub fn note_denial(&self, message: &str) {
+        let (kept, total) = &mut *self.denials.lock().unwrap_or_else(PoisonError::into_inner);
+        *total += 1;
+        kept.extend((kept.len() < KEPT_DENIALS).then(|| shortened(message, 300)));
+    }
+
+    pub fn denials(&self) -> (Vec<String>, u64) {
+        self.denials.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Has the end of the call cancel `run`.

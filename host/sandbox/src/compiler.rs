@@ -7,24 +7,14 @@ use anyhow::Result;
 use motionbox_files::{Files, Folder};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
-use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Engine};
-use wit_component::ComponentEncoder;
-
-const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
 
 pub(crate) struct Compiler {
     engine: Engine,
     linker: Linker<State>,
     /// Holds native code, so it is a folder that no grant can write, or none.
     cache: Option<PathBuf>,
-}
-
-pub(crate) struct Compiled {
-    pub plugin: PluginPre<State>,
-    /// The imports that have functions. One that only has types allows nothing.
-    pub imports: Vec<String>,
 }
 
 impl Compiler {
@@ -36,18 +26,8 @@ impl Compiler {
         Ok(Self { engine, linker, cache })
     }
 
-    pub fn compile(&self, bytes: &[u8]) -> Result<Compiled> {
-        let component = self.component(bytes)?;
-        let is_callable = |item: &ComponentItem| match item {
-            ComponentItem::ComponentInstance(instance) => {
-                instance.exports(&self.engine).any(|(_, export)| matches!(export.ty, ComponentItem::ComponentFunc(_)))
-            }
-            other => matches!(other, ComponentItem::ComponentFunc(_)),
-        };
-        let kind = component.component_type();
-        let imports =
-            kind.imports(&self.engine).filter(|(_, import)| is_callable(&import.ty)).map(|(name, _)| name.to_owned());
-        Ok(Compiled { imports: imports.collect(), plugin: PluginPre::new(self.linker.instantiate_pre(&component)?)? })
+    pub fn compile(&self, bytes: &[u8]) -> Result<PluginPre<State>> {
+        Ok(PluginPre::new(self.linker.instantiate_pre(&self.component(bytes)?)?)?)
     }
 
     fn component(&self, bytes: &[u8]) -> Result<Component> {
@@ -58,10 +38,7 @@ impl Compiler {
         if let Some(component) = cache.as_ref().and_then(|cache| self.load(cache, &name)) {
             return Ok(component);
         }
-        // The SDK's target gives a core module, which carries the types that make it a component.
-        let wrapped =
-            bytes.starts_with(CORE_MODULE).then(|| ComponentEncoder::default().module(bytes)?.encode()).transpose()?;
-        let component = Component::from_binary(&self.engine, wrapped.as_deref().unwrap_or(bytes))?;
+        let component = Component::from_binary(&self.engine, bytes)?;
         if let Some(cache) = cache {
             let code = component.serialize()?;
             // A cache that cannot be written only costs time.

@@ -3,6 +3,7 @@
 use jsonschema::Validator;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::paths::LocationSegment;
+use motionbox_registry::Descriptor;
 use serde_json::{Map, Value};
 
 /// The most problems that one error lists.
@@ -12,6 +13,33 @@ const SHOWN: usize = 5;
 pub(crate) struct Schema(Validator);
 
 #[derive(Debug)]
+pub(crate) struct Schemas {
+    pub input: Schema,
+    pub output: Option<Schema>,
+}
+
+impl Schemas {
+    pub fn compile(descriptor: &Descriptor) -> anyhow::Result<Self> {
+        let output = descriptor.output_schema.as_ref().map(Schema::compile).transpose()?;
+        Ok(Self { input: Schema::compile(&descriptor.input_schema)?, output })
+    }
+
+    /// A client refuses the whole list of tools over one malformed description.
+    pub fn vet(descriptor: &Descriptor) -> anyhow::Result<()> {
+        for schema in descriptor.output_schema.iter().chain([&descriptor.input_schema]) {
+            anyhow::ensure!(schema.get("type").is_some_and(|kind| kind == "object"), "a schema's type must be \"object\"");
+            let mut properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+            anyhow::ensure!(properties.all(|(_, own)| own.is_object()), "a property's schema must be an object");
+        }
+        for (name, value) in &descriptor.annotations {
+            let is_right = if name == "title" { value.is_string() } else { !name.ends_with("Hint") || value.is_boolean() };
+            anyhow::ensure!(is_right, "the annotation {name:?} has the wrong type");
+        }
+        Self::compile(descriptor).map(drop)
+    }
+}
+
+#[derive(Debug)]
 pub(crate) struct Mismatch {
     /// The first field that is wrong, such as `files[0].path`.
     pub field: String,
@@ -19,7 +47,7 @@ pub(crate) struct Mismatch {
 }
 
 impl Schema {
-    pub fn compile(schema: &Map<String, Value>) -> anyhow::Result<Self> {
+    fn compile(schema: &Map<String, Value>) -> anyhow::Result<Self> {
         let validator = jsonschema::draft202012::new(&Value::Object(schema.clone()));
         validator.map(Self).map_err(|error| anyhow::anyhow!("its schema is invalid: {error}"))
     }

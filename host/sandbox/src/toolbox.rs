@@ -1,9 +1,12 @@
 //! [`Toolbox`]: the one registry that gates both discovery and dispatch.
 
+use crate::audit::Record;
+use crate::bindings::PluginPre;
+use crate::call::{Call, shortened};
 use crate::capabilities::{Connection, State};
-use crate::compiler::{Compiled, Compiler};
-use crate::schema::Schema;
-use crate::{Applied, Failure, PreviewOptions, Tool, call};
+use crate::compiler::Compiler;
+use crate::schema::Schemas;
+use crate::{Applied, Audit, Failure, PreviewOptions, Tool, call};
 use anyhow::{Context, Result};
 use motionbox_files::{Folder, Lock, OpenFile};
 use motionbox_registry::{Descriptor, Grants, Limits};
@@ -33,14 +36,16 @@ pub struct Environment {
     pub protected: Vec<PathBuf>,
     /// Where compiled components may be kept.
     pub cache: Option<PathBuf>,
+    pub audit: Option<Audit>,
     pub engine: motionbox_engine::Settings,
     pub services: Box<dyn Services>,
 }
 
 pub struct Toolbox {
     slots: Vec<Slot>,
-    environment: Arc<Environment>,
-    connection: Arc<Connection>,
+    pub(crate) environment: Environment,
+    /// That of the operator's tools, and that of the built-in ones.
+    pub(crate) connections: [Connection; 2],
     compiler: Arc<OnceLock<Result<Compiler>>>,
     turns: Semaphore,
 }
@@ -48,8 +53,24 @@ pub struct Toolbox {
 /// Nothing is compiled before a tool's first call.
 struct Slot {
     tool: Arc<Tool>,
-    schemas: OnceLock<Result<(Schema, Option<Schema>)>>,
-    compiled: OnceCell<Result<Compiled>>,
+    schemas: OnceLock<Result<Schemas>>,
+    compiled: OnceCell<Result<PluginPre<State>>>,
+}
+
+/// Who made a call.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    /// The tool, unless it was the client.
+    pub caller: Option<String>,
+    /// How many calls this one is inside.
+    pub depth: usize,
+    pub progress: Arc<dyn Fn(String) + Send + Sync>,
+}
+
+impl Origin {
+    fn client(progress: impl Fn(String) + Send + Sync + 'static) -> Self {
+        Self { caller: None, depth: 0, progress: Arc::new(progress) }
+    }
 }
 
 /// What a call that succeeded gives.
@@ -62,20 +83,22 @@ pub struct Reply {
 
 #[derive(Debug)]
 pub struct Inspection {
-    pub sha256: String,
     pub imports: Vec<String>,
     pub descriptor: Descriptor,
+    /// What it asks for, in the registry's form.
+    pub grants: Value,
+    pub limits: Value,
 }
 
 impl Toolbox {
     /// The tools' names differ.
     pub fn new(tools: Vec<Tool>, environment: Environment) -> Self {
         let slot = |tool| Slot { tool: Arc::new(tool), schemas: OnceLock::new(), compiled: OnceCell::new() };
-        let (slots, (connection, compiler)) = (tools.into_iter().map(slot).collect(), Default::default());
+        let (slots, (connections, compiler)) = (tools.into_iter().map(slot).collect(), Default::default());
         Self {
             slots,
-            environment: Arc::new(environment),
-            connection,
+            environment,
+            connections,
             compiler,
             turns: Semaphore::new(MAX_CONCURRENT_CALLS),
         }
@@ -88,14 +111,26 @@ impl Toolbox {
 
     /// Dropping the future stops the call. `progress` is given each message that the tool reports.
     pub async fn call(
-        &self,
+        self: &Arc<Self>,
         name: &str,
         arguments: Map<String, Value>,
-        progress: impl Fn(String) + Send + 'static,
+        progress: impl Fn(String) + Send + Sync + 'static,
     ) -> Result<Reply, Failure> {
+        self.call_from(Origin::client(progress), name, arguments).await
+    }
+
+    pub(crate) async fn call_from(self: &Arc<Self>, origin: Origin, name: &str, arguments: Map<String, Value>) -> Result<Reply, Failure> {
+        let mut record = Record::begin(self.environment.audit.as_ref(), name, origin.caller.as_deref());
+        let outcome = self.dispatch(origin.clone(), &record.call, name, arguments).await;
+        record.outcome = outcome.as_ref().map_or_else(|failure| failure.code.clone(), |_| "ok".to_owned());
+        record.call.log.print(name);
+        outcome
+    }
+
+    async fn dispatch(self: &Arc<Self>, origin: Origin, call: &Arc<Call>, name: &str, arguments: Map<String, Value>) -> Result<Reply, Failure> {
         let Some(Slot { tool, schemas, compiled }) = self.slots.iter().find(|slot| slot.tool.descriptor.name == name)
         else {
-            let name: String = name.chars().take(128).collect();
+            let name = shortened(name, 128);
             return Err(Failure::refusal(
                 "MCP_TOOL_NOT_EXPOSED",
                 format!("{name:?} is not a tool of this server. Use one that tools/list gives."),
@@ -103,7 +138,7 @@ impl Toolbox {
         };
         let unusable =
             |error: &anyhow::Error| Failure::refusal("TOOL_FAILED", format!("{name} cannot be loaded: {error:#}"));
-        let (input, output) = (schemas.get_or_init(|| compile_schemas(&tool.descriptor)).as_ref()).map_err(unusable)?;
+        let Schemas { input, output } = (schemas.get_or_init(|| Schemas::compile(&tool.descriptor)).as_ref()).map_err(unusable)?;
         let arguments = Value::Object(arguments);
         input.check(&arguments).map_err(|mismatch| {
             let mut failure =
@@ -111,17 +146,12 @@ impl Toolbox {
             failure.details.insert("field".into(), mismatch.field.into());
             failure
         })?;
-        let Compiled { plugin, imports } =
-            compiled.get_or_init(|| self.compile(tool)).await.as_ref().map_err(unusable)?;
-        if let ungranted @ [_, ..] = tool.grants.ungranted(imports).as_slice() {
-            let message = format!("{name} imports {}, which the registry does not grant it.", ungranted.join(", "));
-            return Err(Failure::refusal("CAPABILITY_DENIED", message));
-        }
+        let plugin = compiled.get_or_init(|| self.compile(tool)).await.as_ref().map_err(unusable)?;
 
-        let _turn = self.turns.acquire().await;
+        // A nested call runs in its caller's turn. Waiting for another could wait for ever.
+        let _turn = if origin.depth == 0 { Some(self.turns.acquire().await) } else { None };
         let text = arguments.to_string();
-        let state = self.state(tool, arguments, Box::new(progress));
-        let call = Arc::clone(&state.call);
+        let state = State::new(Arc::clone(self), Arc::clone(tool), Arc::clone(call), origin, arguments);
         let ended = call::run(plugin.clone(), state, async move |plugin, store| {
             plugin.motionbox_host_tool().call_call(store, &text).await
         })
@@ -133,7 +163,7 @@ impl Toolbox {
             );
             Failure { applied, ..Failure::refusal("TOOL_FAILED", message) }
         };
-        let result = ended.map_err(|trap| broken(trap.root_cause().to_string()))?;
+        let result = ended.map_err(|trap| broken(with_last_words(&trap, call)))?;
         let size = result
             .as_ref()
             .map_or_else(|e| e.code.len() + e.message.len() + e.details.as_ref().map_or(0, String::len), String::len);
@@ -151,29 +181,26 @@ impl Toolbox {
     }
 
     /// Asks a component to describe itself, granting it nothing.
-    pub async fn inspect(&self, component: Vec<u8>) -> Result<Inspection> {
-        let sha256 = crate::listing::sha256(&component);
+    pub async fn inspect(self: &Arc<Self>, component: Vec<u8>) -> Result<Inspection> {
+        let imports = motionbox_registry::imports(&component)?;
         let (name, description, input_schema, output_schema, annotations) = Default::default();
         let descriptor = Descriptor { name, description, input_schema, output_schema, annotations };
         let (grants, limits, labels) = (Grants::default(), Limits::default(), Arc::default());
-        let tool = Arc::new(Tool { descriptor, grants, limits, labels, component: component.into() });
-        let Compiled { plugin, imports } = self.compile(&tool).await?;
-        let state = self.state(&tool, Value::Null, Box::new(drop));
+        let tool = Arc::new(Tool { descriptor, grants, limits, labels, is_built_in: false, component: component.into() });
+        let (plugin, call) = (self.compile(&tool).await?, Arc::<Call>::default());
+        let state = State::new(Arc::clone(self), tool, Arc::clone(&call), Origin::client(drop), Value::Null);
         let text =
             call::run(plugin, state, async |plugin, store| plugin.motionbox_host_tool().call_describe(store).await)
-                .await?;
-        Ok(Inspection {
-            sha256,
-            imports,
-            descriptor: serde_json::from_str(&text).context("its description is malformed")?,
-        })
+                .await
+                .map_err(|trap| anyhow::anyhow!("its describe failed: {}", with_last_words(&trap, &call)))?;
+        anyhow::ensure!(text.len() <= limits.result_bytes, "its description is over {} bytes", limits.result_bytes);
+        let parsed = serde_json::from_str(&text).and_then(|descriptor| Ok((descriptor, text.parse::<Value>()?)));
+        let (descriptor, whole) = parsed.context("its description is malformed")?;
+        let asked = |name| whole.get(name).cloned().unwrap_or_else(|| Map::new().into());
+        Ok(Inspection { imports, descriptor, grants: asked("grants"), limits: asked("limits") })
     }
 
-    fn state(&self, tool: &Arc<Tool>, arguments: Value, progress: Box<dyn Fn(String) + Send>) -> State {
-        State::new(Arc::clone(tool), Arc::clone(&self.environment), Arc::clone(&self.connection), arguments, progress)
-    }
-
-    async fn compile(&self, tool: &Arc<Tool>) -> Result<Compiled> {
+    async fn compile(&self, tool: &Arc<Tool>) -> Result<PluginPre<State>> {
         let (tool, compiler, cache) = (Arc::clone(tool), Arc::clone(&self.compiler), self.safe_cache());
         let compile = move || match compiler.get_or_init(|| Compiler::new(cache)) {
             Ok(compiler) => compiler.compile(&tool.component),
@@ -195,9 +222,11 @@ impl Toolbox {
     }
 }
 
-fn compile_schemas(descriptor: &Descriptor) -> Result<(Schema, Option<Schema>)> {
-    Ok((
-        Schema::compile(&descriptor.input_schema)?,
-        descriptor.output_schema.as_ref().map(Schema::compile).transpose()?,
-    ))
+/// A panic or an exception is a bare trap to the host. The guest's log says why.
+fn with_last_words(trap: &wasmtime::Error, call: &Call) -> String {
+    let lines = call.log.lines();
+    match lines[lines.len().saturating_sub(4)..].join(" ") {
+        words if words.is_empty() => trap.root_cause().to_string(),
+        words => format!("{}, after it logged {:?}", trap.root_cause(), shortened(&words, 600)),
+    }
 }

@@ -1,5 +1,6 @@
 //! [`ToolError`]: a failed call, as the client sees it.
 
+use crate::bindings::motionbox::host::types::Failure;
 use crate::{Applied, HostError};
 use serde_json::{Map, Value};
 
@@ -18,6 +19,19 @@ impl ToolError {
     /// A refusal, which has had no effect.
     pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
         Self { code: code.into(), message: message.into(), applied: Applied::No, details: Box::default() }
+    }
+}
+
+impl From<Failure> for ToolError {
+    fn from(Failure { code, message, applied, details }: Failure) -> Self {
+        let details = details.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        Self { code, message, applied, details }
+    }
+}
+
+impl From<ToolError> for Failure {
+    fn from(ToolError { code, message, applied, details }: ToolError) -> Self {
+        Self { code, message, applied, details: (!details.is_empty()).then(|| Value::Object(*details).to_string()) }
     }
 }
 

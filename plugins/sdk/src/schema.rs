@@ -27,6 +27,10 @@ fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {
 fn simplify(schema: &mut Schema) {
     schema.remove("format");
     schema.remove("default");
+    // Some clients refuse `true`, the schema of any value, for a property.
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.values_mut().filter(|any| **any == true).for_each(|any| *any = serde_json::Map::new().into());
+    }
     if let Some(Value::String(text)) = schema.get_mut("description") {
         *text = text.replace('\n', " ");
     }

@@ -1,7 +1,7 @@
 //! [`Tool`]: a typed function that describes itself.
 
 use crate::bindings::exports::motionbox::host::tool::{Failure, Guest};
-use crate::{ToolError, schema};
+use crate::{ToolError, log, schema};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -21,6 +21,16 @@ pub trait Tool {
     /// Serialises as an object.
     type Output: Serialize + JsonSchema;
     type Error: Into<ToolError>;
+
+    /// What `motionbox plugin add` asks the operator to grant, in the registry's form.
+    fn grants() -> Value {
+        json!({})
+    }
+
+    /// The limits that it needs in place of the default ones.
+    fn limits() -> Value {
+        json!({})
+    }
 
     fn run(input: Self::Input) -> Result<Self::Output, Self::Error>;
 }
@@ -60,11 +70,14 @@ impl<T: Tool> Guest for Exported<T> {
             "inputSchema": schema::input::<T::Input>(),
             "outputSchema": T::HAS_OUTPUT_SCHEMA.then(schema::output::<T::Output>),
             "annotations": T::ANNOTATIONS,
+            "grants": T::grants(),
+            "limits": T::limits(),
         });
         descriptor.to_string()
     }
 
     fn call(text: String) -> Result<String, Failure> {
+        std::panic::set_hook(Box::new(|panic| log::write(&panic.to_string())));
         let run = || -> Result<String, ToolError> {
             let invalid = |error: serde_json::Error| ToolError::new("INVALID_ARGUMENT", error.to_string());
             let mut arguments = serde_json::from_str(&text).map_err(invalid)?;
@@ -73,10 +86,7 @@ impl<T: Tool> Guest for Exported<T> {
             let output = T::run(input).map_err(Into::into)?;
             Ok(serde_json::to_string(&output).expect("a tool's output is JSON"))
         };
-        run().map_err(|ToolError { code, message, applied, details }| {
-            let details = (!details.is_empty()).then(|| Value::Object(*details).to_string());
-            Failure { code, message, applied, details }
-        })
+        run().map_err(Into::into)
     }
 }
 

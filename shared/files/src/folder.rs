@@ -36,6 +36,27 @@ impl Folder {
         Self::at(path)
     }
 
+    /// Opens a path whose links were resolved earlier, and refuses it if one has appeared since.
+    pub fn exactly_at(path: &Path) -> Result<Self> {
+        let folder = Self::at(path)?;
+        if folder.location != path {
+            return Err(FileError::Denied(format!("{} now lies behind a link", path.display())));
+        }
+        Ok(folder)
+    }
+
+    /// Makes a file that does not exist yet, and its parents, at such a path. `fill` writes a draft in that folder.
+    pub fn place_new<T>(path: &Path, fill: impl FnOnce(&Self, &str) -> Result<T>) -> Result<T> {
+        let root = Self::exactly_at(path.ancestors().skip(1).find(|parent| parent.is_dir()).unwrap_or(Path::new("/")))?;
+        let rest = path.strip_prefix(root.path()).unwrap_or(path).to_string_lossy();
+        let (parent, name) = split(&rest);
+        root.make_folder(parent)?;
+        let (folder, draft) = (root.folder(parent)?, format!(".{}.partial", uuid::Uuid::new_v4()));
+        let filled = fill(&folder, &draft)?;
+        let placed = folder.sync(&draft).and_then(|()| folder.rename(&draft, &folder, name, Rename::IfAbsent));
+        folder.remove(&draft).and(placed).map(|()| filled)
+    }
+
     pub fn path(&self) -> &Path {
         &self.location
     }

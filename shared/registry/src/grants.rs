@@ -15,8 +15,11 @@ pub struct Grants {
     pub media: Vec<MediaOperation>,
     /// The labels of the endpoints whose origins may be fetched from.
     pub http: Vec<String>,
+    /// The names of the tools that it may call.
+    pub tools: Vec<String>,
     /// Keys of the connection's memory. A last `*` stands for any ending.
     pub connection: Vec<String>,
+    pub scratch: bool,
     pub clock: bool,
     pub ids: bool,
     pub progress: bool,
@@ -109,8 +112,8 @@ pub fn is_listed(patterns: &[String], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start)))
 }
 
-/// The interfaces of `motionbox:host` that have functions.
-const INTERFACES: [&str; 8] = ["files", "process", "media", "http", "connection", "clock", "ids", "progress"];
+/// The interfaces of `motionbox:host` that need a grant.
+const INTERFACES: [&str; 9] = ["files", "process", "media", "http", "tools", "connection", "clock", "ids", "progress"];
 
 /// `files` for `motionbox:host/files@0.1.0`.
 fn interface_of(import: &str) -> Option<&str> {
@@ -120,15 +123,16 @@ fn interface_of(import: &str) -> Option<&str> {
 impl Grants {
     fn covers(&self, interface: &str) -> bool {
         match interface {
-            "files" => !self.folders.is_empty() || !self.arguments.is_empty(),
+            "files" => !self.folders.is_empty() || !self.arguments.is_empty() || self.scratch,
             "process" => !self.programs.is_empty(),
             "media" => !self.media.is_empty(),
             "http" => !self.http.is_empty(),
+            "tools" => !self.tools.is_empty(),
             "connection" => !self.connection.is_empty(),
             "clock" => self.clock,
             "ids" => self.ids,
             "progress" => self.progress,
-            _ => false,
+            other => other == "log",
         }
     }
 

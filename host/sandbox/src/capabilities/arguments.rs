@@ -22,7 +22,7 @@ impl State {
     pub(super) fn check_argument_destination(&self, pointer: &str) -> Result<PathBuf> {
         let (root, path) = self.locate(pointer, ArgumentKind::NewFile)?;
         let whole = root.path().join(&path);
-        if self.environment.protected.iter().any(|folder| whole.starts_with(folder)) {
+        if self.environment().protected.iter().any(|folder| whole.starts_with(folder)) {
             return Err(Error::Denied(format!("{} lies in motionbox's own data", whole.display())).into());
         }
         if path.is_empty() || root.stat(&path)?.is_some() {
@@ -49,7 +49,7 @@ impl State {
         if text.len() > MAX_PATH_BYTES {
             return Err(Error::Denied(format!("the path at {pointer} is longer than {MAX_PATH_BYTES} bytes")).into());
         }
-        let start = self.environment.workspaces.first().filter(|_| grant.within == Scope::Films && !text.is_empty());
+        let start = self.environment().workspaces.first().filter(|_| grant.within == Scope::Films && !text.is_empty());
         let given = start.map_or_else(|| text.into(), |start| start.join(text));
         if !given.is_absolute() {
             return Err(Error::Denied(format!("{text:?} is not an absolute, local path")).into());
@@ -58,16 +58,16 @@ impl State {
         let resolved: PathBuf = given.ancestors().find_map(resolve).unwrap_or_default().components().collect();
         let root = match grant.within {
             Scope::Anywhere => resolved.ancestors().skip(1).find(|parent| parent.is_dir()),
-            Scope::Films if self.environment.services.is_project_film(&resolved) => Some(resolved.as_path()),
-            Scope::Films if self.environment.protected.iter().any(|folder| resolved.starts_with(folder)) => {
+            Scope::Films if self.environment().services.is_project_film(&resolved) => Some(resolved.as_path()),
+            Scope::Films if self.environment().protected.iter().any(|folder| resolved.starts_with(folder)) => {
                 return Err(Error::Denied(format!("{text} lies in motionbox's own data")).into());
             }
             Scope::Workspace | Scope::Films => {
-                self.environment.workspaces.iter().map(PathBuf::as_path).find(|root| resolved.starts_with(root))
+                self.environment().workspaces.iter().map(PathBuf::as_path).find(|root| resolved.starts_with(root))
             }
         };
         let Some((root, rest)) = root.and_then(|root| Some((root, resolved.strip_prefix(root).ok()?.to_str()?))) else {
-            let workspaces = &self.environment.workspaces;
+            let workspaces = &self.environment().workspaces;
             let message = format!("{text} is outside the workspaces {workspaces:?}, which --workspace sets");
             return Err(Error::Denied(message).into());
         };

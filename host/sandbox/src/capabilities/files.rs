@@ -1,12 +1,12 @@
 //! `files`: handles to granted folders, and what can be done through them.
 
-use super::{Result, State};
+use super::{BLOCK_BYTES, Result, State};
 use crate::bindings::motionbox::host::files::{self as wit, Host, HostDestination, HostDir, HostFile, HostLock};
 use crate::bindings::motionbox::host::types::Error;
 use motionbox_engine::MediaInfo;
 use motionbox_files::{Digest, Entry, FileError, Files, Folder, Kind, Lock, OpenFile, Rename, Sharing};
 use motionbox_registry::Access;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use wasmtime::component::Resource;
@@ -61,6 +61,18 @@ impl State {
         Ok(folder)
     }
 
+    fn writable_for(&self, dir: &Resource<Dir>, bytes: u64) -> Result<&Folder> {
+        self.owned(dir)?;
+        self.spend(bytes)?;
+        self.writable(dir)
+    }
+
+    pub(super) fn place_copy(&self, source: &OpenFile, path: &Path) -> Result<()> {
+        self.begin_effect()?;
+        let place = |limit| Ok(Folder::place_new(path, |folder, draft| folder.copy(source, draft, limit))?);
+        self.spend_up_to(u64::MAX, place).map(drop)
+    }
+
     /// A folder granted for writing, for a use that changes no content.
     fn owned(&self, dir: &Resource<Dir>) -> Result<&Folder> {
         match self.handles.get(dir)? {
@@ -85,7 +97,15 @@ impl Host for State {
     fn granted(&mut self, label: String) -> Result<Resource<Dir>> {
         let granted = self.tool.grants.folders.get(&label).zip(self.tool.labels.folders.get(&label));
         let (&access, path) = granted.ok_or_else(|| self.denied(format_args!("the folder {label:?}")))?;
-        Ok(self.handles.push(Dir { folder: Folder::at(path)?, access })?)
+        Ok(self.handles.push(Dir { folder: Folder::exactly_at(path)?, access })?)
+    }
+
+    fn scratch(&mut self) -> Result<Resource<Dir>> {
+        if !self.tool.grants.scratch {
+            return Err(self.denied("a scratch folder"));
+        }
+        let folder = Folder::at(self.scratch_folder()?.path())?;
+        Ok(self.handles.push(Dir { folder, access: Access::Write })?)
     }
 
     fn argument_file(&mut self, pointer: String) -> Result<Resource<File>> {
@@ -136,19 +156,20 @@ impl HostDir for State {
     }
 
     fn write(&mut self, dir: Resource<Dir>, path: String, bytes: Vec<u8>) -> Result<()> {
-        Ok(self.writable(&dir)?.write(&path, &bytes)?)
+        Ok(self.writable_for(&dir, bytes.len() as u64)?.write(&path, &bytes)?)
     }
 
     fn append(&mut self, dir: Resource<Dir>, path: String, bytes: Vec<u8>) -> Result<()> {
-        Ok(self.writable(&dir)?.append(&path, &bytes)?)
+        Ok(self.writable_for(&dir, bytes.len() as u64)?.append(&path, &bytes)?)
     }
 
     fn copy(&mut self, dir: Resource<Dir>, source: Resource<File>, path: String, limit: u64) -> Result<wit::Digest> {
-        Ok(self.writable(&dir)?.copy(&self.handles.get(&source)?.open, &path, limit)?.into())
+        let (folder, source) = (self.writable(&dir)?, &self.handles.get(&source)?.open);
+        Ok(self.spend_up_to(limit, |limit| Ok(folder.copy(source, &path, limit)?))?.into())
     }
 
     fn make_folder(&mut self, dir: Resource<Dir>, path: String) -> Result<()> {
-        Ok(self.writable(&dir)?.make_folder(&path)?)
+        Ok(self.writable_for(&dir, path.split('/').count() as u64 * BLOCK_BYTES)?.make_folder(&path)?)
     }
 
     fn rename(
@@ -182,6 +203,7 @@ impl HostDir for State {
     fn acquire(&mut self, dir: Resource<Dir>, path: String, shared: bool, wait_ms: u32) -> Result<Resource<Lock>> {
         let sharing = if shared { Sharing::Shared } else { Sharing::Exclusive };
         let deadline = Instant::now() + Duration::from_millis(wait_ms.into());
+        self.spend(0)?;
         // The wait is cut into slices, so that the end of the call ends it.
         let lock = loop {
             self.check_running()?;
@@ -220,6 +242,20 @@ impl HostLock for State {
 }
 
 impl HostDestination for State {
+    fn location(&mut self, destination: Resource<Destination>) -> wasmtime::Result<String> {
+        Ok(self.handles.get(&destination)?.0.display().to_string())
+    }
+
+    fn write(&mut self, destination: Resource<Destination>, bytes: Vec<u8>) -> Result<()> {
+        self.spend(bytes.len() as u64)?;
+        self.begin_effect()?;
+        Ok(Folder::place_new(&self.handles.get(&destination)?.0, |folder, draft| folder.write(draft, &bytes))?)
+    }
+
+    fn copy(&mut self, destination: Resource<Destination>, source: Resource<File>) -> Result<()> {
+        self.place_copy(&self.handles.get(&source)?.open, &self.handles.get(&destination)?.0)
+    }
+
     fn drop(&mut self, destination: Resource<Destination>) -> wasmtime::Result<()> {
         Ok(self.handles.delete(destination).map(drop)?)
     }

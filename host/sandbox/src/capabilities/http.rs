@@ -2,7 +2,7 @@
 
 use super::{Dir, Result, State, failed};
 use crate::bindings::motionbox::host::http::{Download, Host};
-use motionbox_files::{FileError, Files};
+use motionbox_files::{Digest, FileError, Files, Folder, Rename};
 use std::io::Read;
 use std::time::Duration;
 use ureq::http::header::{ETAG, IF_NONE_MATCH, LOCATION};
@@ -47,6 +47,21 @@ fn request(
     etag.into_iter().fold(agent.get(url.as_str()), |request, etag| request.header(IF_NONE_MATCH, etag)).call()
 }
 
+fn save(body: impl Read, url: &str, limit: u64, target: &Folder, path: &str) -> motionbox_files::Result<Digest> {
+    // The digest is of the draft, since another process may replace the file as soon as it lands.
+    let draft = format!(".{}.partial", uuid::Uuid::new_v4());
+    target.write_with(&draft, |file, _| match std::io::copy(&mut body.take(limit.saturating_add(1)), file) {
+        Ok(size) if size > limit => Err(FileError::OverLimit(format!("{url} is larger than {limit} bytes"))),
+        Ok(_) => Ok(()),
+        Err(error) if error.kind() == std::io::ErrorKind::StorageFull => Err(FileError::NoSpace(error.to_string())),
+        Err(error) => Err(FileError::Other(error.to_string())),
+    })?;
+    let placed =
+        target.digest(&draft).and_then(|content| target.rename(&draft, target, path, Rename::Replace).map(|()| content));
+    target.remove(&draft)?;
+    placed
+}
+
 impl Host for State {
     fn endpoint(&mut self, label: String) -> Result<Option<String>> {
         if !self.tool.grants.http.contains(&label) {
@@ -76,28 +91,13 @@ impl Host for State {
                     next = next.join(&place).map_err(|error| failure(&error))?
                 }
                 (200, _, etag) => {
-                    let mut body = response.body_mut().as_reader().take(limit.saturating_add(1));
-                    // The digest is of the draft, since another process may replace the file as soon as it lands.
-                    let draft = format!(".{}.partial", uuid::Uuid::new_v4());
-                    let written = target.write_with(&draft, |file, _| match std::io::copy(&mut body, file) {
-                        Ok(size) if size > limit => {
-                            Err(FileError::OverLimit(format!("{url} is larger than {limit} bytes")))
-                        }
-                        Ok(_) => Ok(()),
-                        Err(error) if error.kind() == std::io::ErrorKind::StorageFull => {
-                            Err(FileError::NoSpace(error.to_string()))
-                        }
-                        Err(error) => Err(FileError::Other(error.to_string())),
-                    });
-                    if let Err(FileError::Other(cause)) = &written {
-                        return Err(failure(cause));
-                    }
-                    let content = written.and_then(|()| target.digest(&draft));
-                    let placed = content.and_then(|content| {
-                        target.rename(&draft, target, &path, motionbox_files::Rename::Replace).map(|()| content)
-                    });
-                    target.remove(&draft)?;
-                    return Ok(Some(Download { content: placed?.into(), etag }));
+                    let content = self.spend_up_to(limit, |limit| {
+                        save(response.body_mut().as_reader(), &url, limit, target, &path).map_err(|error| match error {
+                            FileError::Other(cause) => failure(&cause),
+                            other => other.into(),
+                        })
+                    })?;
+                    return Ok(Some(Download { content: content.into(), etag }));
                 }
                 (status, ..) => return Err(failure(&format_args!("the server answered {status}"))),
             }

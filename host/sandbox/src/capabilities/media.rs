@@ -4,7 +4,7 @@ use super::{Destination, Dir, File, Result, State, failed};
 use crate::bindings::motionbox::host::media::{self as wit, Host};
 use crate::bindings::motionbox::host::types::Error;
 use motionbox_engine::{self as engine, Code, Expected, Film, MediaInfo, Run};
-use motionbox_files::Lock;
+use motionbox_files::{Files, Lock};
 use motionbox_film::{Finding, MAX_SECONDS, Severity};
 use motionbox_registry::MediaOperation;
 use wasmtime::component::Resource;
@@ -24,7 +24,7 @@ impl State {
     /// Runs work whose processes end when it does, or when the call does.
     fn with_engine<T>(&self, operation: MediaOperation, work: impl FnOnce(&Run) -> engine::Result<T>) -> Result<T> {
         self.allow(operation)?;
-        let run = Run::new(&self.environment.engine)?;
+        let run = Run::new(&self.environment().engine)?;
         self.call.attach(Some(run.clone()));
         let result = work(&run);
         self.call.attach(None);
@@ -79,7 +79,7 @@ impl Host for State {
 
     fn lint(&mut self, film: Resource<Dir>, entry: String) -> Result<Vec<wit::Finding>> {
         self.allow(MediaOperation::Lint)?;
-        let report = engine::lint(self.readable(&film)?, &entry, self.environment.engine.network);
+        let report = engine::lint(self.readable(&film)?, &entry, self.environment().engine.network);
         Ok(report.findings.into_iter().map(Into::into).collect())
     }
 
@@ -87,7 +87,7 @@ impl Host for State {
         self.allow(MediaOperation::Lint)?;
         let asked =
             cut.fps.map(|text| text.parse()).transpose().map_err(|cause: String| Code::InvalidArgument.with(cause))?;
-        let report = engine::lint(self.readable(&film)?, &entry, self.environment.engine.network);
+        let report = engine::lint(self.readable(&film)?, &entry, self.environment().engine.network);
         let Some(mut composition) = report.composition else { return Ok(None) };
         composition.rate = engine::rate_for(composition.rate, asked, cut.is_gif)?;
         let Expected { width, height, rate, frames, .. } =
@@ -120,6 +120,9 @@ impl Host for State {
                 output,
             )
         })?;
+        for name in stills.frames.iter().map(|(_, name)| name).chain([&stills.sheet]) {
+            self.spend(output.stat(name)?.map_or(0, |entry| entry.size))?;
+        }
         let frames = stills.frames.into_iter().map(|(time, name)| wit::Still { time, name }).collect();
         let findings = stills.findings.into_iter().map(Into::into).collect();
         Ok(wit::StillsReport { frames, contact_sheet: stills.sheet, findings })
@@ -134,18 +137,18 @@ impl Host for State {
         self.allow(MediaOperation::StartExport)?;
         let (alive, copy) = (self.handles.delete(alive)?, copy.map(|copy| self.handles.delete(copy)).transpose()?);
         let started =
-            self.environment.services.start_export(self.writable(&job)?, alive, copy.as_ref().map(|copy| &*copy.0));
+            self.environment().services.start_export(self.writable(&job)?, alive, copy.as_ref().map(|copy| &*copy.0));
         started.map_err(|error| failed("WORKER_LOST", format!("cannot start the export's worker: {error}")))
     }
 
     fn preview_url(&mut self, film: Resource<Dir>, options: wit::PreviewOptions) -> Result<Option<String>> {
         self.allow(MediaOperation::Preview)?;
-        Ok(self.environment.services.preview_url(self.readable(&film)?, options))
+        Ok(self.environment().services.preview_url(self.readable(&film)?, options))
     }
 
     fn is_previewed(&mut self, film: Resource<Dir>) -> Result<bool> {
         self.allow(MediaOperation::Preview)?;
-        Ok(self.environment.services.is_previewed(self.readable(&film)?))
+        Ok(self.environment().services.is_previewed(self.readable(&film)?))
     }
 
     fn tell_preview(&mut self, film: Resource<Dir>, notice: Option<String>) -> Result<()> {
@@ -156,7 +159,7 @@ impl Host for State {
                 Error::OverLimit(format!("a notice is a JSON object of at most {MAX_NOTICE_BYTES} bytes"))
             })
         };
-        self.environment.services.tell_preview(self.readable(&film)?, notice.map(parse).transpose()?);
+        self.environment().services.tell_preview(self.readable(&film)?, notice.map(parse).transpose()?);
         Ok(())
     }
 
@@ -173,6 +176,6 @@ impl Host for State {
 
     fn download_url(&mut self, input: Resource<File>, name: String) -> Result<Option<String>> {
         self.allow(MediaOperation::Download)?;
-        Ok(self.environment.services.download_url(&self.handles.get(&input)?.open, &name))
+        Ok(self.environment().services.download_url(&self.handles.get(&input)?.open, &name))
     }
 }

@@ -1,75 +1,26 @@
 //! `process`: granted programs, with arguments of the granted types.
 
-use super::{Refusal, Result, State, failed};
+use super::started::{Bounds, Started};
+use super::{Result, State};
 use crate::bindings::motionbox::host::process::{self as wit, Host, Output, Value};
 use crate::bindings::motionbox::host::types::Error;
-use motionbox_child::{Group, Tail, command_line};
+use motionbox_files::{Files, Folder};
 use motionbox_registry::{CommandGrant, ProgramGrant, ValueKind, is_listed};
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::process::{Child, Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-const KEPT_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_STARTED: usize = 16;
-/// How long a child has to clean up.
-const GRACE: Duration = Duration::from_secs(1);
 
-/// A child, killed with all that it started when this is dropped.
-#[derive(Debug)]
-pub(super) struct Started {
-    group: Group,
-    child: Child,
-    stdout: Tail,
-    stderr: Tail,
-}
-
-impl Started {
-    fn spawn(mut command: Command) -> Result<Self> {
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let started = Group::gentle().and_then(|group| Ok((group.spawn(&mut command)?, group)));
-        let (mut child, group) = started.map_err(|error| launch_failure(&command, error))?;
-        let stdout = Tail::follow(child.stdout.take().expect("stdout is piped"), KEPT_OUTPUT_BYTES);
-        let stderr = Tail::follow(child.stderr.take().expect("stderr is piped"), KEPT_OUTPUT_BYTES);
-        Ok(Self { group, child, stdout, stderr })
-    }
-
-    fn is_running(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(None))
-    }
-
-    fn output(&mut self) -> Output {
-        let (running, pid) = (self.is_running(), self.child.id());
-        if !running {
-            self.group.kill();
-        }
-        let text = |tail: &Tail| if running { tail.text() } else { tail.final_text() };
-        let (stdout, stderr) = (text(&self.stdout), text(&self.stderr));
-        let exit_code = self.child.try_wait().ok().flatten().and_then(|status| status.code());
-        Output { pid, running, exit_code, stdout, stderr, cut: self.stdout.is_cut() || self.stderr.is_cut() }
-    }
-
-    fn end(&mut self) {
-        let start = Instant::now();
-        self.group.terminate();
-        while self.is_running() && start.elapsed() < GRACE {
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        self.group.kill();
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-impl Drop for Started {
-    fn drop(&mut self) {
-        self.end();
-    }
-}
-
-fn launch_failure(command: &Command, cause: impl std::fmt::Display) -> Refusal {
-    failed("PROGRAM_UNAVAILABLE", format!("cannot start {}: {cause}", command_line(command)))
+/// A command that fits its grant.
+struct Launch {
+    command: Command,
+    bounds: Option<Bounds>,
+    /// Destinations that the program may not write, each with its stand-in's path in the scratch folder.
+    staged: Vec<(PathBuf, String)>,
 }
 
 impl State {
@@ -77,7 +28,7 @@ impl State {
         self.tool.grants.programs.get(label).ok_or_else(|| self.denied(format_args!("the program {label:?}")))
     }
 
-    fn command(&self, asked: wit::Command) -> Result<Command> {
+    fn launch(&self, asked: wit::Command) -> Result<Launch> {
         let label = &asked.program;
         let grant = self.program(label)?;
         let program =
@@ -89,15 +40,41 @@ impl State {
         let (flags, positionals) = fitted?;
         // The server's PATH finds the program. The child's own is empty unless it is granted.
         let mut command = Command::new(which::which(&program.path).unwrap_or_else(|_| program.path.clone()));
-        let words = if program.takes_flags_last { [positionals, flags] } else { [flags, positionals] };
-        command.args(&asked.subcommand).args(words.concat());
+        let mut words = if program.takes_flags_last { [positionals, flags] } else { [flags, positionals] }.concat();
+        let (mut bounds, mut staged) = (None, Vec::new());
+        if !program.is_unconfined {
+            let granted = self.tool.writable_folders().chain(&program.writable);
+            let writable: Vec<PathBuf> = granted.filter(|path| Folder::exactly_at(path).is_ok()).cloned().collect();
+            for value in asked.options.iter().filter_map(|flag| flag.value.as_ref()).chain(&asked.positionals) {
+                let Value::Destination(place) = value else { continue };
+                let place = &self.handles.get(place)?.0;
+                if !writable.iter().any(|folder| place.starts_with(folder)) {
+                    staged.push((place.clone(), self.stage(place, &mut words)?));
+                }
+            }
+            let scratch = self.scratch_folder()?.clone();
+            bounds = Some(Bounds { writable, scratch, file_bytes: self.tool.limits.disk_bytes });
+        }
+        command.args(&asked.subcommand).args(words);
         let folder = asked.working_folder.as_ref().map(|folder| self.readable(folder)).transpose()?;
         command.current_dir(folder.map_or("/".as_ref(), |folder| folder.path()));
         let listed =
             std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(|name| is_listed(&grant.env, name)));
         command.env_clear().envs(listed.chain(program.environment.iter().cloned()));
         self.begin_effect()?;
-        Ok(command)
+        Ok(Launch { command, bounds, staged })
+    }
+
+    /// Has the words name a file in the scratch folder in place of `destination`, and returns its path there.
+    fn stage(&self, destination: &Path, words: &mut [OsString]) -> Result<String> {
+        let (scratch, folder) = (Folder::at(self.scratch_folder()?.path())?, uuid::Uuid::new_v4().to_string());
+        scratch.make_folder(&folder)?;
+        // Many programs choose a format by the name.
+        let path = format!("{folder}/{}", destination.file_name().unwrap_or_default().display());
+        if let Some(word) = words.iter_mut().find(|word| *word == destination) {
+            *word = scratch.path().join(&path).into();
+        }
+        Ok(path)
     }
 
     /// The flags and the positionals of a command, if it has this shape.
@@ -139,7 +116,7 @@ impl State {
 
     fn processes(&self, program: &str) -> Result<MutexGuard<'_, HashMap<(String, String), Started>>> {
         self.program(program)?;
-        Ok(self.connection.processes.lock().unwrap_or_else(PoisonError::into_inner))
+        Ok(self.connection().processes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
@@ -149,7 +126,8 @@ fn no_such(key: &str) -> Error {
 
 impl Host for State {
     fn run(&mut self, command: wit::Command, timeout_ms: u32) -> Result<Output> {
-        let (mut started, start) = (Started::spawn(self.command(command)?)?, Instant::now());
+        let Launch { command, bounds, staged } = self.launch(command)?;
+        let (mut started, start) = (Started::spawn(command, bounds)?, Instant::now());
         while started.is_running() {
             self.check_running()?;
             if start.elapsed().as_millis() >= timeout_ms.into() {
@@ -157,12 +135,19 @@ impl Host for State {
             }
             std::thread::sleep(Duration::from_millis(2));
         }
-        Ok(started.output())
+        let output = started.output();
+        for (destination, path) in staged.iter().filter(|_| output.exit_code == Some(0)) {
+            self.place_copy(&Folder::at(self.scratch_folder()?.path())?.open(path)?, destination)?;
+        }
+        Ok(output)
     }
 
     fn start(&mut self, key: String, command: wit::Command) -> Result<u32> {
         let key = (command.program.clone(), key);
-        let command = self.command(command)?;
+        let Launch { command, bounds, staged } = self.launch(command)?;
+        if !staged.is_empty() {
+            return Err(self.denied("a destination for a program that outlives the call"));
+        }
         let mut processes = self.processes(&key.0)?;
         if processes.get_mut(&key).is_some_and(Started::is_running) {
             return Err(Error::Exists(format!("a process runs under {:?}", key.1)).into());
@@ -173,7 +158,7 @@ impl Host for State {
         if processes.len() >= MAX_STARTED {
             return Err(Error::OverLimit(format!("{MAX_STARTED} processes are running; stop one first")).into());
         }
-        Ok(processes.entry(key).insert_entry(Started::spawn(command)?).get().child.id())
+        Ok(processes.entry(key).insert_entry(Started::spawn(command, bounds)?).get().pid())
     }
 
     fn poll(&mut self, program: String, key: String) -> Result<Output> {

@@ -34,7 +34,7 @@ impl ids::Host for State {
 
 impl progress::Host for State {
     fn report(&mut self, message: String) -> wasmtime::Result<()> {
-        (self.progress)(message.chars().take(300).collect());
+        (self.origin.progress)(crate::call::shortened(&message, 300));
         Ok(())
     }
 }
@@ -44,7 +44,7 @@ impl State {
         if !is_listed(&self.tool.grants.connection, key) {
             return Err(self.denied(format_args!("the connection's key {key:?}")));
         }
-        Ok(self.connection.values.lock().unwrap_or_else(PoisonError::into_inner))
+        Ok(self.connection().values.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -1,0 +1,34 @@
+//! `motionbox plugin inspect`.
+
+use crate::commands::say;
+use crate::toolbox::{App, COMPONENTS};
+use anyhow::{Context, Result};
+use motionbox_engine::Settings;
+use motionbox_registry::to_component;
+use motionbox_sandbox::{Entry, Environment, Inspection, Toolbox, sha256};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub async fn inspect(path: &Path) -> Result<()> {
+    let bytes = match COMPONENTS.iter().find(|(name, _)| Path::new(name) == path) {
+        Some((_, bytes)) => bytes.to_vec(),
+        None => Entry::read_component(path)?,
+    };
+    let (_, Inspection { imports, descriptor, grants, limits }) = examine(path, &bytes, None).await?;
+    let sha256 = sha256(&bytes);
+    let report = json!({ "sha256": sha256, "imports": imports, "descriptor": descriptor, "grants": grants, "limits": limits });
+    Ok(say(format_args!("{report:#}"))?)
+}
+
+/// The component that the bytes of `path` are or make, and what it says of itself.
+pub async fn examine(path: &Path, bytes: &[u8], cache: Option<PathBuf>) -> Result<(Vec<u8>, Inspection)> {
+    let (workspaces, protected, audit, engine) = Default::default();
+    let services = Box::new(App { settings: Settings::default(), studio: None, projects: None });
+    let toolbox = Arc::new(Toolbox::new(Vec::new(), Environment { workspaces, protected, cache, audit, engine, services }));
+    let examined = async {
+        let component = to_component(bytes.into())?.into_owned();
+        anyhow::Ok((component.clone(), toolbox.inspect(component).await?))
+    };
+    examined.await.with_context(|| format!("{} is not a motionbox tool", path.display()))
+}

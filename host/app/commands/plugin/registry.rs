@@ -1,0 +1,92 @@
+//! The operator's registry file, with `motionbox plugin list` and `remove`.
+
+use crate::cli::DataArgs;
+use crate::commands::say;
+use crate::data_folder::{DataFolder, cache_folder, resolved};
+use crate::toolbox::reserved;
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use motionbox_engine::Settings;
+use motionbox_registry::{Grants, Limits, Places};
+use motionbox_sandbox::{Entry, Tool, admit, read_registry};
+use serde_json::Value;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Debug, Args)]
+pub struct RegistryArgs {
+    /// The file that `motionbox serve --registry` is given
+    #[arg(long, value_name = "FILE")]
+    pub registry: PathBuf,
+    #[command(flatten)]
+    data: DataArgs,
+}
+
+impl RegistryArgs {
+    pub fn read(&self) -> Result<Value> {
+        let read = read_registry(&self.registry).and_then(|mut document| {
+            let fields = document.as_object_mut().context("it is not a JSON object")?;
+            ensure!(fields.entry("tools").or_insert(Value::Array(Vec::new())).is_array(), "its tools are not a list");
+            Ok(document)
+        });
+        read.with_context(|| format!("cannot read the registry {}", self.registry.display()))
+    }
+
+    pub fn write(&self, document: &Value) -> Result<()> {
+        crate::user_file::replace(&self.registry, format!("{document:#}\n").as_bytes())
+    }
+
+    /// As the server would.
+    pub fn admit(&self, document: &Value) -> Result<Vec<Entry>> {
+        let data = resolved(&DataFolder::location(&self.data)?).context("the data folder has no path")?;
+        let settings = Settings { package_cache: cache_folder("packages"), ..Settings::default() };
+        admit(&self.registry, document, &reserved(&data, &settings))
+            .with_context(|| format!("cannot use the registry {}", self.registry.display()))
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let mut document = self.read()?;
+        ensure!(take(&mut document, name), "{} lists no tool {name:?}", self.registry.display());
+        self.write(&document)?;
+        Ok(say(format_args!("Removed {name}. A server that is running keeps it until it restarts."))?)
+    }
+
+    pub fn list(&self) -> Result<ExitCode> {
+        let entries = self.admit(&self.read()?)?;
+        for Entry { name, tool } in &entries {
+            match tool {
+                Ok(tool) => say(format_args!("ok      {name}\n{}", powers_of(tool))),
+                Err(error) => say(format_args!("refused {name}: {error:#}")),
+            }?;
+        }
+        if entries.is_empty() {
+            say("It lists no tool.")?;
+        }
+        Ok(if entries.iter().all(|entry| entry.tool.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+/// The entries of a document that [`RegistryArgs::read`] gave.
+pub fn tools(document: &mut Value) -> &mut Vec<Value> {
+    document["tools"].as_array_mut().expect("it was checked when it was read")
+}
+
+/// Takes out the tool of this name, and says whether there was one.
+pub fn take(document: &mut Value, name: &str) -> bool {
+    tools(document).extract_if(.., |item| Entry::name_in(item) == Some(name)).count() > 0
+}
+
+pub fn powers_of(Tool { grants, limits, labels, .. }: &Tool) -> String {
+    let places = Places {
+        folders: labels.folders.clone(),
+        programs: labels.programs.iter().map(|(label, program)| (label.clone(), program.path.clone())).collect(),
+        endpoints: labels.endpoints.iter().map(|(label, url)| (label.clone(), url.to_string())).collect(),
+    };
+    powers(grants, limits, &places)
+}
+
+pub fn powers(grants: &Grants, limits: &Limits, places: &Places) -> String {
+    let lines: String = grants.in_plain_words(places).iter().map(|line| format!("\n  - {line}")).collect();
+    let may = if lines.is_empty() { " only compute an answer." } else { ":" };
+    format!("  It may{may}{lines}\n  {}", limits.in_plain_words())
+}

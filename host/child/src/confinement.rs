@@ -1,0 +1,101 @@
+//! [`Confinement`]: what a child may touch, enforced by Landlock where the kernel has it.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// What a dynamically linked program reads to start, and to learn about the processor.
+const SYSTEM: [&str; 17] = [
+    "/bin",
+    "/lib",
+    "/lib64",
+    "/usr/bin",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/local/lib64",
+    "/nix/store",
+    "/gnu/store",
+    "/home/linuxbrew/.linuxbrew",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/sys/devices/system/cpu",
+    "/sys/devices/system/node",
+];
+
+#[derive(Debug, Default)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux enforces it"))]
+pub struct Confinement {
+    /// All that it can read besides what it writes. With none, only its writing is confined.
+    readable: Option<Vec<PathBuf>>,
+    pub input: Option<File>,
+    /// It cannot make links in these, since another program might follow one.
+    pub writable: Vec<PathBuf>,
+    pub scratch: Option<PathBuf>,
+}
+
+impl Confinement {
+    /// For a program that sees only itself, its libraries and what is then added, and has no TCP.
+    pub fn sealed(program: &Path) -> Self {
+        let program = program.canonicalize().unwrap_or_else(|_| program.to_owned());
+        let beside = program.ancestors().nth(2).into_iter().flat_map(|top| [top.join("lib"), top.join("lib64")]);
+        let named = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let libraries = beside.chain(std::env::split_paths(&named).filter(|path| path.is_absolute()));
+        let readable = SYSTEM.into_iter().map(PathBuf::from).chain(libraries).chain([program.clone()]).collect();
+        Self { readable: Some(readable), ..Self::default() }
+    }
+
+    /// Has `spawn` start a child that is confined, as is all that the child starts.
+    pub fn apply<T: Send>(&self, spawn: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+        // Landlock binds a thread and its descendants for good, so a thread is spent on it.
+        on_own_thread(|| self.restrict_thread().and_then(|_| spawn()))
+    }
+
+    /// The version of Landlock that is enforced here, if any.
+    pub fn landlock_version() -> io::Result<Option<u32>> {
+        on_own_thread(|| Self::default().restrict_thread())
+    }
+
+    #[cfg(target_os = "linux")]
+    fn restrict_thread(&self) -> io::Result<Option<u32>> {
+        use landlock::{
+            ABI, Access, AccessFs, AccessNet, LandlockStatus, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
+            Scope, path_beneath_rules,
+        };
+        let restrict = || {
+            let mut rules = Ruleset::default().scope(Scope::Signal)?;
+            let mut handled = AccessFs::from_write(ABI::V3);
+            if self.readable.is_some() {
+                handled = AccessFs::from_all(ABI::V9);
+                rules = rules.handle_access(AccessNet::from_all(ABI::V4))?.scope(Scope::AbstractUnixSocket)?;
+            }
+            let mut rules = (rules.handle_access(handled)?.create()?)
+                .add_rules(path_beneath_rules(["/dev/null"], handled))?
+                .add_rules(path_beneath_rules(&self.scratch, handled))?
+                .add_rules(path_beneath_rules(&self.writable, handled & !AccessFs::MakeSym))?
+                .add_rules(path_beneath_rules(self.readable.iter().flatten(), AccessFs::from_read(ABI::V1)))?;
+            if let Some(input) = &self.input {
+                rules = rules.add_rule(PathBeneath::new(input, AccessFs::ReadFile))?;
+            }
+            rules.restrict_self()
+        };
+        Ok(match restrict().map_err(io::Error::other)?.landlock {
+            LandlockStatus::Available { effective_abi, .. } => Some(effective_abi as u32),
+            _ => None,
+        })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn restrict_thread(&self) -> io::Result<Option<u32>> {
+        Ok(None)
+    }
+}
+
+fn on_own_thread<T: Send>(work: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, work)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,54 @@
+//! `tools`: a call from one tool to another, through the same gate as a client's.
+
+use super::State;
+use crate::bindings::motionbox::host::{tools::Host, types};
+use crate::toolbox::Origin;
+use crate::{Applied, Failure};
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+/// The first call counts.
+const MAX_DEPTH: usize = 4;
+
+impl State {
+    fn call_tool(&self, name: String, arguments: &str) -> wasmtime::Result<Result<String, Failure>> {
+        self.check_running()?;
+        let own = &self.tool.descriptor.name;
+        if !self.tool.grants.tools.contains(&name) {
+            let message = self.not_granted(format_args!("the tool {name:?}"));
+            self.call.note_denial(&message);
+            return Ok(Err(Failure::refusal("CAPABILITY_DENIED", message)));
+        }
+        if self.origin.depth + 1 == MAX_DEPTH {
+            return Ok(Err(Failure::refusal("LIMIT_EXCEEDED", format!("calls nest at most {MAX_DEPTH} deep."))));
+        }
+        let arguments = match Failure::parse_arguments(arguments) {
+            Ok(arguments) => arguments,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let origin = Origin { caller: Some(own.clone()), depth: self.origin.depth + 1, ..self.origin.clone() };
+        let is_reader = self.toolbox.descriptors().any(|other| {
+            other.name == name && other.annotations.get("readOnlyHint").is_some_and(|hint| hint == true)
+        });
+        let had_effect = self.call.set_effect(true);
+        let (toolbox, (done, outcome)) = (Arc::clone(&self.toolbox), channel());
+        let task = tokio::spawn(async move { drop(done.send(toolbox.call_from(origin, &name, arguments).await)) });
+        let outcome = loop {
+            match outcome.recv_timeout(Duration::from_millis(20)) {
+                Err(RecvTimeoutError::Timeout) => self.check_running().inspect_err(|_| task.abort())?,
+                other => break other?,
+            }
+        };
+        if is_reader || outcome.as_ref().is_err_and(|failure| failure.applied == Applied::No) {
+            self.call.set_effect(had_effect);
+        }
+        Ok(outcome.map(|reply| reply.value.to_string()))
+    }
+}
+
+impl Host for State {
+    fn call(&mut self, name: String, arguments: String) -> wasmtime::Result<Result<String, types::Failure>> {
+        Ok(self.call_tool(name, &arguments)?.map_err(Into::into))
+    }
+}

@@ -1,0 +1,96 @@
+//! Grants as an operator reads them before agreeing.
+
+use crate::{Access, ArgumentKind, CommandGrant, Grants, Limits, MediaOperation, Places, Scope, ValueKind};
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+impl Grants {
+    /// Each line completes "It may". Whatever the component chose is quoted, so it cannot pose as another line.
+    pub fn in_plain_words(&self, places: &Places) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (label, access) in &self.folders {
+            let verb = if *access == Access::Write { "read, change and delete" } else { "read" };
+            lines.push(format!("{verb} everything in the folder {}", place(&places.folders, label)));
+        }
+        for (pointer, grant) in &self.arguments {
+            let what = match grant.kind {
+                ArgumentKind::File => "read the file",
+                ArgumentKind::Folder => "read the folder",
+                ArgumentKind::NewFile => "create the new file",
+                ArgumentKind::AnyFolder => "read the folder, or create the new file,",
+            };
+            let within = match grant.within {
+                Scope::Workspace => "if it lies in a workspace",
+                Scope::Films => "if it lies in a workspace or is a project's film",
+                Scope::Anywhere => "anywhere on this computer",
+            };
+            lines.push(format!("{what} that a call names at {pointer:?}, {within}"));
+        }
+        for (label, grant) in &self.programs {
+            let shapes: Vec<String> = grant.commands.iter().map(|command| format!("{:?}", usage(command))).collect();
+            lines.push(format!(
+                "run the program {}, which can read your files and use the network, with the arguments {}",
+                place(&places.programs, label),
+                shapes.join(" or ")
+            ));
+            lines.extend(grant.env.iter().map(|name| format!("give that program your environment variable {name:?}")));
+        }
+        lines.extend(self.media.iter().map(|operation| media(*operation).to_owned()));
+        for label in &self.http {
+            lines.push(format!("download from, and so send data to, the server of {}", place(&places.endpoints, label)));
+        }
+        lines.extend(self.tools.iter().map(|name| format!("call the tool {name:?}, and so do all that it can")));
+        lines.extend(self.connection.iter().map(|key| format!("keep the value {key:?} while a client is connected")));
+        let switches = [
+            (self.scratch, "use a temporary folder of its own"),
+            (self.clock, "read the time, and wait"),
+            (self.ids, "make random ids"),
+            (self.progress, "report its progress"),
+        ];
+        lines.extend(switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, words)| words.to_owned()));
+        lines
+    }
+}
+
+impl Limits {
+    pub fn in_plain_words(&self) -> String {
+        let (mebibytes, seconds) = (|bytes: u64| bytes.div_ceil(1 << 20), |milliseconds: u64| milliseconds as f64 / 1e3);
+        format!(
+            "Each call is limited to {} s, {} s of CPU, {} MiB of memory, {} MiB written, {} handles and a result of {} MiB.",
+            seconds(self.wall_ms),
+            seconds(self.cpu_ms),
+            mebibytes(self.memory_bytes as u64),
+            mebibytes(self.disk_bytes),
+            self.handles,
+            mebibytes(self.result_bytes as u64),
+        )
+    }
+}
+
+fn place(places: &BTreeMap<String, impl Debug>, label: &str) -> String {
+    places.get(label).map_or_else(|| format!("that you name for {label:?}"), |place| format!("{place:?}"))
+}
+
+fn usage(command: &CommandGrant) -> String {
+    let value = |kind: &ValueKind| format!("{kind:?}").to_uppercase();
+    let flags = command.flags.iter().map(|(name, kind)| match kind {
+        ValueKind::Switch => format!("[{name}]"),
+        kind => format!("[{name} {}]", value(kind)),
+    });
+    let words = command.subcommand.iter().cloned().chain(flags).chain(command.positionals.iter().map(value));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn media(operation: MediaOperation) -> &'static str {
+    match operation {
+        MediaOperation::Probe => "learn the format and length of media that it can read",
+        MediaOperation::CheckDecoding => "test whether media that it can read decodes",
+        MediaOperation::MeasureSound => "measure the loudness of media that it can read",
+        MediaOperation::Lint => "lint films that it can read",
+        MediaOperation::Stills => "run films that it can read in the browser, for stills",
+        MediaOperation::StartExport => "start exports",
+        MediaOperation::Preview => "serve previews of films that it can read, on this computer",
+        MediaOperation::Download => "serve files that it can read, on this computer",
+        MediaOperation::Attach => "add pictures to its result",
+    }
+}
