@@ -32,6 +32,8 @@ lint: setup
 	npx --no-install prettier --check --log-level warn '**/*.{js,mjs,ts}'
 	npx --no-install eslint --max-warnings 0 .
 	npx --no-install tsc -p tsconfig.json
+	.tools/python/bin/ruff check --no-cache .
+	.tools/python/bin/ruff format --no-cache --check .
 	shellcheck .ci/run scripts/*.sh
 
 bench: build

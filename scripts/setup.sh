@@ -75,6 +75,28 @@ node_packages() {
   [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] || (cd "$1" && npm ci --no-audit --no-fund)
 }
 
+# Debian's Python has no ensurepip, which venv needs, until python3-venv is installed. macOS's is too old.
+makes_venvs() { "$1" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+
+python_packages() {
+  local python=python3 venv=.tools/python
+  # The copy is made last, so an interrupted install is done again. So is one whose interpreter has gone.
+  cmp -s tests/requirements.txt $venv/requirements.txt && [[ -x $venv/bin/python ]] && return
+  if ! makes_venvs $python; then
+    if has apt-get; then
+      debian python3-venv
+      python=/usr/bin/python3
+    elif has brew; then
+      brew install python
+      python=$(brew --prefix)/bin/python3
+    fi
+    makes_venvs "$python" || fail "install Python 3.11 or later, with its venv module: https://www.python.org"
+  fi
+  "$python" -m venv --clear $venv
+  $venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt
+  cp tests/requirements.txt $venv/
+}
+
 case ${1-} in
   run)
     rust
@@ -84,11 +106,13 @@ case ${1-} in
   test)
     [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils
     node_packages .
+    python_packages
     ;;
   lint)
     programs shellcheck shellcheck
     { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt
     node_packages .
+    python_packages
     ;;
   bench)
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
