@@ -8,7 +8,7 @@ HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'exam
 # Where build.rs builds the plugins. The fixture shares their macros, which are slow to compile.
 PLUGIN_TARGET := target/release/build/motionbox-plugins
 
-.PHONY: build setup demo test lint bench parity generate
+.PHONY: build setup demo test lint bench parity generate package install-check
 
 build: setup
 	cargo build --release --locked
@@ -34,7 +34,14 @@ lint: setup
 	npx --no-install tsc -p tsconfig.json
 	.tools/python/bin/ruff check --no-cache .
 	.tools/python/bin/ruff format --no-cache --check .
-	shellcheck .ci/run scripts/*.sh
+	shellcheck .ci/run scripts/*.sh skills/*/scripts/*.sh
+
+package: build
+	@scripts/setup.sh package
+	@scripts/package.sh out
+
+install-check: setup
+	@scripts/install-check.sh
 
 bench: build
 	@scripts/setup.sh bench

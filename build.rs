@@ -33,8 +33,7 @@ fn build() -> Result<()> {
     let mut table = String::from("&[\n");
     for Listed { name, grants, .. } in &tools {
         let module = fs::read(modules.join(format!("{name}.wasm")))?;
-        let component =
-            to_component(module.into()).with_context(|| name.clone())?;
+        let component = to_component(module.into()).with_context(|| name.clone())?;
         let imports = imports(&component)?;
         let (ungranted, unused) = (grants.ungranted(&imports), grants.unused(&imports));
         ensure!(ungranted.is_empty(), "{name} imports {ungranted:?}, which mcp-profiles.json does not grant it");

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whatever is missing for one purpose: run, test, lint or bench. It needs Rust, and apt-get or Homebrew.
+# Installs whatever is missing for one purpose: run, test, lint, package or bench. It needs Rust, and apt-get or Homebrew.
 # A toolchain that the system cannot give comes from conda-forge, into .tools/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -105,6 +105,7 @@ case ${1-} in
     ;;
   test)
     [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils
+    programs zip zip unzip unzip
     node_packages .
     python_packages
     ;;
@@ -114,9 +115,10 @@ case ${1-} in
     node_packages .
     python_packages
     ;;
+  package) programs zip zip ;;
   bench)
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     node_packages bench
     ;;
-  *) fail "name a purpose: run, test, lint or bench" ;;
+  *) fail "name a purpose: run, test, lint, package or bench" ;;
 esac

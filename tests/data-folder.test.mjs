@@ -387,7 +387,7 @@ test("during an export, gc spares it and remove refuses its project, but not ano
       "held-ffprobe",
       `${wait}\nexec "${place.env.MOTIONBOX_FFPROBE ?? "ffprobe"}" "$@"`,
     );
-    return { args: ["--ffprobe", ffprobe] };
+    return { args: ["--unconfined-ffmpeg", "--ffprobe", ffprobe] };
   });
   const [busy, idle] = [await client.create(), await client.create()];
   const job = await client.startExport(await client.write(busy, { "index.html": SHORT }), { quality: "draft" });

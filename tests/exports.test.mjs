@@ -41,6 +41,7 @@ const BROWSERS = "chromium chromium-browser google-chrome google-chrome-stable";
  * `loading`, `encoding`, `joining` or `verifying`.
  */
 function wrapPrograms(place) {
+  place.env.MOTIONBOX_UNCONFINED_FFMPEG = "1";
   const path = (name) => join(place.root, name);
   const wrap = (program, names, chooseStage) => {
     const script = [

@@ -468,7 +468,7 @@ test("killing a render leaves another's browser alone", async (t) => {
   const held = writeScript(other, "held", `until [ -e ${gate} ]; do sleep 0.1; done; exec ffmpeg "$@"`);
   const endless = makeFilm(place, film(fill("#f00"), { root: { duration: 600 } }));
   const doomed = start(place, ["render", endless, "--out", join(place.root, "never.mp4"), "--workers", "1"]);
-  const spared = render(other, makeFilm(other, film(fill("#00f"))), "--ffmpeg", held);
+  const spared = render(other, makeFilm(other, film(fill("#00f"))), "--unconfined-ffmpeg", "--ffmpeg", held);
   await until("both are rendering", () => countOf(place, "libx264") > 0 && countOf(other, "libx264") > 0);
   doomed.child.kill("SIGKILL");
   await until("its children have gone", () => processesOf(place).length === 0);

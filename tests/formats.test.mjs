@@ -283,7 +283,11 @@ describe("verification", () => {
   /** An FFmpeg that, where its arguments match `pattern`, passes its raw input through a filter first. */
   const spoiling = (place, pattern, raw, filter) => {
     const spoil = `ffmpeg -v error ${raw.input} -i - ${filter} ${raw.output} - | ffmpeg "$@"`;
-    return ["--ffmpeg", writeScript(place, "spoil", `case "$*" in ${pattern}) ${spoil};; *) exec ffmpeg "$@";; esac`)];
+    return [
+      "--unconfined-ffmpeg",
+      "--ffmpeg",
+      writeScript(place, "spoil", `case "$*" in ${pattern}) ${spoil};; *) exec ffmpeg "$@";; esac`),
+    ];
   };
   const picture = (place, filter, pixels = "yuv420p") => {
     const raw = { input: `-f rawvideo -s 320x180 -pix_fmt ${pixels}`, output: `-f rawvideo -pix_fmt ${pixels}` };

@@ -9,7 +9,7 @@ import { ROOT, makePlace, processesOf, until, writeFiles } from "./support/place
 
 async function setUp(t, script = {}, program = join(ROOT, "tests/support/stand-in-om.mjs")) {
   const place = makePlace(t);
-  const env = { OM_LOG: join(place.root, "log"), OM_SCRIPT: join(place.root, "script"), API_SECRET: "kept" };
+  const env = { OM_LOG: join(place.workspace, "log"), OM_SCRIPT: join(place.root, "script"), API_SECRET: "kept" };
   const setScript = (next) => writeFileSync(env.OM_SCRIPT, JSON.stringify(next));
   setScript(script);
   const client = await connect(place, { args: ["--profile", "om", "--om", program], env });

@@ -133,7 +133,10 @@ test("a page that never ends a frame fails, naming it, and a slow encoder does n
     'case "$*" in *libx264*) for _ in $(seq 30); do sleep 0.45; head -c 1382400; done | ffmpeg "$@";; *) exec ffmpeg "$@";; esac',
   );
   const folder = makeFilm(place, film(fill("#f00"), { root: { width: 1280, height: 720 } }));
-  assert.equal(frames(await render(place, folder, "--ffmpeg", slow, "--stall-seconds", "12")).length, 30);
+  assert.equal(
+    frames(await render(place, folder, "--unconfined-ffmpeg", "--ffmpeg", slow, "--stall-seconds", "12")).length,
+    30,
+  );
 });
 
 test("a browser that never answers a screenshot is replaced, once", async (t) => {
@@ -181,6 +184,7 @@ test("an encoder's failure is reported, and its exit status 0 is not believed", 
   const place = makePlace(t);
   const folder = makeFilm(place, GOOD);
   const encoder = (body) => [
+    "--unconfined-ffmpeg",
     "--ffmpeg",
     writeScript(place, "encoder", `case "$*" in *libx264*) ${body};; *) exec ffmpeg "$@";; esac`),
   ];

@@ -1,70 +1,21 @@
 // The registry's gate, grants and limits, tried with a real third-party component (tests/fixture).
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import {
+  existsSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { synthesize } from "./support/media.mjs";
-import { BINARY, ROOT, isAlive, makePlace, run, until, writeFiles } from "./support/place.mjs";
-
-/** `make test` builds it. */
-const component = join(
-  ROOT,
-  "target/release/build/motionbox-plugins/wasm32-unknown-unknown/plugin/motionbox_fixture.wasm",
-);
-const { sha256, imports, descriptor } = JSON.parse(execFileSync(BINARY, ["plugin", "inspect", component]));
-
-/** Something of each interface that the fixture imports. */
-const GRANTS = {
-  folders: { work: "write", reference: "read" },
-  arguments: { "/path": { as: "file", within: "workspace" } },
-  programs: {
-    shell: {
-      commands: [{ subcommand: ["-e"], flags: { "-x": "switch" }, positionals: ["file", "text"] }],
-      env: ["GRANTED"],
-    },
-  },
-  media: ["probe"],
-  http: ["mock"],
-  connection: ["note"],
-  clock: true,
-};
-
-const entry = (name, changes) => ({
-  component,
-  sha256,
-  descriptor: { ...descriptor, name },
-  grants: GRANTS,
-  ...changes,
-});
-
-function writeRegistry(place, tools, endpoints = { mock: "http://mock.invalid" }) {
-  writeFiles(place.root, {
-    "work/inside.txt": "inside",
-    "reference/a.txt": "reference",
-    "private/secret.txt": "secret",
-  });
-  const registry = {
-    tools,
-    folders: { work: "work", reference: "reference", private: "private", top: "." },
-    programs: { shell: "sh", other: "true" },
-    endpoints,
-  };
-  // As an editor on Windows saves it.
-  writeFiles(place.root, { "registry.json": `\uFEFF${JSON.stringify(registry, null, 1).replaceAll("\n", "\r\n")}` });
-  return ["--registry", join(place.root, "registry.json")];
-}
-
-async function serve(t, { limits, env, endpoints } = {}) {
-  const place = makePlace(t);
-  const client = await connect(place, { args: writeRegistry(place, [entry("fixture", { limits })], endpoints), env });
-  const act = async (act, input) => (await client.call("fixture", { act, ...input })).value;
-  const denied = async (act, input) =>
-    (await client.refused("CAPABILITY_DENIED", "fixture", { act, ...input })).message;
-  return { place, client, act, denied, work: join(place.root, "work") };
-}
+import { ROOT, isAlive, makePlace, run, until, writeFiles } from "./support/place.mjs";
+import { FIXTURE, GRANTS, auditOf, entry, listen, serve, writeRegistry } from "./support/plugins.mjs";
 
 test("only the registry adds a tool, whatever the environment and the workspace hold", async (t) => {
   const place = makePlace(t);
@@ -74,7 +25,7 @@ test("only the registry adds a tool, whatever the environment and the workspace 
     "registry.json": registry,
     "mcp-profiles.json": registry,
     ".motionbox/registry.json": registry,
-    "plugins/fixture.wasm": readFileSync(component),
+    "plugins/fixture.wasm": readFileSync(FIXTURE),
   });
   const env = {};
   for (const prefix of ["MOTION", "MOTIONBOX", "MCP"]) {
@@ -95,41 +46,6 @@ test("only the registry adds a tool, whatever the environment and the workspace 
     [...plain.tools.map(({ name }) => name), "fixture"],
   );
   assert.deepEqual(await extended.call("fixture", { act: "answer", count: 2 }), { value: "xx" });
-});
-
-test("a bad entry is left out by name, and the others load", async (t) => {
-  const place = makePlace(t);
-  const bad = {
-    changed: [{ sha256: "0".repeat(64) }, /not the pinned/],
-    gone: [{ component: "gone.wasm" }, /cannot read gone\.wasm/],
-    motion_get_project: [{}, /another tool has that name/],
-    store: [{ grants: { folders: { projects: "write" } } }, /"projects", which the registry does not define/],
-    rewriter: [{ grants: { folders: { top: "write" } } }, /could rewrite the registry/],
-    exporter: [{ grants: { media: ["start-export"] } }, /only built-in tools/],
-    misspelt: [{ grants: { folder: {} } }, /unknown field `folder`/],
-  };
-  const tools = [
-    ...Object.entries(bad).map(([name, [changes]]) => entry(name, changes)),
-    entry("good"),
-    entry("greedy", { grants: { ...GRANTS, http: [] } }),
-  ];
-  const client = await connect(place, { args: writeRegistry(place, tools) });
-  assert.deepEqual(
-    client.tools.slice(11).map(({ name }) => name),
-    ["good", "greedy"],
-  );
-  await client.call("good", { act: "answer" });
-  assert.match(
-    (await client.refused("CAPABILITY_DENIED", "greedy", { act: "answer" })).message,
-    /greedy imports motionbox:host\/http/,
-  );
-  const lines = client.stderr().split("\n");
-  for (const [name, [, pattern]] of Object.entries(bad))
-    assert.match(
-      lines.find((line) => line.includes(`left out ${name}:`)),
-      pattern,
-    );
-  assert.ok(!imports.some((name) => /ids|progress/.test(name)), "a component imports only what it uses");
 });
 
 test("a component stays in its folders", async (t) => {
@@ -153,6 +69,155 @@ test("a component stays in its folders", async (t) => {
   assert.equal(await act("read", { label: "reference", path: "a.txt" }), "reference");
   await act("write", { label: "work", path: "new.txt", text: "written" });
   assert.equal(readFileSync(join(work, "new.txt"), "utf8"), "written");
+});
+
+test("a link that is swapped in during a call, or in place of the granted folder, leads nowhere", async (t) => {
+  const { place, act, denied, work } = await serve(t);
+  writeFiles(work, { "kept/secret.txt": "own", "swapped/secret.txt": "own" });
+  const calls = [
+    denied("read-when-told", { label: "work", path: "swapped/secret.txt" }),
+    act("read-when-told", { label: "work", path: "kept/secret.txt" }),
+  ];
+  await until("a call holds the folder", () => existsSync(join(work, "ready")));
+  renameSync(join(work, "swapped"), join(work, "old"));
+  symlinkSync("../private", join(work, "swapped"));
+  writeFiles(work, { go: "" });
+  const [refusal, read] = await Promise.all(calls);
+  assert.deepEqual([/symbolic link/.test(refusal), read], [true, "own"]);
+  renameSync(work, join(place.root, "moved"));
+  symlinkSync("private", work);
+  assert.match(await denied("read", { label: "work", path: "secret.txt" }), /behind a link/);
+});
+
+test("a handle from an earlier call is worth nothing", async (t) => {
+  const { client, act } = await serve(t);
+  const input = { path: "inside.txt", count: await act("keep-handle", { label: "work" }) };
+  const { message } = await client.refused("TOOL_FAILED", "fixture", { act: "read-by-handle", ...input });
+  assert.match(message, /unknown handle/);
+  assert.equal(await act("read-by-handle", { ...input, label: "work" }), "inside");
+});
+
+test("a destination is made once, whole, and only in a workspace", async (t) => {
+  const { place, client, act, denied } = await serve(t, { args: ["--workspace", ".."] });
+  const [written, copied] = ["new folder/好.txt", "copy.txt"].map((name) => join(place.workspace, name));
+  await act("place", { output: written, text: "first" });
+  await act("place-copy", { output: copied, label: "work", path: "inside.txt" });
+  await client.refused("TOOL_FAILED", "fixture", { act: "place", output: written, text: "second" });
+  assert.deepEqual([readFileSync(written, "utf8"), readFileSync(copied, "utf8")], ["first", "inside"]);
+  for (const output of [`${place.root}-beside.txt`, join(place.data, "projects/x"), join(place.data, "audit.1.jsonl")])
+    await denied("place", { output });
+});
+
+test("a scratch folder needs its grant, and goes with its call", async (t) => {
+  const input = { label: "scratch", text: "1", count: 1 };
+  assert.match(await (await serve(t)).denied("flood", input), /not granted a scratch folder/);
+  const { place, act } = await serve(t, { grants: { ...GRANTS, scratch: true } });
+  const folder = await act("flood", input);
+  assert.deepEqual([folder.startsWith(place.tmp), readdirSync(place.tmp)], [true, []]);
+});
+
+test("a flood of the disk or of the log ends at its limit", async (t) => {
+  const { client, act, work } = await serve(t, { limits: { diskBytes: 100_000 } });
+  for (const [path, size] of [
+    ["files", 10_000],
+    ["append", 10_000],
+    ["files", 0],
+    ["folders", 0],
+    ["copies", 0],
+  ]) {
+    const input = { label: "work", path, text: `${size}` };
+    const { error } = await client.attempt("fixture", { act: "flood", ...input, count: 1e9 });
+    assert.match(error.message, /limit of 100000 bytes written/);
+    const made = readdirSync(work).filter((name) => name.startsWith("flood"));
+    assert.ok(made.length <= 24 && made.reduce((sum, name) => sum + statSync(join(work, name)).size, 0) <= 100_000);
+    for (const name of made) rmSync(join(work, name), { recursive: true });
+    await act("flood", { ...input, count: 10 });
+    for (const name of readdirSync(work)) rmSync(join(work, name), { recursive: true });
+  }
+  await act("log", { text: "x".repeat(1023), count: 10_000 });
+  await act("log", { text: "\x1b[2Jlast", count: 1 });
+  await until("the log is printed", () => client.stderr().endsWith("fixture:  [2Jlast\n"));
+  assert.equal(client.stderr().split("\n").length, 66);
+});
+
+test("a tool calls the tools that it is granted, to a depth of four", async (t) => {
+  const { place, client, act, denied } = await serve(t);
+  const creation = { requestId: "one", projectType: "natural_language", title: "Nested", requirements: "A test." };
+  const { projectId } = await act("call", { text: "motion_create_project", arguments: creation });
+  assert.equal((await client.get({ projectId })).title, "Nested");
+  assert.match(
+    await denied("call", { text: "motion_list_versions", arguments: { projectId } }),
+    /not granted the tool/,
+  );
+  const wrong = { act: "call", text: "motion_get_project", arguments: { projectId: 1 } };
+  assert.equal((await client.refused("INVALID_ARGUMENT", "fixture", wrong)).field, "projectId");
+  const nested = (depth, last) =>
+    depth === 1 ? last : { act: "call", text: "fixture", arguments: nested(depth - 1, last) };
+  const answer = { act: "answer", count: 1 };
+  assert.deepEqual(await client.call("fixture", nested(4, answer)), { value: { value: { value: { value: "x" } } } });
+  await client.refused("LIMIT_EXCEEDED", "fixture", nested(5, answer));
+  // More than may run at once, each waiting for another.
+  await Promise.all(Array.from({ length: 70 }, () => client.call("fixture", nested(2, { act: "sleep", count: 100 }))));
+
+  const cancel = new AbortController();
+  const waiting = nested(2, { act: "read-when-told", label: "work" });
+  const call = assert.rejects(client.attempt("fixture", waiting, { signal: cancel.signal }));
+  await until("the inner call runs", () => existsSync(join(place.root, "work/ready")));
+  cancel.abort();
+  await call;
+  await until("both have ended", () => auditOf(place).filter(({ outcome }) => outcome === "CANCELLED").length === 2);
+});
+
+test("the audit log has each call's tool, outcome, duration and denials, and no content", async (t) => {
+  const { place, client, act, denied } = await serve(t);
+  await act("write", { label: "work", path: "new.txt", text: "confidential" });
+  await act("read", { label: "work", path: "new.txt" });
+  await act("sleep", { count: 50 });
+  await denied("write", { label: "reference", path: "a.txt", text: "confidential" });
+  await act("call", { text: "motion_get_project", arguments: {} });
+  await client.refused("MCP_TOOL_NOT_EXPOSED", "two\nlines", {});
+  const lines = auditOf(place);
+  assert.deepEqual(
+    lines.map(({ tool, caller, outcome, denied }) => [tool, caller, outcome, ...denied]),
+    [
+      ...Array(3).fill(["fixture", null, "ok"]),
+      ["fixture", null, "CAPABILITY_DENIED", `fixture is not granted writing to ${place.root}/reference`],
+      ["motion_get_project", "fixture", "ok"],
+      ["fixture", null, "ok"],
+      ["two\nlines", null, "MCP_TOOL_NOT_EXPOSED"],
+    ],
+  );
+  assert.ok(lines[2].durationMs >= 50 && Date.parse(lines[2].time) <= Date.now());
+  assert.doesNotMatch(JSON.stringify(lines), /confidential/);
+
+  writeFileSync(join(place.data, "audit.jsonl"), "\n".repeat(10_000_000));
+  await act("answer");
+  await act("answer");
+  assert.deepEqual([auditOf(place).length, statSync(join(place.data, "audit.1.jsonl")).size > 10_000_000], [1, true]);
+});
+
+test("the stored component of each version of the WIT still works", async (t) => {
+  const mock = await listen(t, (_, response) => response.end("hello"));
+  const folder = join(ROOT, "tests/stored/components");
+  assert.ok(existsSync(join(folder, `${/@(.*);/.exec(readFileSync(join(ROOT, "wit/world.wit"), "utf8"))[1]}.wasm`)));
+  for (const name of readdirSync(folder)) {
+    const { place, act, denied, work } = await serve(t, { component: join(folder, name), endpoints: { mock } });
+    synthesize(join(writeFiles(work, { "echo.sh": 'echo "$1"' }), "tone.wav"), "sine=d=0.1");
+    const command = { label: "shell", subcommand: ["-e"], positionals: ["@echo.sh", "said"], count: 60_000 };
+    await act("remember", { label: "note", text: "kept" });
+    await act("place", { output: join(place.workspace, "new.txt"), text: "placed" });
+    await denied("write", { label: "reference", path: "a.txt" });
+    const answers = [
+      await act("read-argument", { text: "/path", path: join(place.workspace, "new.txt") }),
+      await act("probe", { label: "work", path: "tone.wav" }),
+      (await act("run", command)).stdout,
+      await act("get", { label: "work", path: "got.txt", text: mock, count: 5 }),
+      (await act("call", { text: "motion_get_project", arguments: {} })).projects,
+      await act("recall", { label: "note" }),
+      (await act("uuid")).length,
+    ];
+    assert.deepEqual(answers, ["placed", "wav", "said\n", 5, [], "kept", 36]);
+  }
 });
 
 test("an argument's path opens only at the granted pointer, inside a workspace", async (t) => {
@@ -186,7 +251,7 @@ test("a call that passes a limit fails alone, and the server answers the next", 
       { act: "hold-handles", label: "work", count: 8 },
     ],
     [{ act: "answer", count: 1000 }, /its limit is 1000/, { act: "answer", count: 900 }],
-    [{ act: "unknown" }, /unreachable/, { act: "answer" }],
+    [{ act: "unknown" }, /unreachable.*panicked at.*unknown/, { act: "answer" }],
   ];
   for (const [tooMuch, pattern, twin] of cases) {
     assert.match((await client.refused("TOOL_FAILED", "fixture", tooMuch)).message, pattern);
@@ -277,15 +342,9 @@ test("media operations and the connection's keys are granted one by one", async 
 });
 
 test("HTTP reaches the granted origin, and not another even by redirect", async (t) => {
-  const listen = async (handler) => {
-    const server = createServer(handler);
-    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-    t.after(() => server.close().closeAllConnections());
-    return `http://127.0.0.1:${server.address().port}`;
-  };
   let strayRequests = 0;
-  const other = await listen((_, response) => response.end(`${++strayRequests}`));
-  const mock = await listen(({ url }, response) =>
+  const other = await listen(t, (_, response) => response.end(`${++strayRequests}`));
+  const mock = await listen(t, ({ url }, response) =>
     (url === "/away" ? response.writeHead(302, { location: other }) : response).end("hello"),
   );
   const { client, act, denied, work } = await serve(t, { endpoints: { mock } });

@@ -1,6 +1,7 @@
 //! The command line, and the flags that several commands share.
 
 use crate::commands::check::CheckArgs;
+use crate::commands::connect::ConnectArgs;
 use crate::commands::inbox::{AnswerArgs, InboxArgs};
 use crate::commands::look::LookArgs;
 use crate::commands::plugin::PluginCommand;
@@ -30,6 +31,8 @@ pub struct Cli {
 pub enum Command {
     /// Serve MCP on stdio
     Serve(ServerArgs),
+    /// Register this server with a coding agent, and install the skills
+    Connect(ConnectArgs),
     /// Make one tool call, and print its result or error as JSON
     Call {
         tool: String,

@@ -5,6 +5,7 @@ mod commands;
 mod data_folder;
 mod home;
 mod mcp;
+mod skills;
 mod toolbox;
 mod user_file;
 
@@ -42,6 +43,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Serve(server) => block_on(mcp::serve(&server))?,
         Command::Call { tool, arguments, server } => return block_on(commands::call::call(&server, &tool, &arguments)),
+        Command::Connect(connect) => commands::connect::connect(&connect)?,
         Command::Render(render) => commands::render::render(&render)?,
         Command::Check(check) => return commands::check::check(&check),
         Command::Look(look) => commands::look::look(look)?,

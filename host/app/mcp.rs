@@ -1,13 +1,15 @@
 //! MCP on stdio. This is the only code that knows the protocol.
 
 use crate::cli::ServerArgs;
+use crate::skills;
 use crate::toolbox::{self, Lifetime};
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use motionbox_sandbox::{Reply, Toolbox};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -24,6 +26,8 @@ const INSTRUCTIONS: [(&str, &str); 2] = [
         "The om_* tools work on a film in a plain folder, whose files you edit yourself. Start one (om_new) and open the Studio (om_studio_start). Then loop: wait for the user's comment (om_inbox_next), see its frame (om_look), edit, and answer (om_done). To finish: om_check, om_qa, om_render, om_share.",
     ),
 ];
+
+const SKILLS: &str = "Before your first film, read the skill motion-production, which points to the others. If it is not installed, it is this server's resource skill://motion-production/SKILL.md.";
 
 struct Server {
     toolbox: Arc<Toolbox>,
@@ -42,11 +46,17 @@ pub async fn serve(args: &ServerArgs) -> Result<()> {
     }
 }
 
+fn refuse_cursor(page: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    let cursor = page.and_then(|page| page.cursor);
+    cursor.map_or(Ok(()), |_| Err(ErrorData::invalid_params("the list has one page, so no cursor was issued", None)))
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let is_listed = |(start, _): &&(&str, &str)| self.tools.iter().any(|tool| tool.name.starts_with(start));
-        let instructions: Vec<&str> = INSTRUCTIONS.iter().filter(is_listed).map(|(_, text)| *text).collect();
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let instructions: Vec<&str> =
+            INSTRUCTIONS.iter().filter(is_listed).map(|(_, text)| *text).chain([SKILLS]).collect();
+        ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("motionbox", env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions.join(" "))
     }
@@ -56,10 +66,33 @@ impl ServerHandler for Server {
         page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if page.is_some_and(|page| page.cursor.is_some()) {
-            return Err(ErrorData::invalid_params("the list has one page, so no cursor was issued", None));
-        }
+        refuse_cursor(page)?;
         Ok(ListToolsResult::with_all_items(self.tools.clone()))
+    }
+
+    async fn list_resources(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        refuse_cursor(page)?;
+        let listed = skills::files().into_iter().map(|file| {
+            let mut resource = Resource::new(file.uri(), file.path()).with_mime_type(file.media_type());
+            resource.description = file.description().map(str::to_owned);
+            resource.with_size(file.text().len() as u64)
+        });
+        Ok(ListResourcesResult::with_all_items(listed.collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let file = skills::files().into_iter().find(|file| file.uri() == request.uri);
+        let file = file.ok_or_else(|| ErrorData::resource_not_found("resources/list has no such URI", None))?;
+        let contents = ResourceContents::text(file.text(), file.uri()).with_mime_type(file.media_type());
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
     async fn call_tool(

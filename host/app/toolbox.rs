@@ -8,7 +8,8 @@ use motionbox_engine::Settings;
 use motionbox_files::{Folder, Lock, OpenFile};
 use motionbox_registry::{Descriptor, Limits, Listed, Profiles, Release, is_listed};
 use motionbox_sandbox::{
-    Audit, Entry, Environment, Failure, Labels, PreviewOptions, Program, Reserved, Services, Tool, Toolbox, admit, read_registry,
+    Audit, Entry, Environment, Failure, Labels, PreviewOptions, Program, Reserved, Services, Tool, Toolbox, admit,
+    read_registry,
 };
 use motionbox_studio::{CallTool, Setup, Studio};
 use serde_json::{Value, json};
@@ -78,15 +79,11 @@ pub fn build(
             .chain(outside.map(|(film, _)| ("outside-film".to_owned(), film.path().to_owned())))
             .collect(),
         endpoints: args.catalog.iter().map(|url| (CATALOGUE.to_owned(), url.clone())).collect(),
-        programs: [("om".to_owned(), om(args, &settings, [&workspaces[..], &[data.path().join(PROJECTS)]].concat())?)].into(),
+        programs: [("om".to_owned(), om(args, &settings, [&workspaces[..], &[data.path().join(PROJECTS)]].concat())?)]
+            .into(),
     });
-    let mut tools = built_in(listed, &labels)?;
-    if let Some(path) = &args.registry {
-        let entries = read_registry(path).and_then(|document| admit(path, &document, &reserved(data.path(), &settings)));
-        for Entry { name, tool } in entries.with_context(|| format!("cannot use the registry {}", path.display()))? {
-            tools.extend(tool.inspect_err(|error| eprintln!("motionbox: left out {name}: {error:#}")));
-        }
-    }
+    let reserved = reserved(data.path(), &settings);
+    let tools = tools(args, listed, &labels, &reserved)?;
     let health = json!({
         "name": "motionbox",
         "version": env!("CARGO_PKG_VERSION"),
@@ -105,12 +102,24 @@ pub fn build(
         studio: studio.clone(),
         projects: Some(data.path().join(PROJECTS)),
     });
-    let (protected, audit) = (reserved(data.path(), &settings).paths, Some(Audit::in_folder(data.path())));
+    let (protected, audit) = (reserved.paths, Some(Audit::in_folder(data.path())));
     let environment =
         Environment { workspaces, protected, cache: cache_folder(COMPONENT_CACHE), audit, engine: settings, services };
     let toolbox = Arc::new(Toolbox::new(tools, environment));
     own.get_or_init(|| Arc::downgrade(&toolbox));
     Ok((toolbox, studio))
+}
+
+/// The profile's tools, and then the operator's. One that is refused is named on stderr.
+pub fn tools(args: &ServerArgs, listed: Vec<Listed>, labels: &Arc<Labels>, reserved: &Reserved) -> Result<Vec<Tool>> {
+    let mut tools = built_in(listed, labels)?;
+    if let Some(path) = &args.registry {
+        let entries = read_registry(path).and_then(|document| admit(path, &document, reserved));
+        for Entry { name, tool } in entries.with_context(|| format!("cannot use the registry {}", path.display()))? {
+            tools.extend(tool.inspect_err(|error| eprintln!("motionbox: left out {name}: {error:#}")));
+        }
+    }
+    Ok(tools)
 }
 
 /// What no operator's tool may take or change, whichever profile is served.
@@ -164,7 +173,7 @@ fn om(args: &ServerArgs, settings: &Settings, films: Vec<PathBuf>) -> Result<Pro
     })
 }
 
-fn profile_tools(names: &[String]) -> Result<Vec<Listed>> {
+pub fn profile_tools(names: &[String]) -> Result<Vec<Listed>> {
     let (profiles, default) = (Profiles::built_in().profiles, [Release::built_in().default_profile]);
     let names = if names.is_empty() { &default } else { names };
     if let Some(name) = names.iter().find(|name| !profiles.contains_key(*name)) {
@@ -183,7 +192,14 @@ fn built_in(listed: Vec<Listed>, labels: &Arc<Labels>) -> Result<Vec<Tool>> {
             COMPONENTS.iter().find(|(built, _)| *built == name).expect("build.rs embeds every listed tool");
         // They keep films of any size, under the limits of their own contract.
         let limits = Limits { disk_bytes: u64::MAX, ..limits };
-        Ok(Tool { descriptor, grants, limits, labels: Arc::clone(labels), is_built_in: true, component: (*component).into() })
+        Ok(Tool {
+            descriptor,
+            grants,
+            limits,
+            labels: Arc::clone(labels),
+            is_built_in: true,
+            component: (*component).into(),
+        })
     };
     listed.into_iter().map(tool).collect()
 }

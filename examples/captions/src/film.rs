@@ -49,7 +49,8 @@ fn with_root(page: &str, change: impl FnOnce(&mut Element<'_, '_>)) -> Result<St
         }
         Ok(())
     });
-    let rewritten = rewrite_str(page, RewriteStrSettings::new().with_strict(false).append_element_content_handler(handler));
+    let rewritten =
+        rewrite_str(page, RewriteStrSettings::new().with_strict(false).append_element_content_handler(handler));
     let refusal = |cause: String| ToolError::new("PROJECT_VALIDATION_FAILED", format!("index.html {cause}."));
     let rewritten = rewritten.map_err(|error| refusal(format!("cannot be read: {error}")))?;
     change.map_or(Ok(rewritten), |_| Err(refusal("has no element with a data-composition-id".into())))

@@ -3,6 +3,7 @@
 pub mod call;
 pub mod check;
 mod comment_text;
+pub mod connect;
 pub mod doctor;
 pub mod inbox;
 pub mod look;

@@ -71,7 +71,10 @@ pub fn remove(args: &DataArgs, id: &str, yes: bool) -> Result<()> {
     let title = store.about(id).map_or_else(|_| id.to_owned(), |about| printable(&about.title));
     if !yes {
         let size = DecimalBytes(film + history + exports + stills);
-        super::confirm(format_args!("Delete \"{title}\" with all its versions and exports ({size}) for good?"), "removed")?;
+        super::confirm(
+            format_args!("Delete \"{title}\" with all its versions and exports ({size}) for good?"),
+            "removed",
+        )?;
     }
     store.remove(id)?;
     Ok(say(format_args!("Removed \"{title}\"."))?)

@@ -68,7 +68,8 @@ impl<'a> Ffmpeg<'a> {
         let Line { mut command, mut confinement } = line;
         confinement.writable.extend(command.get_current_dir().map(Into::into));
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut process = run.spawn(Program::Ffmpeg, command, (!run.settings().unconfined_ffmpeg).then_some(&confinement))?;
+        let mut process =
+            run.spawn(Program::Ffmpeg, command, (!run.settings().unconfined_ffmpeg).then_some(&confinement))?;
         let output = BufReader::with_capacity(1 << 16, process.stdout.take().expect("stdout is piped"));
         let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
         // Fewer, larger writes. The default of 64 KiB costs fifty wake-ups for each 1080p frame.
@@ -121,7 +122,8 @@ impl<'a> Ffmpeg<'a> {
     pub fn failure(&self, how: &str) -> Error {
         let log = self.log.final_text().replace("file:/dev/stdin: ", "");
         let code = if log.contains("No space left on device") { Code::NoSpace } else { self.code };
-        let is_refused = ["Permission denied", "error while loading shared libraries"].iter().any(|words| log.contains(words));
+        let is_refused =
+            ["Permission denied", "error while loading shared libraries"].iter().any(|words| log.contains(words));
         let advice = if is_refused && !self.run.settings().unconfined_ffmpeg {
             " FFmpeg sees only its inputs and outputs; if yours is a wrapper or a snap, pass --unconfined-ffmpeg."
         } else {

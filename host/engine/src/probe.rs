@@ -165,7 +165,7 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
 fn measure_end(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
     command.args(["-of", "csv=p=0", "-show_entries", "packet=pts_time,duration_time"]);
-command.add_input(file)?;
+    command.add_input(file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("measuring {name}"))?;
     let mut end: f64 = 0.0;
     while let Some(line) = process.line()? {
@@ -179,7 +179,7 @@ pub(crate) fn landing(run: &Run, file: &OpenFile, name: &str, timestamp: f64) ->
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
     command.args(["-select_streams", "V:0", "-of", "csv=p=0", "-show_entries", "packet=pts_time"]);
     command.args(["-read_intervals", &format!("{timestamp:.6}%+#1")]);
-command.add_input(file)?;
+    command.add_input(file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("seeking in {name}"))?;
     let line = process.line()?.unwrap_or_default();
     Ok(line.split(',').next().and_then(|time| time.parse().ok()).unwrap_or(f64::INFINITY))
@@ -220,7 +220,7 @@ pub fn surprises(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Resul
 fn decodes_with_alpha(run: &Run, file: &OpenFile, name: &str, video: &Video) -> Result<bool> {
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
     command.args(video.alpha_decoder());
-command.add_input(file)?;
+    command.add_input(file)?;
     command.args(["-map", "0:V:0", "-frames:v", "1", "-vf", "format=yuva420p|yuv420p", "-s", "2x2"]);
     command.args(["-f", "rawvideo", "pipe:1"]);
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;

@@ -35,7 +35,7 @@ pub(crate) fn watch(
 ) -> Result<Motion> {
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
     command.args(["-err_detect", "explode"]).args(video.alpha_decoder());
-command.add_input(file)?;
+    command.add_input(file)?;
     // What is transparent is judged, and shown, as black.
     let flatten = if video.has_alpha { "format=gbrap,premultiply=inplace=1," } else { "" };
     let (width, height) = GREY_SIZE;

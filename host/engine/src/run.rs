@@ -102,7 +102,12 @@ impl Run {
     }
 
     /// Takes the command, so that this process's copies of the child's pipe ends close with it.
-    pub(crate) fn spawn(&self, program: Program, mut command: Command, confinement: Option<&Confinement>) -> Result<Process> {
+    pub(crate) fn spawn(
+        &self,
+        program: Program,
+        mut command: Command,
+        confinement: Option<&Confinement>,
+    ) -> Result<Process> {
         let mut spawn = || self.0.group.spawn(&mut command).map(Process);
         let started = match confinement {
             Some(confinement) => confinement.apply(spawn),

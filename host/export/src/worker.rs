@@ -113,7 +113,9 @@ impl Worker {
             return Err(failure(Code::Cancelled.with("the work was cancelled")));
         }
         let copy = copy.map(|path| {
-            Folder::place_new(path, |folder, draft| folder.copy(&video, draft, u64::MAX)).map(|_| path.display().to_string()).map_err(|error| failure(error.into()))
+            Folder::place_new(path, |folder, draft| folder.copy(&video, draft, u64::MAX))
+                .map(|_| path.display().to_string())
+                .map_err(|error| failure(error.into()))
         });
         self.enter("done", 1.0);
         Ok(Ended::Completed { bytes: digest.size, sha256: digest.sha256, copy })

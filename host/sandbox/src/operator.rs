@@ -56,7 +56,8 @@ pub fn admit(path: &Path, document: &Value, reserved: &Reserved) -> Result<Vec<E
     let home = real.parent().context("it is not a file")?;
     let OperatorRegistry { tools, folders, programs, endpoints } = serde_json::from_value(document.clone())?;
     let places = Resolver { home, shared: Places { folders, programs, endpoints } };
-    let name = |index, item| Entry::name_in(item).map_or(format!("tools[{index}]"), |name| name.escape_debug().to_string());
+    let name =
+        |index, item| Entry::name_in(item).map_or(format!("tools[{index}]"), |name| name.escape_debug().to_string());
     let names: Vec<String> = tools.iter().enumerate().map(|(index, item)| name(index, item)).collect();
     let parsed: Vec<Result<Pinned>> = tools.into_iter().map(|item| Ok(serde_json::from_value(item)?)).collect();
 
@@ -64,7 +65,8 @@ pub fn admit(path: &Path, document: &Value, reserved: &Reserved) -> Result<Vec<E
     let mut writable: Vec<(&str, PathBuf)> = reserved.paths.iter().map(|path| ("motionbox", path.clone())).collect();
     for (name, entry) in names.iter().zip(&parsed).filter_map(|(name, entry)| Some((name, entry.as_ref().ok()?))) {
         let labels = entry.grants.folders.iter().filter(|(_, access)| **access == Access::Write);
-        writable.extend(labels.filter_map(|(label, _)| Some((name.as_str(), places.folder(&entry.labels, label).ok()?))));
+        writable
+            .extend(labels.filter_map(|(label, _)| Some((name.as_str(), places.folder(&entry.labels, label).ok()?))));
     }
     check_out_of_reach(&path, &writable)?;
 
@@ -75,7 +77,8 @@ pub fn admit(path: &Path, document: &Value, reserved: &Reserved) -> Result<Vec<E
             ensure!(!is_earlier && !reserved.names.contains(name), "another tool has that name");
             let tool = pin(entry, &places)?;
             for folder in tool.writable_folders() {
-                if let Some(own) = reserved.paths.iter().find(|own| own.starts_with(folder) || folder.starts_with(own)) {
+                if let Some(own) = reserved.paths.iter().find(|own| own.starts_with(folder) || folder.starts_with(own))
+                {
                     bail!("it may write to {}, and {} is motionbox's own", folder.display(), own.display());
                 }
             }
@@ -127,7 +130,9 @@ struct Resolver<'a> {
 }
 
 fn defined<'a, T>(own: &'a BTreeMap<String, T>, shared: &'a BTreeMap<String, T>, label: &str) -> Result<&'a T> {
-    own.get(label).or(shared.get(label)).with_context(|| format!("it is granted {label:?}, which the registry does not define"))
+    own.get(label)
+        .or(shared.get(label))
+        .with_context(|| format!("it is granted {label:?}, which the registry does not define"))
 }
 
 impl Resolver<'_> {

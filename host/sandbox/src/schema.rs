@@ -27,12 +27,16 @@ impl Schemas {
     /// A client refuses the whole list of tools over one malformed description.
     pub fn vet(descriptor: &Descriptor) -> anyhow::Result<()> {
         for schema in descriptor.output_schema.iter().chain([&descriptor.input_schema]) {
-            anyhow::ensure!(schema.get("type").is_some_and(|kind| kind == "object"), "a schema's type must be \"object\"");
+            anyhow::ensure!(
+                schema.get("type").is_some_and(|kind| kind == "object"),
+                "a schema's type must be \"object\""
+            );
             let mut properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
             anyhow::ensure!(properties.all(|(_, own)| own.is_object()), "a property's schema must be an object");
         }
         for (name, value) in &descriptor.annotations {
-            let is_right = if name == "title" { value.is_string() } else { !name.ends_with("Hint") || value.is_boolean() };
+            let is_right =
+                if name == "title" { value.is_string() } else { !name.ends_with("Hint") || value.is_boolean() };
             anyhow::ensure!(is_right, "the annotation {name:?} has the wrong type");
         }
         Self::compile(descriptor).map(drop)

@@ -95,13 +95,7 @@ impl Toolbox {
     pub fn new(tools: Vec<Tool>, environment: Environment) -> Self {
         let slot = |tool| Slot { tool: Arc::new(tool), schemas: OnceLock::new(), compiled: OnceCell::new() };
         let (slots, (connections, compiler)) = (tools.into_iter().map(slot).collect(), Default::default());
-        Self {
-            slots,
-            environment,
-            connections,
-            compiler,
-            turns: Semaphore::new(MAX_CONCURRENT_CALLS),
-        }
+        Self { slots, environment, connections, compiler, turns: Semaphore::new(MAX_CONCURRENT_CALLS) }
     }
 
     /// In the registry's order.
@@ -119,7 +113,12 @@ impl Toolbox {
         self.call_from(Origin::client(progress), name, arguments).await
     }
 
-    pub(crate) async fn call_from(self: &Arc<Self>, origin: Origin, name: &str, arguments: Map<String, Value>) -> Result<Reply, Failure> {
+    pub(crate) async fn call_from(
+        self: &Arc<Self>,
+        origin: Origin,
+        name: &str,
+        arguments: Map<String, Value>,
+    ) -> Result<Reply, Failure> {
         let mut record = Record::begin(self.environment.audit.as_ref(), name, origin.caller.as_deref());
         let outcome = self.dispatch(origin.clone(), &record.call, name, arguments).await;
         record.outcome = outcome.as_ref().map_or_else(|failure| failure.code.clone(), |_| "ok".to_owned());
@@ -127,7 +126,13 @@ impl Toolbox {
         outcome
     }
 
-    async fn dispatch(self: &Arc<Self>, origin: Origin, call: &Arc<Call>, name: &str, arguments: Map<String, Value>) -> Result<Reply, Failure> {
+    async fn dispatch(
+        self: &Arc<Self>,
+        origin: Origin,
+        call: &Arc<Call>,
+        name: &str,
+        arguments: Map<String, Value>,
+    ) -> Result<Reply, Failure> {
         let Some(Slot { tool, schemas, compiled }) = self.slots.iter().find(|slot| slot.tool.descriptor.name == name)
         else {
             let name = shortened(name, 128);
@@ -138,7 +143,8 @@ impl Toolbox {
         };
         let unusable =
             |error: &anyhow::Error| Failure::refusal("TOOL_FAILED", format!("{name} cannot be loaded: {error:#}"));
-        let Schemas { input, output } = (schemas.get_or_init(|| Schemas::compile(&tool.descriptor)).as_ref()).map_err(unusable)?;
+        let Schemas { input, output } =
+            (schemas.get_or_init(|| Schemas::compile(&tool.descriptor)).as_ref()).map_err(unusable)?;
         let arguments = Value::Object(arguments);
         input.check(&arguments).map_err(|mismatch| {
             let mut failure =
@@ -186,7 +192,8 @@ impl Toolbox {
         let (name, description, input_schema, output_schema, annotations) = Default::default();
         let descriptor = Descriptor { name, description, input_schema, output_schema, annotations };
         let (grants, limits, labels) = (Grants::default(), Limits::default(), Arc::default());
-        let tool = Arc::new(Tool { descriptor, grants, limits, labels, is_built_in: false, component: component.into() });
+        let tool =
+            Arc::new(Tool { descriptor, grants, limits, labels, is_built_in: false, component: component.into() });
         let (plugin, call) = (self.compile(&tool).await?, Arc::<Call>::default());
         let state = State::new(Arc::clone(self), tool, Arc::clone(&call), Origin::client(drop), Value::Null);
         let text =

@@ -37,7 +37,8 @@ impl Grants {
         }
         lines.extend(self.media.iter().map(|operation| media(*operation).to_owned()));
         for label in &self.http {
-            lines.push(format!("download from, and so send data to, the server of {}", place(&places.endpoints, label)));
+            lines
+                .push(format!("download from, and so send data to, the server of {}", place(&places.endpoints, label)));
         }
         lines.extend(self.tools.iter().map(|name| format!("call the tool {name:?}, and so do all that it can")));
         lines.extend(self.connection.iter().map(|key| format!("keep the value {key:?} while a client is connected")));
@@ -54,7 +55,8 @@ impl Grants {
 
 impl Limits {
     pub fn in_plain_words(&self) -> String {
-        let (mebibytes, seconds) = (|bytes: u64| bytes.div_ceil(1 << 20), |milliseconds: u64| milliseconds as f64 / 1e3);
+        let (mebibytes, seconds) =
+            (|bytes: u64| bytes.div_ceil(1 << 20), |milliseconds: u64| milliseconds as f64 / 1e3);
         format!(
             "Each call is limited to {} s, {} s of CPU, {} MiB of memory, {} MiB written, {} handles and a result of {} MiB.",
             seconds(self.wall_ms),

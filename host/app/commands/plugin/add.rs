@@ -58,8 +58,16 @@ pub async fn add(args: AddArgs) -> Result<()> {
     say(format_args!("{name}: {:?}\n{powers}", found.descriptor.description))?;
     let ungranted = grants.ungranted(&found.imports).join(", ");
     ensure!(ungranted.is_empty(), "{name} also imports {ungranted}, which that does not grant; see --grants");
-    let folders = grants.folders.keys().filter(|label| !places.folders.contains_key(*label)).map(|label| format!("--folder {label:?}=DIR"));
-    let endpoints = grants.http.iter().filter(|label| !places.endpoints.contains_key(*label)).map(|label| format!("--endpoint {label:?}=URL"));
+    let folders = grants
+        .folders
+        .keys()
+        .filter(|label| !places.folders.contains_key(*label))
+        .map(|label| format!("--folder {label:?}=DIR"));
+    let endpoints = grants
+        .http
+        .iter()
+        .filter(|label| !places.endpoints.contains_key(*label))
+        .map(|label| format!("--endpoint {label:?}=URL"));
     let missing: Vec<String> = folders.chain(endpoints).collect();
     ensure!(missing.is_empty(), "{name} needs {}", missing.join(" "));
 
@@ -111,7 +119,8 @@ impl AddArgs {
         }
         for label in grants.programs.keys() {
             let named = self.program.iter().rfind(|(own, _)| own == label).map_or(label, |(_, path)| path);
-            let found = which::which(named).with_context(|| format!("{named:?} was not found; pass --program {label:?}=PATH"))?;
+            let found = which::which(named)
+                .with_context(|| format!("{named:?} was not found; pass --program {label:?}=PATH"))?;
             places.programs.insert(label.clone(), std::path::absolute(found)?);
         }
         Ok(places)

@@ -17,7 +17,8 @@ pub async fn inspect(path: &Path) -> Result<()> {
     };
     let (_, Inspection { imports, descriptor, grants, limits }) = examine(path, &bytes, None).await?;
     let sha256 = sha256(&bytes);
-    let report = json!({ "sha256": sha256, "imports": imports, "descriptor": descriptor, "grants": grants, "limits": limits });
+    let report =
+        json!({ "sha256": sha256, "imports": imports, "descriptor": descriptor, "grants": grants, "limits": limits });
     Ok(say(format_args!("{report:#}"))?)
 }
 
@@ -25,7 +26,8 @@ pub async fn inspect(path: &Path) -> Result<()> {
 pub async fn examine(path: &Path, bytes: &[u8], cache: Option<PathBuf>) -> Result<(Vec<u8>, Inspection)> {
     let (workspaces, protected, audit, engine) = Default::default();
     let services = Box::new(App { settings: Settings::default(), studio: None, projects: None });
-    let toolbox = Arc::new(Toolbox::new(Vec::new(), Environment { workspaces, protected, cache, audit, engine, services }));
+    let toolbox =
+        Arc::new(Toolbox::new(Vec::new(), Environment { workspaces, protected, cache, audit, engine, services }));
     let examined = async {
         let component = to_component(bytes.into())?.into_owned();
         anyhow::Ok((component.clone(), toolbox.inspect(component).await?))

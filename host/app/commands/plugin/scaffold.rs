@@ -21,7 +21,8 @@ const WRITTEN: [(&str, &str); 4] = [
 ];
 
 pub fn new(dir: &Path, name: Option<String>) -> Result<()> {
-    let own = || Some(std::path::absolute(dir).ok()?.file_name()?.to_str()?.to_lowercase().replace([' ', '-', '.'], "_"));
+    let own =
+        || Some(std::path::absolute(dir).ok()?.file_name()?.to_str()?.to_lowercase().replace([' ', '-', '.'], "_"));
     let name = name.or_else(own).context("the folder has no name; pass --name")?;
     let is_plain = name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
     ensure!(

@@ -56,8 +56,9 @@ fn save(body: impl Read, url: &str, limit: u64, target: &Folder, path: &str) -> 
         Err(error) if error.kind() == std::io::ErrorKind::StorageFull => Err(FileError::NoSpace(error.to_string())),
         Err(error) => Err(FileError::Other(error.to_string())),
     })?;
-    let placed =
-        target.digest(&draft).and_then(|content| target.rename(&draft, target, path, Rename::Replace).map(|()| content));
+    let placed = target
+        .digest(&draft)
+        .and_then(|content| target.rename(&draft, target, path, Rename::Replace).map(|()| content));
     target.remove(&draft)?;
     placed
 }

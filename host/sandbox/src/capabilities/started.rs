@@ -55,7 +55,9 @@ impl Started {
             };
             Ok((child?, group))
         });
-        let (mut child, group) = started.map_err(|cause| failed("PROGRAM_UNAVAILABLE", format!("cannot start {}: {cause}", command_line(&command))))?;
+        let (mut child, group) = started.map_err(|cause| {
+            failed("PROGRAM_UNAVAILABLE", format!("cannot start {}: {cause}", command_line(&command)))
+        })?;
         let stdout = Tail::follow(child.stdout.take().expect("stdout is piped"), KEPT_OUTPUT_BYTES);
         let stderr = Tail::follow(child.stderr.take().expect("stderr is piped"), KEPT_OUTPUT_BYTES);
         Ok(Self { group, child, stdout, stderr, _scratch: bounds.map(|bounds| bounds.scratch) })
