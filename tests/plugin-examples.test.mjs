@@ -51,7 +51,7 @@ test("captions show as text for the time of their cues, in a new version", async
     "Fish &amp; chips<br>1 &lt; 2 你好",
     "&lt;img src=x&gt;",
   ]);
-  const job = await client.export(project, { fps: 2 });
+  const job = await client.export(project, { fps: "2" });
   assert.deepEqual([job.state, job.findings ?? []], ["completed", []]);
   // Only white letters have any red.
   const hasText = ({ bytes }, half) =>

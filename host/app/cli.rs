@@ -20,6 +20,8 @@ use motionbox_film::{Network, Variables, decode};
 use std::path::PathBuf;
 use url::Url;
 
+pub const RENDER_CACHE: &str = "renders";
+
 #[derive(Debug, Parser)]
 #[command(name = "motionbox", version, about)]
 pub struct Cli {
@@ -197,6 +199,9 @@ pub struct EngineArgs {
     /// Where packages and fonts are kept [default: the OS's usual place]
     #[arg(long, env = "MOTIONBOX_PACKAGE_CACHE", value_name = "DIR")]
     package_cache: Option<PathBuf>,
+    /// How much of earlier exports is kept for reuse, in megabytes. With 0, nothing is
+    #[arg(long, env = "MOTIONBOX_RENDER_CACHE_MB", value_name = "N", default_value_t = Settings::RENDER_CACHE_MB)]
+    render_cache_mb: u64,
 }
 
 impl EngineArgs {
@@ -208,6 +213,7 @@ impl EngineArgs {
                 .map(|path| if path.components().count() > 1 { std::path::absolute(path) } else { Ok(path.clone()) })
                 .transpose()
         };
+        let usual = usual_settings();
         Ok(Settings {
             chromium: anchor(&self.chromium)?,
             xvfb: anchor(&self.xvfb)?,
@@ -217,13 +223,19 @@ impl EngineArgs {
             capture: self.capture,
             stall_seconds: self.stall_seconds,
             network: self.network,
-            package_cache: self
-                .package_cache
-                .as_ref()
-                .map(std::path::absolute)
-                .transpose()?
-                .or_else(|| cache_folder("packages")),
+            package_cache: self.package_cache.as_ref().map(std::path::absolute).transpose()?.or(usual.package_cache),
+            render_cache: usual.render_cache,
+            render_cache_mb: self.render_cache_mb,
         })
+    }
+}
+
+/// With no flag.
+pub fn usual_settings() -> Settings {
+    Settings {
+        package_cache: cache_folder("packages"),
+        render_cache: cache_folder(RENDER_CACHE),
+        ..Settings::default()
     }
 }
 

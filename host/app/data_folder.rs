@@ -117,5 +117,6 @@ pub fn cache_folder(name: &str) -> Option<PathBuf> {
 /// An absolute path with the links in its existing part resolved.
 pub fn resolved(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    path.ancestors().find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)))
+    path.ancestors()
+        .find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?).components().collect()))
 }

@@ -126,7 +126,12 @@ pub fn tools(args: &ServerArgs, listed: Vec<Listed>, labels: &Arc<Labels>, reser
 pub fn reserved(data: &Path, settings: &Settings) -> Reserved {
     let Audit { current, previous } = Audit::in_folder(data);
     let stored = [PROJECTS, CATALOGUE, MARKER].map(|name| data.join(name)).into_iter().chain([current, previous]);
-    let others = [settings.package_cache.clone(), cache_folder(COMPONENT_CACHE), std::env::current_exe().ok()];
+    let others = [
+        settings.package_cache.clone(),
+        settings.render_cache.clone(),
+        cache_folder(COMPONENT_CACHE),
+        std::env::current_exe().ok(),
+    ];
     Reserved {
         names: COMPONENTS.iter().map(|(name, _)| (*name).to_owned()).collect(),
         paths: stored.chain(others.iter().flatten().filter_map(|path| resolved(path))).collect(),

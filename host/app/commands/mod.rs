@@ -11,6 +11,7 @@ pub mod packages;
 pub mod plugin;
 pub mod qa;
 pub mod render;
+mod render_steps;
 pub mod share;
 pub mod storage;
 pub mod studio;

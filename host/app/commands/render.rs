@@ -1,5 +1,6 @@
 //! `motionbox render`.
 
+use super::render_steps::StepArgs;
 use crate::cli::FilmArgs;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
@@ -9,7 +10,7 @@ use motionbox_files::{Files, Folder, Sharing};
 use motionbox_film::FrameRate;
 use motionbox_project::{Host, Native, next_output, timestamp};
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -44,7 +45,7 @@ pub struct RenderArgs {
     pub quality: Quality,
     #[arg(long, value_enum, default_value = "optional")]
     pub audio: Sound,
-    /// Reuse no rendered segment. Every render is of this kind at present
+    /// Reuse nothing of earlier exports, and keep nothing
     #[arg(long)]
     pub no_cache: bool,
     /// Print progress as lines
@@ -56,11 +57,13 @@ pub struct RenderArgs {
     #[arg(long, hide = true, num_args = 0..=1)]
     pub blur: Option<Option<u32>>,
     #[command(flatten)]
+    pub steps: StepArgs,
+    #[command(flatten)]
     pub film: FilmArgs,
 }
 
 impl RenderArgs {
-    fn format(&self) -> Result<Format> {
+    pub fn format(&self) -> Result<Format> {
         let Some(out) = &self.out else {
             return Ok(self.format.unwrap_or(if self.transparent { Format::Mov } else { Format::Mp4 }));
         };
@@ -90,20 +93,62 @@ fn save_numbered(rendered: &Rendered, film: &Folder, began: Instant) -> Result<P
     Ok(out)
 }
 
+/// Where a video goes. A place that cannot be written is known before the work begins.
+pub struct Output(Option<(Folder, String, PathBuf)>, Instant);
+
+impl Output {
+    pub fn at(out: Option<&Path>) -> Result<Self> {
+        let target = out.map(|out| {
+            let out = std::path::absolute(out)?;
+            let name = out.file_name().and_then(|name| name.to_str()).context("--out is not Unicode")?.to_owned();
+            anyhow::Ok((Folder::create(out.parent().context("--out has no folder")?)?, name, out))
+        });
+        Ok(Self(target.transpose()?, Instant::now()))
+    }
+
+    /// Saves the video, and prints its notes and its path.
+    pub fn deliver(self, rendered: &Rendered, film: &Folder, verbose: bool) -> Result<()> {
+        let out = match self.0 {
+            Some((folder, name, out)) => rendered.save(&folder, &name).map(|_| out)?,
+            None => save_numbered(rendered, film, self.1)?,
+        };
+        if verbose {
+            eprintln!("reused   {} frames", rendered.frames_reused);
+            eprintln!("done     {} frames in {:.1}s", rendered.expected.frames, self.1.elapsed().as_secs_f32());
+        }
+        for notice in rendered.notices.iter().cloned().chain(rendered.findings.iter().map(ToString::to_string)) {
+            eprintln!("note: {notice}");
+        }
+        Ok(super::say(out.display())?)
+    }
+}
+
 pub fn render(args: &RenderArgs) -> Result<()> {
     ensure!(args.blur.is_none(), "--blur is not supported: motionbox has no motion blur");
-    let (format, began) = (args.format()?, Instant::now());
-    let (files, settings) = (Folder::at(&args.film.dir)?, args.film.engine.settings()?);
+    let run = Run::new(&args.film.engine.settings()?)?;
+    if args.steps.follows_plan() {
+        return args.steps.follow(&run, args);
+    }
+    let (format, files) = (args.format()?, Folder::at(&args.film.dir)?);
     let film = args.film.read(&files)?;
-    // A place that cannot be written is known before the work begins.
-    let out = args.out.as_ref().map(std::path::absolute).transpose()?;
-    let target = out.as_ref().map(|out| {
-        let name = out.file_name().and_then(|name| name.to_str()).context("--out is not Unicode")?;
-        anyhow::Ok((Folder::create(out.parent().context("--out has no folder")?)?, name, out))
-    });
-    let target = target.transpose()?;
+    let transparent = (args.transparent || args.opaque).then_some(args.transparent);
+    let (quality, sound, start, end, workers) = (args.quality, args.audio, args.from, args.to, args.workers);
+    let reuse_as = (!args.no_cache).then(|| files.location());
+    let options = Options { format, quality, sound, rate: args.fps, transparent, start, end, workers, reuse_as };
+    if args.steps.plan.is_some() {
+        return args.steps.write(&run, &film, &files, &options);
+    }
+    let output = Output::at(args.out.as_deref())?;
+    let rendered = with_progress(args.verbose, |report| motionbox_engine::render(&run, &film, &options, report))?;
+    output.deliver(&rendered, &files, args.verbose)
+}
 
-    // The bar draws only on a terminal.
+/// Shows a bar on a terminal, and lines if `verbose`.
+pub fn with_progress<T>(
+    verbose: bool,
+    work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> motionbox_engine::Result<T>,
+) -> Result<T> {
+    let began = Instant::now();
     let style = ProgressStyle::with_template("{msg:10} {wide_bar} {pos}/{len} frames, {elapsed}")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
     let last_line = AtomicU64::new(0);
@@ -111,7 +156,7 @@ pub fn render(args: &RenderArgs) -> Result<()> {
         expected.inspect(|expected| bar.set_length(expected.frames.into()));
         bar.set_position(bar.position().max(frames_done.into()));
         bar.set_message(stage.name());
-        let (Some(expected), seconds) = (expected.filter(|_| args.verbose), began.elapsed().as_secs()) else { return };
+        let (Some(expected), seconds) = (expected.filter(|_| verbose), began.elapsed().as_secs()) else { return };
         let last = last_line.fetch_max(seconds / 2 + 1, Ordering::Relaxed);
         let Expected { width, height, rate, frames, .. } = expected;
         if last == 0 {
@@ -124,20 +169,5 @@ pub fn render(args: &RenderArgs) -> Result<()> {
             bar.suspend(|| eprintln!("frame    {frames_done}/{frames}  {speed:.1} fps"));
         }
     };
-    let transparent = (args.transparent || args.opaque).then_some(args.transparent);
-    let (quality, sound, start, end, workers) = (args.quality, args.audio, args.from, args.to, args.workers);
-    let options = Options { format, quality, sound, rate: args.fps, transparent, start, end, workers };
-    let rendered = motionbox_engine::render(&Run::new(&settings)?, &film, &options, &report)?;
-    let out = match target {
-        Some((folder, name, out)) => rendered.save(&folder, name).map(|_| out.clone())?,
-        None => save_numbered(&rendered, &files, began)?,
-    };
-    drop(bar);
-    if args.verbose {
-        eprintln!("done     {} frames in {:.1}s", rendered.expected.frames, began.elapsed().as_secs_f32());
-    }
-    for notice in rendered.notices.iter().cloned().chain(rendered.findings.iter().map(ToString::to_string)) {
-        eprintln!("note: {notice}");
-    }
-    Ok(super::say(out.display())?)
+    Ok(work(&report)?)
 }

@@ -1,8 +1,9 @@
 //! `motionbox du`, `gc` and `remove`.
 
 use super::say;
-use crate::cli::DataArgs;
+use crate::cli::{DataArgs, RENDER_CACHE};
 use crate::data_folder::{CATALOGUE, DataFolder, cache_folder};
+use crate::toolbox::COMPONENT_CACHE;
 use anyhow::Result;
 use indicatif::DecimalBytes;
 use motionbox_files::{Files, Folder};
@@ -20,8 +21,8 @@ fn printable(title: &str) -> String {
 
 /// The caches that can be dropped whole.
 fn caches(data: &DataFolder) -> Result<Vec<Folder>> {
-    let components = cache_folder("components").and_then(|path| Folder::at(&path).ok());
-    Ok([data.0.folder(CATALOGUE)?].into_iter().chain(components).collect())
+    let shared = [COMPONENT_CACHE, RENDER_CACHE].map(|name| Folder::at(&cache_folder(name)?).ok());
+    Ok([data.0.folder(CATALOGUE)?].into_iter().chain(shared.into_iter().flatten()).collect())
 }
 
 pub fn usage(args: &DataArgs) -> Result<()> {

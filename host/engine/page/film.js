@@ -1,6 +1,7 @@
 // A loaded film, which can be put into the state of any frame. Preview, stills, checks and export all drive this.
 import { animationEnds, noteCreated, seekAnimations } from "./animations.js";
 import { allClips, forgetHiding, showClips } from "./clips.js";
+import { fingerprint } from "./fingerprint.js";
 import * as footage from "./footage.js";
 import { mounts } from "./mounts.js";
 import { movingLength, showMovingPictures } from "./moving-pictures.js";
@@ -17,7 +18,7 @@ import {
   seekEveryTimeline,
   seekTimelines,
 } from "./timelines.js";
-import { Timing } from "./timing.js";
+import { Timing, playbackRate } from "./timing.js";
 
 const clock = window.__motionboxClock;
 const prelude = window.__motionbox;
@@ -170,6 +171,14 @@ export class Film {
     const declared = window.__om?.sound?.();
     const lacksSoundtrack = Boolean(declared?.hits?.length || declared?.music) && !document.getElementById("om-sound");
     return { clips: clips.filter(({ start, end }) => end > start), lacksSoundtrack };
+  }
+
+  /** Describes the frame that was last reached. @param {number} frame */
+  fingerprint(frame) {
+    const [time, timing] = [this.#timeOf(frame), this.#timing()];
+    const shot = (/** @type {import("./media.js").MediaClip} */ clip) =>
+      timing.shows(clip.element, time) && [clip.url, clip.sourceTime(timing, time), playbackRate(clip.element)];
+    return fingerprint(new Map(this.#clips.map((clip) => [clip.element, shot(clip)])));
   }
 
   /** What the Studio draws its timeline from. */

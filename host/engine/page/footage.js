@@ -25,6 +25,7 @@ export async function open(element, urls) {
 /** @type {WeakMap<Element, (() => void)[]>} What `requestVideoFrameCallback` has queued. */
 const onStill = new WeakMap();
 HTMLVideoElement.prototype.requestVideoFrameCallback = function (callback) {
+  window.__motionbox.isOpaque = true;
   const run = () => callback(performance.now(), /** @type {any} */ ({ mediaTime: this.currentTime }));
   onStill.set(this, [...(onStill.get(this) ?? []), run]);
   return 0;

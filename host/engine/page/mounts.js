@@ -107,7 +107,8 @@ function mount(host, { file, fragment, html }, id) {
       );
       return isKnown || !own.relList.contains("stylesheet") ? [] : [settled(document.head.appendChild(own))];
     }
-    const rules = /** @type {HTMLStyleElement} */ (document.head.appendChild(own)).sheet?.cssRules;
+    const { sheet: parsed } = /** @type {HTMLStyleElement} */ (document.head.appendChild(own));
+    const rules = parsed && window.__motionbox.rulesOf(parsed);
     if (rules) confineRules(rules, record);
     return [...(rules ?? [])].some((rule) => rule instanceof CSSImportRule) ? [settled(own)] : [];
   });

@@ -31,6 +31,8 @@
   for (const [prototype, name] of uploads) {
     const upload = prototype[name];
     prototype[name] = function (/** @type {any[]} */ ...args) {
+      // A replay has no stills, so what the script makes of one cannot be known from it.
+      prelude.isOpaque ||= args.some((argument) => argument instanceof HTMLVideoElement);
       return upload.apply(
         this,
         args.map((argument) => prelude.stills.get(argument) ?? argument),

@@ -13,6 +13,8 @@
   }
   if (isOm && setup.transparent) values.transparent = true;
 
+  const readRules = Object.getOwnPropertyDescriptor(CSSStyleSheet.prototype, "cssRules")?.get;
+
   /** @type {Prelude} */
   const prelude = {
     setup,
@@ -23,6 +25,9 @@
     holds: [],
     volumes: new WeakMap(),
     stills: new WeakMap(),
+    isOpaque: setup.hasShadows,
+    openedSheets: new WeakSet(),
+    rulesOf: (sheet) => readRules?.call(sheet),
     places: new WeakMap(),
     notePlaces(top, file) {
       for (const element of top.querySelectorAll(`[${MARK}]`)) {

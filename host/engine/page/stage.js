@@ -86,23 +86,67 @@ export function open(url, width, height) {
   });
 }
 
+/** @type {Awaited<ReturnType<typeof film.fingerprint>>} That of the frame last noted. */
+let last = null;
+let stylesDigest = "";
+/** @type {(string | number)[] | null} A digest of each frame since `beginNotes`, or its number if it is opaque. */
+let notes = null;
+
+/** @param {string} text @returns {Promise<string>} */
+async function digest(text) {
+  const bytes = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return btoa(String.fromCharCode(...new Uint8Array(bytes)));
+}
+
+/**
+ * Notes the frame last reached, if notes are being taken.
+ * @param {() => void} [changed] Called before the browser can paint, unless the frame is the same as the one before.
+ * @returns {Promise<boolean>} Whether it is the same.
+ */
+async function note(changed) {
+  const before = last;
+  last = notes && (await film.fingerprint(next - 1));
+  const isRepeat = last !== null && last.page === before?.page && last.styles === before.styles;
+  if (!isRepeat) changed?.();
+  if (last && last.styles !== before?.styles) stylesDigest = await digest(last.styles);
+  notes?.push(isRepeat ? notes[notes.length - 1] : last ? await digest(stylesDigest + last.page) : next - 1);
+  return isRepeat;
+}
+
+/** Has each frame from the next on noted, until `endNotes`. */
+export function beginNotes() {
+  return attempt(async () => void ([notes, last] = [[], null]));
+}
+
+export function endNotes() {
+  const taken = notes;
+  notes = null;
+  return attempt(async () => taken);
+}
+
 /** Goes to the next frame without painting it, but with its fonts loaded. */
 export function settleNext() {
-  return attempt(() => film.settle(next++));
+  return attempt(async () => {
+    await film.settle(next++);
+    await note();
+  });
 }
 
 /** Replays the frames before `end`, unpainted. @param {number} end */
 export function passTo(end) {
   return attempt(async () => {
-    for (; next < end; next++) await film.pass(next);
+    while (next < end) {
+      await film.pass(next++);
+      await note();
+    }
   });
 }
 
-/** Shows the next frame. @param {number} count The stamp's colour. */
+/** Shows the next frame, and says whether it repeats the one before. @param {number} count The stamp's colour. */
 export function showNext(count) {
   return attempt(async () => {
     await film.show(next++);
-    paint(count);
+    return note(() => paint(count));
   });
 }
 

@@ -32,6 +32,7 @@ interface Setup {
   registering: string[];
   hasScripts: boolean;
   drawsOnCanvas: boolean;
+  hasShadows: boolean;
 }
 
 interface Declaration {
@@ -66,6 +67,12 @@ interface Prelude {
   /** The gains that scripts have set. */
   volumes: WeakMap<HTMLMediaElement, number>;
   stills: WeakMap<object, HTMLImageElement>;
+  /** Whether the picture may depend on more than the page's elements and styles show. */
+  isOpaque: boolean;
+  /** The sheets whose rules a script could change. */
+  openedSheets: WeakSet<CSSStyleSheet>;
+  /** Reads them without opening the sheet. */
+  rulesOf(sheet: CSSStyleSheet): CSSRuleList;
   /** Where each element was written. */
   places: WeakMap<Element, SourcePlace & { index: number }>;
   /** Moves the host's line marks under a node into `places`. */

@@ -4,10 +4,12 @@ use crate::ffmpeg::{self, Ffmpeg};
 use crate::plan::{Expected, Plan};
 use crate::{Code, Program, Result, Run, probe};
 use motionbox_files::OpenFile;
-use std::path::{Path, PathBuf};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Quality {
     Draft,
     #[default]
@@ -15,7 +17,8 @@ pub enum Quality {
     High,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     /// H.264 and AAC
     #[default]
@@ -38,6 +41,11 @@ impl Format {
         }
     }
 
+    /// In a scratch folder.
+    pub(crate) fn video_name(self) -> String {
+        format!("film.{}", self.extension())
+    }
+
     /// FFmpeg's names for the codecs of its picture and its sound.
     pub(crate) fn codecs(self) -> (&'static str, &'static str) {
         match self {
@@ -57,7 +65,7 @@ impl Format {
 const BT709: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
 
-fn segment_name(expected: &Expected, index: usize) -> String {
+pub(crate) fn segment_name(expected: &Expected, index: usize) -> String {
     format!("segment-{index}.{}", expected.format.part_extension())
 }
 
@@ -139,8 +147,8 @@ pub(crate) fn start_sound<'a>(run: &'a Run, format: Format, filter: &str, output
     Ffmpeg::start(run, command, Code::EncoderFailed, "encoding the sound")
 }
 
-/// Joins the segments in `folder`, and returns the video's path.
-pub(crate) fn join(run: &Run, plan: &Plan, folder: &Path, sound: Option<&Path>) -> Result<PathBuf> {
+/// Joins the segments in `folder` into the video there.
+pub(crate) fn join(run: &Run, plan: &Plan, folder: &Path, sound: Option<&Path>) -> Result<()> {
     let expected = &plan.expected;
     let microseconds = |frame: u32| (expected.rate.time_of(frame) * 1e6).round() as u64;
     // A container rounds its length to milliseconds, so each segment's is stated.
@@ -156,7 +164,7 @@ pub(crate) fn join(run: &Run, plan: &Plan, folder: &Path, sound: Option<&Path>) 
         command.arg(output);
         Ffmpeg::start(run, command, Code::EncoderFailed, "joining the segments")?.follow_progress("frame")
     };
-    let name = format!("film.{}", expected.format.extension());
+    let name = expected.format.video_name();
     if expected.format == Format::Gif {
         // The copy that is thrown away reports progress while the palette is gathered.
         let gather = ["-f", "null", "-", "-vf", "palettegen=reserve_transparent=1", "-update", "1"];
@@ -193,5 +201,5 @@ pub(crate) fn join(run: &Run, plan: &Plan, folder: &Path, sound: Option<&Path>) 
     for index in 0..plan.segments.len() {
         std::fs::remove_file(folder.join(segment_name(expected, index)))?;
     }
-    Ok(folder.join(name))
+    Ok(())
 }

@@ -114,6 +114,10 @@ impl<'a> Footage<'a> {
         Ok((if video.has_alpha { "image/png" } else { "image/jpeg" }, still))
     }
 
+    pub fn has_video(&self) -> bool {
+        self.probed.values().any(|info| info.video.is_some())
+    }
+
     /// Stops the decoders that this frame did not use, so memory does not grow with the number of cuts.
     pub fn end_frame(&mut self) {
         self.decoders.retain(|_, decoder| std::mem::take(&mut decoder.is_in_use));

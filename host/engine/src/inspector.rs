@@ -4,7 +4,7 @@ use crate::page::Page;
 use crate::picture::{Pixels, Screenshot};
 use crate::{Film, Result};
 use motionbox_film::{Finding, FrameRate, Severity};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -64,6 +64,34 @@ struct TextBox {
     bottom: f64,
 }
 
+/// Reads back what [`Inspector::findings`] gave.
+pub(crate) fn read_findings<'de, D: Deserializer<'de>>(stored: D) -> std::result::Result<Vec<Finding>, D::Error> {
+    #[derive(Deserialize)]
+    struct Stored {
+        #[serde(flatten)]
+        seen: Seen,
+        time: Option<f64>,
+    }
+    Ok(Vec::<Stored>::deserialize(stored)?.into_iter().filter_map(|one| one.seen.at(one.time)).collect())
+}
+
+impl Seen {
+    /// The page is the film's, so only codes that are known here are taken.
+    fn at(self, time: Option<f64>) -> Option<Finding> {
+        let Self { place: Place { file, line }, code, message } = self;
+        let (&(code, fix), message) = (FIXES.iter().find(|(known, _)| *known == code)?, message.chars().take(600));
+        Some(Finding {
+            severity: Severity::Warning,
+            code,
+            file,
+            line,
+            time,
+            message: message.collect(),
+            fix: fix.into(),
+        })
+    }
+}
+
 pub(crate) struct Inspector {
     rate: FrameRate,
     /// The first sighting of each fault, by its place, its code, and for a font its message.
@@ -96,15 +124,11 @@ impl Inspector {
         Ok(())
     }
 
-    fn add(&mut self, frame: u32, Place { file, line }: Place, code: &str, message: String) {
-        // The page is the film's, so only codes that are known here are taken.
-        let Some(&(code, fix)) = FIXES.iter().find(|(known, _)| *known == code) else { return };
-        let message: String = message.chars().take(600).collect();
-        let detail = if ["font-swapped", "missing-glyph"].contains(&code) { message.clone() } else { String::new() };
+    fn add(&mut self, frame: u32, place: Place, code: &str, message: String) {
         let time = Some((self.rate.time_of(frame) * 1000.0).round() / 1000.0);
-        let finding =
-            Finding { severity: Severity::Warning, code, file: file.clone(), line, time, message, fix: fix.into() };
-        self.found.entry((file, line, code, detail)).or_insert(finding);
+        let Some(finding) = (Seen { place, code: code.to_owned(), message }).at(time) else { return };
+        let detail = if ["font-swapped", "missing-glyph"].contains(&code) { &*finding.message } else { "" };
+        self.found.entry((finding.file.clone(), finding.line, finding.code, detail.to_owned())).or_insert(finding);
     }
 
     pub fn findings(self) -> Vec<Finding> {

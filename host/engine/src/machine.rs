@@ -38,10 +38,14 @@ pub(crate) fn default_workers(composition: &Composition) -> u32 {
     cores().min(by_memory.min(4) as u32).min(by_length).min(by_size).max(1)
 }
 
+pub(crate) fn free_bytes(folder: &Path) -> Result<u64> {
+    let disk = rustix::fs::statvfs(folder).map_err(std::io::Error::from)?;
+    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
 /// Refuses a render whose browsers alone would not fit in `folder`. The video's own size cannot be known yet.
 pub(crate) fn check_space(folder: &Path, composition: &Composition, workers: u32) -> Result<()> {
-    let disk = rustix::fs::statvfs(folder).map_err(std::io::Error::from)?;
-    let free = disk.f_bavail.saturating_mul(disk.f_frsize);
+    let free = free_bytes(folder)?;
     let screen = 4 * u64::from(composition.width.max(640)) * u64::from(composition.height.max(480));
     let needed = u64::from(workers + 1) * (PROFILE_BYTES + screen);
     if free >= needed {

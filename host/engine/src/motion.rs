@@ -1,11 +1,11 @@
 //! [`Motion`]: flashes, cuts, dead time and pace, from how much each small grey frame differs from the last.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) const GREY_SIZE: (usize, usize) = (96, 54);
 
 /// Times are seconds. Differences are the mean over a frame's pixels, in levels of 255.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Motion {
     pub fps: f64,
@@ -23,20 +23,20 @@ pub struct Motion {
 }
 
 /// One frame that is unlike both its neighbours.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Pop {
     pub at: f64,
     pub jump: f64,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Stretch {
     pub from: f64,
     pub to: f64,
     pub seconds: f64,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Curve {
     pub per_second: Vec<f64>,
@@ -45,14 +45,14 @@ pub struct Curve {
     pub contrast: f64,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Opening {
     pub peak: f64,
     pub still: Vec<Stretch>,
     pub flat: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FirstFrame {
     /// The share of pixels far from the median, and of neighbours that differ sharply.
@@ -62,7 +62,7 @@ pub struct FirstFrame {
     pub content_at: Option<f64>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Seam {
     pub first_last_diff: f64,

@@ -1,6 +1,7 @@
 //! [`Origin`]: the answer to every request that a rendering page makes.
 
 use crate::footage::Footage;
+use crate::inputs::{FOOTAGE, Hasher, Input, Inputs, MEDIA};
 use crate::remote::unavailable;
 use crate::runtime::{self, Mode};
 use crate::{Code, Error, Film, Fonts, Result, Run};
@@ -8,7 +9,7 @@ use motionbox_files::OpenFile;
 use motionbox_film::file_path;
 use motionbox_packages::Answer;
 use serde_json::json;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use url::Url;
 
 /// The largest file, video and audio apart, that a page may load. Chromium takes no message over 100 MB.
@@ -37,6 +38,11 @@ pub(crate) struct Origin<'a> {
     pub footage: Footage<'a>,
     /// Why font files did not load. A face may have another source, so the page decides whether that matters.
     pub font_failures: Vec<String>,
+    /// With one, it keeps account of what it answers.
+    pub hasher: Option<&'a Hasher<'a>>,
+    inputs: Inputs,
+    /// Each media file's URL and kind.
+    media: BTreeSet<(String, &'static str)>,
 }
 
 fn failed(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -52,30 +58,52 @@ fn read(name: &str, file: &OpenFile) -> Result<Vec<u8>> {
 
 impl<'a> Origin<'a> {
     pub fn new(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts) -> Self {
-        Self { run, film, fonts, footage: Footage::new(run, film), font_failures: Vec::new() }
+        let (font_failures, inputs, media) = Default::default();
+        Self { run, film, fonts, footage: Footage::new(run, film), font_failures, hasher: None, inputs, media }
+    }
+
+    /// All that the page has loaded so far.
+    pub fn inputs(&mut self) -> Inputs {
+        // FFmpeg reads a file long after it is first asked for.
+        for (url, kind) in self.media.clone() {
+            self.note(&url, kind, |hasher| hasher.media(&url));
+        }
+        self.inputs.clone()
+    }
+
+    fn note(&mut self, url: &str, kind: &str, hash: impl FnOnce(&Hasher<'_>) -> String) {
+        self.inputs.extend(self.hasher.map(|hasher| Input { url: url.into(), kind: kind.into(), hash: hash(hasher) }));
+    }
+
+    fn note_media(&mut self, url: &str, kind: &'static str) {
+        if self.media.insert((url.to_owned(), kind)) {
+            self.note(url, kind, |hasher| hasher.media(url));
+        }
     }
 
     /// `kind` is DevTools' resource type. An error means that the film would not look as it was written.
     pub fn answer(&mut self, url: &str, method: &str, kind: &str) -> Result<Reply> {
         let reply = match file_path(url) {
             _ if kind == "Media" => return Ok(Reply::missing("FFmpeg reads media, and the browser never does")),
-            Some(path) => self.local(url, &path, kind),
+            Some(path) => match path.strip_prefix(&runtime::PREFIX[1..]) {
+                Some(name) => return self.runtime(name, url),
+                None => self.local(&path, kind),
+            },
             None if ["GET", "HEAD"].contains(&method) => self.remote(url),
             None => Err(failed(url, format_args!("a film cannot send a {method} request"))),
         };
-        match reply {
+        let reply = match reply {
             Err(Error { code: Code::RenderFailed, message }) if kind == "Font" => {
                 self.font_failures.push(message);
-                Ok(Reply::missing(""))
+                Reply::missing("")
             }
-            other => other,
-        }
+            other => other?,
+        };
+        self.note(url, kind, |_| reply.hash());
+        Ok(reply)
     }
 
-    fn local(&mut self, url: &str, path: &str, kind: &str) -> Result<Reply> {
-        if let Some(name) = path.strip_prefix(&runtime::PREFIX[1..]) {
-            return self.runtime(name, url);
-        }
+    fn local(&self, path: &str, kind: &str) -> Result<Reply> {
         if path == self.film.entry && kind == "Document" {
             return Ok(Reply::ok("text/html; charset=utf-8", self.film.entry_page(Mode::Render, self.fonts)?));
         }
@@ -110,6 +138,7 @@ impl<'a> Origin<'a> {
             Url::parse(url).map_err(|_| malformed())?.query_pairs().into_owned().collect();
         let field = |name: &str| query.get(name).ok_or_else(malformed);
         let number = |name| field(name)?.parse().ok().filter(|n: &f64| (0.0..1e9).contains(n)).ok_or_else(malformed);
+        self.note_media(field("url")?, if name == "still" { FOOTAGE } else { MEDIA });
         match name {
             // An element may have other sources to try, so the page decides whether this failure matters.
             "length" => match self.footage.info(field("url")?, field("kind")? == "video") {

@@ -1,6 +1,7 @@
 //! [`Page`]: a film loaded in a browser, shown and captured frame by frame in ascending order.
 
 use crate::browser::Browser;
+use crate::cache::sha256;
 use crate::display::Display;
 use crate::mix::Score;
 use crate::origin::{Origin, Reply};
@@ -11,6 +12,7 @@ use motionbox_film::{MAX_SECONDS, ORIGIN, file_url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -33,6 +35,16 @@ pub(crate) struct Page<'a> {
     display: Option<Display>,
     /// The first frame that the page has not passed.
     next: u32,
+    /// The browser's.
+    version: Value,
+}
+
+/// What a run of frames showed.
+#[derive(Debug)]
+pub(crate) struct Notes {
+    pub digest: String,
+    /// Whether any was known only by its number.
+    pub is_opaque: bool,
 }
 
 impl<'a> Page<'a> {
@@ -44,7 +56,8 @@ impl<'a> Page<'a> {
             (capture == Capture::Framebuffer).then(|| Display::start(run, folder, width, height)).transpose()?;
         let browser = Browser::start(run, folder, display.as_ref())?;
         let (origin, folder) = (Origin::new(run, film, fonts), folder.to_owned());
-        let mut page = Self { run, film, fonts, folder, origin, tolerated: None, browser, display, next: 0 };
+        let mut page =
+            Self { run, film, fonts, folder, origin, tolerated: None, browser, display, next: 0, version: Value::Null };
         run.step("starting Chromium", || {
             let target = loop {
                 let targets = page.call("Target.getTargets", json!({}))?;
@@ -55,6 +68,7 @@ impl<'a> Page<'a> {
             };
             let attached = page.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
             page.browser.devtools.session = attached["sessionId"].as_str().map(str::to_owned);
+            page.version = page.call("Browser.getVersion", json!({}))?;
             page.call("Inspector.enable", json!({}))?;
             page.call("Fetch.enable", json!({}))?;
             if page.display.is_none() {
@@ -81,8 +95,7 @@ impl<'a> Page<'a> {
 
     /// A browser that opens no window, or puts a bar above the page, would never show a frame's stamp.
     fn check_window(&mut self) -> Result<()> {
-        let version = self.run.step("starting Chromium", || self.call("Browser.getVersion", json!({})))?;
-        let has_window = version["userAgent"].as_str().is_some_and(|agent| !agent.contains("Headless"));
+        let has_window = self.version["userAgent"].as_str().is_some_and(|agent| !agent.contains("Headless"));
         let deadline = Instant::now() + WINDOW_WAIT;
         if has_window && self.await_stamp(TRIAL_STAMP, || Instant::now() < deadline)? {
             return Ok(());
@@ -112,7 +125,9 @@ impl<'a> Page<'a> {
             return Ok(length);
         }
         let fresh = Self::start(self.run, self.film, self.fonts, &self.folder.join("2"), Capture::Screenshot)?;
+        let hasher = self.origin.hasher;
         *self = Self { tolerated, ..fresh };
+        self.origin.hasher = hasher;
         self.open()
     }
 
@@ -137,15 +152,30 @@ impl<'a> Page<'a> {
         Ok(length)
     }
 
-    fn replay_before(&mut self, frame: u32) -> Result<()> {
+    /// Replays the frames before `frame`.
+    fn pass_to(&mut self, frame: u32) -> Result<()> {
         assert!(frame >= self.next, "a page only moves forward");
         while self.next < frame {
             let end = frame.min(self.next + REPLAY_BATCH);
             self.stage::<()>(&format!("replaying frames {} to {}", self.next, end - 1), &format!("passTo({end})"))?;
             self.next = end;
         }
-        self.next += 1;
         Ok(())
+    }
+
+    fn replay_before(&mut self, frame: u32) -> Result<()> {
+        self.pass_to(frame).map(|()| self.next += 1)
+    }
+
+    /// Describes the frames of `span`, in which `visit` may stop.
+    pub fn with_notes(&mut self, span: &Range<u32>, visit: impl FnOnce(&mut Self) -> Result<()>) -> Result<Notes> {
+        self.pass_to(span.start)?;
+        self.stage::<()>("describing frames", "beginNotes()")?;
+        visit(self)?;
+        self.pass_to(span.end)?;
+        let notes: Vec<Value> = self.stage("describing frames", "endNotes()")?;
+        let digest = sha256(json!([self.version["product"], span.len(), notes]).to_string());
+        Ok(Notes { digest, is_opaque: notes.iter().any(Value::is_number) })
     }
 
     /// As [`Self::show`], but without footage, so the frame can be inspected and not captured.
@@ -165,15 +195,16 @@ impl<'a> Page<'a> {
     /// Shows a later frame without replaying those in between, as a player's seek would.
     pub fn jump(&mut self, frame: u32) -> Result<()> {
         self.next = frame + 1;
-        self.stage(&format!("jumping to frame {frame}"), &format!("jumpTo({frame})"))
+        self.stage::<bool>(&format!("jumping to frame {frame}"), &format!("jumpTo({frame})")).map(drop)
     }
 
-    /// Puts the page in the state of a later frame, replaying those in between.
-    pub fn show(&mut self, frame: u32) -> Result<()> {
+    /// Puts the page in the state of a later frame, replaying those in between. While notes are taken, it says
+    /// whether that frame is the same as the one before. Such a frame never reaches the framebuffer.
+    pub fn show(&mut self, frame: u32) -> Result<bool> {
         self.replay_before(frame)?;
-        self.stage::<()>(&format!("rendering frame {frame}"), &format!("showNext({})", self.next))?;
+        let is_repeat = self.stage(&format!("rendering frame {frame}"), &format!("showNext({})", self.next))?;
         self.origin.footage.end_frame();
-        Ok(())
+        Ok(is_repeat)
     }
 
     /// Chromium keeps up to 512 MiB of decoded stills, which are never shown again. Critical pressure frees them.

@@ -2,24 +2,35 @@
 
 use crate::{Code, Format, Result};
 use motionbox_film::{Composition, FrameRate};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// Long enough to pay for an encoder's start, short enough to share the work evenly.
-const SEGMENT_FRAMES: u32 = 150;
+/// Long enough to pay for an encoder's start, and short enough that an edit leaves most of them alone.
+pub(crate) const SEGMENT_FRAMES: u32 = 75;
+/// Each also pays for a seek in the footage.
+pub(crate) const FOOTAGE_SEGMENT_FRAMES: u32 = 150;
 const SAMPLES: u32 = 5;
 
 /// The picture that the output must have.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Expected {
     /// Rounded up to even, as 4:2:0 needs.
     pub width: u32,
     pub height: u32,
+    #[serde(with = "Rate")]
     pub rate: FrameRate,
     /// The film's frame that the video begins with.
     pub first: u32,
     pub frames: u32,
     pub format: Format,
     pub has_alpha: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "FrameRate")]
+struct Rate {
+    num: u32,
+    den: u32,
 }
 
 impl Expected {
@@ -65,7 +76,7 @@ pub fn rate_for(own: FrameRate, asked: Option<FrameRate>, is_gif: bool) -> Resul
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub expected: Expected,
     /// The film's frames, in order, covering the video once.
@@ -75,14 +86,17 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(expected: Expected, workers: u32) -> Self {
-        let frames = expected.frames;
-        let count = (frames.div_ceil(SEGMENT_FRAMES * workers) * workers).min(frames);
-        let edge = |index: u32| expected.first + (u64::from(frames) * u64::from(index) / u64::from(count)) as u32;
+    /// Segments begin at multiples of `length`, wherever the video begins and ends, so that other exports share them.
+    /// They are shorter if a worker would have none.
+    pub fn new(expected: Expected, length: u32, workers: u32) -> Self {
+        let Expected { first, frames, .. } = expected;
+        let (length, end) = (length.min(frames.div_ceil(workers)), first + frames);
+        let starts = first / length..end.div_ceil(length);
+        let segments = starts.map(|index| (index * length).max(first)..((index + 1) * length).min(end)).collect();
         let mut samples: Vec<u32> =
             (0..SAMPLES).map(|index| expected.first + (frames - 1) * index / (SAMPLES - 1)).collect();
         samples.dedup();
-        Self { expected, segments: (0..count).map(|index| edge(index)..edge(index + 1)).collect(), samples }
+        Self { expected, segments, samples }
     }
 }
 
@@ -97,7 +111,7 @@ mod tests {
 
         #[test]
         fn segments_cover_every_frame_once(frames in prop_oneof![1u32..40, 1u32..864_000], first in 0u32..99, workers in 1u32..=16) {
-            let plan = Plan::new(Expected { width: 2, height: 2, rate: FrameRate::default(), first, frames, format: Format::Mp4, has_alpha: false }, workers);
+            let plan = Plan::new(Expected { width: 2, height: 2, rate: FrameRate::default(), first, frames, format: Format::Mp4, has_alpha: false }, SEGMENT_FRAMES, workers);
             prop_assert!(plan.segments.iter().all(|part| !part.is_empty() && part.len() <= SEGMENT_FRAMES as usize));
             prop_assert!(plan.segments.iter().cloned().flatten().eq(first..first + frames));
             prop_assert_eq!((plan.samples[0], plan.samples[plan.samples.len() - 1]), (first, first + frames - 1));

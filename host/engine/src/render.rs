@@ -1,13 +1,15 @@
-//! [`render`]: the stages from a film to a verified video.
+//! [`render`]: what an export is asked for, and what it gives.
 
-use crate::mix::{Mixed, Score, mix, tracks};
-use crate::verify::{AUDIBLE, fresh_stills, verify};
-use crate::workers::render_segments;
-use crate::{Check, Code, Error, Expected, Film, Format, Motion, Program, Quality, Result, Run, encoder, rate_for};
+use crate::inputs::Hasher;
+use crate::job::Job;
+use crate::mix::Score;
+use crate::reuse::Reuse;
+use crate::{Check, Code, Error, Expected, Film, Fonts, Format, Motion, Program, Quality, Result, Run, rate_for};
 use motionbox_child::Scratch;
 use motionbox_files::{Files, Folder, OpenFile};
 use motionbox_film::{Dialect, Finding, FrameRate};
-use std::path::{Path, PathBuf};
+use serde::{Deserialize, Serialize};
+use std::ops::Deref;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -23,9 +25,12 @@ pub struct Options {
     pub end: Option<f64>,
     /// How many browsers run at once. By default it follows the machine and the film.
     pub workers: Option<u32>,
+    /// What tells this film from others, such as its folder. Without it, nothing is reused or kept.
+    pub reuse_as: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Sound {
     /// A sound track if the film has sound.
     #[default]
@@ -65,19 +70,35 @@ pub struct Progress {
     pub expected: Option<Expected>,
 }
 
-/// A video in a scratch folder, with the results of its checks. Its files go when this is dropped.
-#[derive(Debug)]
-pub struct Rendered {
+/// What is known of a video.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
     pub expected: Expected,
     pub checks: Vec<Check>,
     /// What the engine changed or gave up, for the person to know.
     pub notices: Vec<String>,
     /// What looks wrong in the film's fonts.
+    #[serde(deserialize_with = "crate::inspector::read_findings")]
     pub findings: Vec<Finding>,
     /// None if the video does not decode.
     pub motion: Option<Motion>,
-    path: PathBuf,
-    scratch: Scratch,
+    /// How many frames came from an earlier export.
+    pub frames_reused: u32,
+}
+
+/// A video in a scratch folder. Its files go when this is dropped.
+#[derive(Debug)]
+pub struct Rendered {
+    pub(crate) report: Report,
+    pub(crate) scratch: Scratch,
+}
+
+impl Deref for Rendered {
+    type Target = Report;
+
+    fn deref(&self) -> &Report {
+        &self.report
+    }
 }
 
 impl Rendered {
@@ -88,7 +109,7 @@ impl Rendered {
         if !failed.is_empty() {
             return Err(Code::VerificationFailed.with(format!("the encoded video is wrong. {}", failed.join("; "))));
         }
-        Ok(OpenFile::at(&self.path)?)
+        Ok(OpenFile::at(&self.scratch.path().join(self.expected.format.video_name()))?)
     }
 
     /// Puts the verified video in place atomically and durably.
@@ -104,7 +125,7 @@ impl Rendered {
     }
 }
 
-fn no_sound() -> Error {
+pub(crate) fn no_sound() -> Error {
     Code::VerificationFailed.with(
         "sound is required, but nothing in the film is audible. Add an <audio> element, unmute a video, or export with audio optional.",
     )
@@ -120,7 +141,7 @@ impl Options {
         whole.within(self.start, self.end)
     }
 
-    fn wants_sound(&self) -> bool {
+    pub(crate) fn wants_sound(&self) -> bool {
         self.sound != Sound::Silent && self.format != Format::Gif
     }
 
@@ -152,60 +173,41 @@ impl Options {
     }
 }
 
-pub fn render(run: &Run, film: &Film<'_>, options: &Options, report: &(dyn Fn(Progress) + Sync)) -> Result<Rendered> {
-    let film = &options.applied(film)?;
+pub fn render(run: &Run, film: &Film<'_>, options: &Options, progress: &(dyn Fn(Progress) + Sync)) -> Result<Rendered> {
+    let (film, fonts) = &prepare(run, film, options, progress)?;
+    let (scratch, hasher) = (Scratch::new()?, Hasher::new(run, film, fonts));
+    let reuse = Reuse::open(run, film, fonts, options, &hasher, &Folder::at(scratch.path())?);
+    let name = options.format.video_name();
+    if let Some(report) = reuse.as_ref().and_then(|reuse| reuse.restore_video(&name)) {
+        let Report { expected, .. } = report;
+        progress(Progress { stage: Stage::Verifying, frames_done: expected.frames, expected: Some(expected) });
+        return Ok(Rendered { report: Report { frames_reused: expected.frames, ..report }, scratch });
+    }
+    let mut job = Job::new(run, film, fonts, options, scratch.path(), progress)?;
+    (job.reuse, job.hasher) = (reuse.as_ref(), reuse.as_ref().map(|reuse| reuse.hasher));
+    let (report, inputs) = job.finish(job.workers)?;
+    match &reuse {
+        Some(reuse) if report.checks.iter().all(|check| check.passed) => reuse.keep_video(&name, &report, &inputs),
+        // A segment may be stale in a way that nothing foresaw.
+        Some(reuse) if reuse.distrust() => {
+            return render(run, film, &Options { reuse_as: None, ..options.clone() }, progress);
+        }
+        _ => {}
+    }
+    Ok(Rendered { report, scratch })
+}
+
+/// The film as the options show it, and its fonts.
+pub(crate) fn prepare<'a>(
+    run: &Run,
+    film: &Film<'a>,
+    options: &Options,
+    progress: &dyn Fn(Progress),
+) -> Result<(Film<'a>, Fonts)> {
+    let film = options.applied(film)?;
     for program in [Program::Chromium, Program::Ffmpeg, Program::Ffprobe] {
         run.settings().find(program)?;
     }
-    let scratch = Scratch::new()?;
-    let folder = scratch.path();
-    report(Progress { stage: Stage::Loading, frames_done: 0, expected: None });
-    let fonts = film.prepare(run)?;
-    let (plan, captured) = render_segments(run, film, &fonts, options, folder, report)?;
-    let expected = plan.expected;
-    let enter = |stage| report(Progress { stage, frames_done: expected.frames, expected: Some(expected) });
-    let mut notices = motionbox_film::value_problems(&film.outline.variables, &film.values);
-    notices.extend(
-        fonts.notices.iter().cloned().chain(captured.notices).chain(film.warnings.iter().map(ToString::to_string)),
-    );
-
-    let (path, (checks, motion), findings) = std::thread::scope(|scope| {
-        let stills = scope.spawn(|| fresh_stills(run, film, &fonts, &plan, folder).map_err(|error| run.stop(error)));
-        let finish = || {
-            enter(Stage::Mixing);
-            let sound_path = folder.join("sound");
-            let mixed = mix_sound(run, film, options, captured.sound, &expected, &sound_path)?;
-            notices.extend(mixed.as_ref().and_then(|mixed| mixed.notice.clone()));
-            enter(Stage::Joining);
-            let path = encoder::join(run, &plan, folder, mixed.as_ref().map(|_| sound_path.as_path()))?;
-            enter(Stage::Verifying);
-            let mut findings = Vec::new();
-            let samples = || {
-                let samples;
-                (samples, findings) = stills.join().expect("taking stills does not panic")?;
-                Ok(samples)
-            };
-            let verdict = verify(run, &path, &plan, samples, mixed.as_ref())?;
-            Ok((path, verdict, findings))
-        };
-        finish().map_err(|error| run.stop(error))
-    })?;
-    Ok(Rendered { expected, checks, notices, findings, motion, path, scratch })
-}
-
-/// None for a video without a sound track.
-fn mix_sound(
-    run: &Run,
-    film: &Film<'_>,
-    options: &Options,
-    score: Score,
-    expected: &Expected,
-    path: &Path,
-) -> Result<Option<Mixed>> {
-    let tracks = if options.wants_sound() { tracks(run, film, score.clips)? } else { Vec::new() };
-    let mixed = (!tracks.is_empty()).then(|| mix(run, film, &tracks, expected, path)).transpose()?;
-    if options.sound == Sound::Required && mixed.as_ref().is_none_or(|mixed| mixed.peak < AUDIBLE) {
-        return Err(no_sound());
-    }
-    Ok(mixed)
+    progress(Progress { stage: Stage::Loading, frames_done: 0, expected: None });
+    film.prepare(run).map(|fonts| (film, fonts))
 }

@@ -3,7 +3,7 @@
 use crate::{Code, Error, Program, Result, Settings};
 use motionbox_child::{Confinement, Group, command_line};
 use motionbox_packages::Packages;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
 use std::process::{Child, Command};
 use std::sync::mpsc::RecvTimeoutError;
@@ -126,14 +126,16 @@ impl Run {
 
     fn stop_if_stalled(&self) {
         let limit = self.settings().stall_seconds;
-        let oldest = {
+        let stalled = {
             let mut state = self.state();
             if state.fetches > 0 {
                 state.steps.values_mut().for_each(|(_, start)| *start = Instant::now());
             }
-            state.steps.values().next().cloned()
+            let older = |seconds| state.steps.values().filter(move |(_, start)| start.elapsed().as_secs() >= seconds);
+            // Several pages meet the same endless script, and only some know its frame.
+            older(limit).next().map(|_| older(limit / 2).map(|(what, _)| what.clone()).collect::<BTreeSet<_>>())
         };
-        if let Some((what, _)) = oldest.filter(|(_, start)| start.elapsed().as_secs() >= limit) {
+        if let Some(what) = stalled.map(|steps| Vec::from_iter(steps).join(" and ")) {
             self.stop(Code::Stalled.with(format!(
                 "stalled for {limit} s while {what}. Look for a script that never ends; if the work is only slow, raise --stall-seconds."
             )));

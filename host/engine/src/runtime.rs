@@ -20,6 +20,9 @@ pub enum Mode<'a> {
 
 /// One of the runtime's files, by its name under [`PREFIX`].
 pub fn file(name: &str) -> Option<&'static str> {
+    if let Ok(dir) = std::env::var("TUNE_PAGE") {
+        return std::fs::read_to_string(format!("{dir}/{name}")).ok().map(|text| &*text.leak());
+    } // TUNE
     macro_rules! files {
         ($($name:literal)*) => {
             match name {
@@ -28,9 +31,9 @@ pub fn file(name: &str) -> Option<&'static str> {
             }
         };
     }
-    files!("animations.js" "clips.js" "clock.js" "film.js" "footage.js" "inspect.js" "inspect-fonts.js"
+    files!("animations.js" "clips.js" "clock.js" "film.js" "fingerprint.js" "fingerprint-styles.js" "footage.js" "inspect.js" "inspect-fonts.js"
         "inspect-layout.js" "inspect-motion.js" "load.js" "media.js" "mounts.js" "moving-pictures.js" "playback.js" "players.js"
-        "prelude.js" "prelude-media.js" "readiness.js" "remote.js" "resources.js" "scope.js" "scripts.js" "selectors.js"
+        "prelude.js" "prelude-media.js" "prelude-watch.js" "readiness.js" "remote.js" "resources.js" "scope.js" "scripts.js" "selectors.js"
         "stage.html" "stage.js" "studio-makers.js" "studio-outline.js" "studio-pick.js"
         "timelines.js" "timing.js" "variables.js")
 }
@@ -68,6 +71,7 @@ impl Film<'_> {
             Mode::Preview(_) => ("preview", "remote.js"),
         };
         self.rewriting(mode, |rewriter| {
+            let source = self.text(self.entry)?;
             let mut parts = serde_json::Map::new();
             for (name, file) in &self.outline.parts {
                 parts.insert(name.clone(), json!({ "file": file, "html": rewriter.part(file, &self.text(file)?) }));
@@ -78,17 +82,21 @@ impl Film<'_> {
                 "transparent": self.is_transparent, "declared": self.outline.variables, "values": self.values,
                 "registering": self.outline.registering, "hasScripts": self.outline.has_scripts,
                 "drawsOnCanvas": self.outline.draws_on_canvas,
+                // No script can see into a closed one.
+                "hasShadows": source.to_ascii_lowercase().contains("shadowrootmode"),
             });
             // As JSON text, so that a key such as `__proto__` stays data; and with no `<`, so that nothing ends the script.
             let setup = json!(setup.to_string()).to_string().replace('<', "\\u003c");
-            let classic = ["clock.js", "prelude.js", "prelude-media.js"].map(|name| format!(r#"<script src="{PREFIX}{name}"></script>"#));
-            let studio = if mode == Mode::Render { String::new() } else { format!(r#"<script src="{PREFIX}studio-makers.js"></script>"#) };
+            let classic: &[&str] = match mode {
+                Mode::Render => &["clock.js", "prelude.js", "prelude-media.js", "prelude-watch.js"],
+                Mode::Preview(_) => &["studio-makers.js", "clock.js", "prelude.js", "prelude-media.js"],
+            };
             let runtime = format!(
-                r#"<script>window.__motionboxSetup = JSON.parse({setup}); document.currentScript.remove()</script>{studio}{}<script type="module" src="{PREFIX}{module}"></script><style>{}</style>"#,
-                classic.concat(),
+                r#"<script>window.__motionboxSetup = JSON.parse({setup}); document.currentScript.remove()</script>{}<script type="module" src="{PREFIX}{module}"></script><style>{}</style>"#,
+                classic.iter().map(|name| format!(r#"<script src="{PREFIX}{name}"></script>"#)).collect::<String>(),
                 rewriter.package_urls(&fonts.css).replace('\n', " "),
             );
-            Ok(rewriter.entry(self.entry, &self.text(self.entry)?, &runtime))
+            Ok(rewriter.entry(self.entry, &source, &runtime))
         })
     }
 

@@ -19,6 +19,9 @@ pub struct Settings {
     pub network: Network,
     /// Without one, packages are fetched for each run.
     pub package_cache: Option<PathBuf>,
+    /// Where segments and videos are kept for later exports, and how many megabytes of them.
+    pub render_cache: Option<PathBuf>,
+    pub render_cache_mb: u64,
 }
 
 /// How frames leave the browser.
@@ -94,7 +97,7 @@ impl Program {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (chromium, xvfb, ffmpeg, ffprobe, network, package_cache) = Default::default();
+        let (chromium, xvfb, ffmpeg, ffprobe, network, package_cache, render_cache) = Default::default();
         Self {
             chromium,
             xvfb,
@@ -105,12 +108,15 @@ impl Default for Settings {
             stall_seconds: Self::STALL_SECONDS,
             network,
             package_cache,
+            render_cache,
+            render_cache_mb: Self::RENDER_CACHE_MB,
         }
     }
 }
 
 impl Settings {
     pub const STALL_SECONDS: u64 = 60;
+    pub const RENDER_CACHE_MB: u64 = 2000;
 
     pub fn packages(&self) -> Packages {
         Packages::new(self.network, self.package_cache.clone())

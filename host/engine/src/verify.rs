@@ -1,20 +1,15 @@
 //! Verification: the file is read back, and compared with the plan, the mix, and stills from a browser of its own.
 
-use crate::encoder::conversion;
 use crate::ffmpeg::{self, Ffmpeg};
-use crate::inspector::Inspector;
 use crate::mix::Mixed;
-use crate::page::Page;
 use crate::picture::{Picture, Thumbnail};
 use crate::plan::Plan;
 use crate::qa::{Sheets, watch};
 use crate::sound::{Envelope, SAMPLE_RATE, Sample, Samples};
-use crate::{
-    Audio, Capture, Code, Expected, Film, Fonts, Format, MediaInfo, Motion, Program, Result, Run, Video, probe,
-};
+use crate::{Audio, Code, Expected, Format, MediaInfo, Motion, Program, Result, Run, Video, probe};
 use motionbox_files::OpenFile;
-use motionbox_film::Finding;
-use std::collections::BTreeSet;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::path::Path;
 
 /// -60 dBFS.
@@ -30,72 +25,29 @@ const SOUND_FLOOR: f32 = -45.0;
 const MAX_LEVEL_ERROR: f32 = 5.0;
 /// In dB: nor is what lies this far under the other channel.
 const CROSSTALK: f32 = 15.0;
-/// The most frames whose fonts are inspected.
-const MAX_INSPECTED: u32 = 120;
 
-const TO_RGBA: &str = "scale=flags=accurate_rnd+full_chroma_int,format=rgba";
+pub(crate) const TO_RGBA: &str = "scale=flags=accurate_rnd+full_chroma_int,format=rgba";
 
-type Stills = Vec<(u32, Thumbnail)>;
+pub(crate) type Stills = Vec<(u32, Thumbnail)>;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     pub passed: bool,
     pub detail: String,
 }
 
 fn equal(name: &'static str, found: String, wanted: String) -> Check {
     let passed = found == wanted;
-    Check { name, passed, detail: if passed { found } else { format!("{found}, but expected {wanted}") } }
+    Check { name: name.into(), passed, detail: if passed { found } else { format!("{found}, but expected {wanted}") } }
 }
 
 /// A check whose failure to run is its result.
 fn attempted(run: &Run, name: &'static str, result: Result<Check>) -> Result<Check> {
-    result.or_else(|error| run.check().map(|()| Check { name, passed: false, detail: error.message }))
+    result.or_else(|error| run.check().map(|()| Check { name: name.into(), passed: false, detail: error.message }))
 }
 
-/// Plays the film again in a new browser, by the other capture path where there are two, and looks at its fonts.
-pub(crate) fn fresh_stills(
-    run: &Run,
-    film: &Film<'_>,
-    fonts: &Fonts,
-    plan: &Plan,
-    folder: &Path,
-) -> Result<(Stills, Vec<Finding>)> {
-    let Expected { first, frames, rate, .. } = plan.expected;
-    let mut page = Page::start(run, film, fonts, &folder.join("v"), Capture::Screenshot)?;
-    page.load()?;
-    let step = rate.frames_in(0.5).max(frames / MAX_INSPECTED) as usize;
-    let visited: BTreeSet<u32> = (first..first + frames).step_by(step).chain(plan.samples.iter().copied()).collect();
-    let (mut picture, mut inspector, mut stills) = (Picture::new(&plan.expected), Inspector::new(film), Vec::new());
-    for frame in visited {
-        if plan.samples.contains(&frame) {
-            page.show(frame)?;
-            page.capture(&mut picture)?;
-            if [Format::Webm, Format::Mov].contains(&plan.expected.format) {
-                subsample(run, &plan.expected, &mut picture, folder)?;
-            }
-            stills.push((frame, picture.thumbnail()));
-        } else {
-            page.settle(frame)?;
-        }
-        inspector.frame(&mut page, frame, None)?;
-    }
-    Ok((stills, inspector.findings()))
-}
-
-/// Takes an RGBA still to the video's pixel format and back, since that alone changes fine coloured detail.
-fn subsample(run: &Run, expected: &Expected, picture: &mut Picture, folder: &Path) -> Result<()> {
-    std::fs::write(folder.join("still.rgba"), &picture.bytes)?;
-    let size = format!("{}x{}", expected.width, expected.height);
-    let filter = format!("{},{TO_RGBA}", conversion(expected));
-    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    command.current_dir(folder).args(["-f", "rawvideo", "-pix_fmt", "rgba", "-s", &size, "-i", "still.rgba"]);
-    command.args(["-vf", &filter, "-f", "rawvideo", "pipe:1"]);
-    read_picture(Ffmpeg::start(run, command, Code::VerificationFailed, "converting a still")?, picture)
-}
-
-fn read_picture(mut process: Ffmpeg<'_>, picture: &mut Picture) -> Result<()> {
+pub(crate) fn read_picture(mut process: Ffmpeg<'_>, picture: &mut Picture) -> Result<()> {
     let bytes = process.read(picture.bytes.len())?;
     if bytes.len() < picture.bytes.len() {
         return Err(process.failure("it gave no whole frame"));
@@ -104,12 +56,12 @@ fn read_picture(mut process: Ffmpeg<'_>, picture: &mut Picture) -> Result<()> {
     Ok(())
 }
 
-/// Leaves a contact sheet beside the video. `stills` is called last, since it waits for them.
+/// Leaves a contact sheet beside the video.
 pub(crate) fn verify(
     run: &Run,
     path: &Path,
     plan: &Plan,
-    stills: impl FnOnce() -> Result<Stills>,
+    stills: &Stills,
     mixed: Option<&Mixed>,
 ) -> Result<(Vec<Check>, Option<Motion>)> {
     let expected = &plan.expected;
@@ -121,17 +73,21 @@ pub(crate) fn verify(
     let mut checks = streams(&info, video, expected, mixed.is_some());
     let every = f64::from(expected.frames.div_ceil(36));
     let sheets = Sheets { folder: path.parent().unwrap_or(path), every, frames: expected.frames };
-    let motion = watch(run, &OpenFile::at(path)?, "the video", video, expected.rate.per_second(), Some(sheets));
+    let file = OpenFile::at(path)?;
+    let (motion, sound, decoded) = std::thread::scope(|scope| {
+        let motion = scope.spawn(|| watch(run, &file, "the video", video, expected.rate.per_second(), Some(sheets)));
+        let sound =
+            info.audio.as_ref().zip(mixed).map(|(audio, mixed)| compare_sound(run, path, audio, expected, mixed));
+        let decoded: Result<Vec<_>> =
+            plan.samples.iter().map(|&frame| seek(run, path, video, expected, frame)).collect();
+        (motion.join().expect("watching does not panic"), sound, decoded)
+    });
     let counted = motion.as_ref().map_err(Clone::clone).map(|motion| {
         equal("picture_decodes", format!("{} frames", motion.frames), format!("{} frames", expected.frames))
     });
     checks.push(attempted(run, "picture_decodes", counted)?);
-    if let Some((audio, mixed)) = info.audio.as_ref().zip(mixed) {
-        checks.push(attempted(run, "sound_decodes", compare_sound(run, path, audio, expected, mixed))?);
-    }
-    let decoded: Result<Vec<_>> = plan.samples.iter().map(|&frame| seek(run, path, video, expected, frame)).collect();
-    let stills = stills()?;
-    checks.push(attempted(run, "sampled_frames", decoded.map(|decoded| compare_frames(expected, &decoded, &stills)))?);
+    checks.extend(sound.map(|check| attempted(run, "sound_decodes", check)).transpose()?);
+    checks.push(attempted(run, "sampled_frames", decoded.map(|decoded| compare_frames(expected, &decoded, stills)))?);
     Ok((checks, motion.ok()))
 }
 
@@ -166,7 +122,7 @@ fn streams(info: &MediaInfo, video: &Video, expected: &Expected, has_sound: bool
         },
         equal("size", format!("{width}x{height}"), format!("{}x{}", expected.width, expected.height)),
         Check {
-            name: "duration",
+            name: "duration".into(),
             passed: video.start == 0.0 && (seconds - expected.seconds()).abs() < slack,
             detail: format!("{seconds:.3} s from {:.3} s, for {:.3} s of film", video.start, expected.seconds()),
         },
@@ -210,7 +166,7 @@ fn compare_frames(expected: &Expected, decoded: &[Thumbnail], stills: &Stills) -
     let detail = format!(
         "of frames {frames:?}, frame {frame} differs most from a fresh still: by {mean:.2} of 255 overall and {worst:.1} in one place{advice}"
     );
-    Check { name: "sampled_frames", passed, detail }
+    Check { name: "sampled_frames".into(), passed, detail }
 }
 
 fn compare_sound(run: &Run, path: &Path, audio: &Audio, expected: &Expected, mixed: &Mixed) -> Result<Check> {
@@ -240,7 +196,7 @@ fn compare_sound(run: &Run, path: &Path, audio: &Audio, expected: &Expected, mix
         (0..wanted.len()).map(|at| (at, error(at).max(0.0))).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
     let seconds = envelope.samples as f64 / SAMPLE_RATE as f64;
     Ok(Check {
-        name: "sound_decodes",
+        name: "sound_decodes".into(),
         passed: error <= MAX_LEVEL_ERROR && (seconds - expected.seconds()).abs() < SOUND_SLACK,
         detail: format!(
             "{seconds:.3} s, whose level differs from the mix's by at most {error:.1} dB, at {:.2} s",

@@ -7,7 +7,7 @@ use motionbox_project::{Audio, Check, Finding, Format, Order, Outcome, Qa, Quali
 const KEPT: usize = 30;
 const CURVE_POINTS: usize = 60;
 
-pub(crate) fn options(order: &Order) -> Options {
+pub(crate) fn options(order: &Order, project: String) -> Options {
     let format = match order.format {
         Format::Mp4 => engine::Format::Mp4,
         Format::Webm => engine::Format::Webm,
@@ -27,13 +27,23 @@ pub(crate) fn options(order: &Order) -> Options {
     // The request was refused if its rate did not parse.
     let rate = order.fps.as_ref().and_then(|text| text.parse().ok());
     let (start, end) = (order.range.start, order.range.end);
-    Options { format, quality, sound, rate, transparent: order.transparent, start, end, workers: None }
+    Options {
+        format,
+        quality,
+        sound,
+        rate,
+        transparent: order.transparent,
+        start,
+        end,
+        workers: None,
+        reuse_as: Some(project),
+    }
 }
 
 pub(crate) fn describe(rendered: &Rendered, outcome: &mut Outcome) {
     let checks = rendered.checks.iter().cloned();
     outcome.verification =
-        checks.map(|one| Check { name: one.name.into(), passed: one.passed, detail: one.detail }).collect();
+        checks.map(|one| Check { name: one.name.into_owned(), passed: one.passed, detail: one.detail }).collect();
     outcome.notices = rendered.notices.iter().take(KEPT).map(|notice| notice.chars().take(600).collect()).collect();
     let finding = |motionbox_film::Finding { code, file, line, time, message, fix, .. }| Finding {
         severity: Severity::Warning,

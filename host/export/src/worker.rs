@@ -100,7 +100,10 @@ impl Worker {
         let order = &record.order;
         let film =
             Film::read(&files, &order.entry, run.settings().network, order.variables.clone()).map_err(failure)?;
-        let rendered = engine::render(run, &film, &options(order), &|progress| self.note(progress)).map_err(failure)?;
+        // The folder of the project's exports.
+        let project = motionbox_files::split(&self.job.dir.location()).0.to_owned();
+        let rendered =
+            engine::render(run, &film, &options(order, project), &|progress| self.note(progress)).map_err(failure)?;
         describe(&rendered, outcome);
         let video = rendered.verified().map_err(failure)?;
 

@@ -232,8 +232,8 @@ impl Toolbox {
 /// A panic or an exception is a bare trap to the host. The guest's log says why.
 fn with_last_words(trap: &wasmtime::Error, call: &Call) -> String {
     let lines = call.log.lines();
-    match lines[lines.len().saturating_sub(4)..].join(" ") {
+    match lines[lines.len().saturating_sub(8)..].join(" ") {
         words if words.is_empty() => trap.root_cause().to_string(),
-        words => format!("{}, after it logged {:?}", trap.root_cause(), shortened(&words, 600)),
+        words => format!("{}, after it logged {:?}", trap.root_cause(), shortened(&words, 1000)),
     }
 }

@@ -8,6 +8,8 @@ use wit_component::{ComponentEncoder, DecodedWasm};
 /// A component as it is. The SDK's target gives a core module, which carries the types that make it one.
 pub fn to_component(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, [u8]>> {
     if Parser::is_core_wasm(&bytes) {
+        // The encoder may panic on a damaged module.
+        Validator::new().validate_all(&bytes)?;
         return Ok(ComponentEncoder::default().module(&bytes)?.encode()?.into());
     }
     ensure!(Parser::is_component(&bytes), "it is not WebAssembly");

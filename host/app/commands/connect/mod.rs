@@ -4,8 +4,8 @@ mod client;
 mod settings_file;
 
 use super::say;
-use crate::cli::ServerArgs;
-use crate::data_folder::{Channel, DataFolder, cache_folder, resolved};
+use crate::cli::{ServerArgs, usual_settings};
+use crate::data_folder::{Channel, DataFolder, resolved};
 use crate::{skills, toolbox, user_file};
 use anyhow::{Context, Result};
 use clap::Args;
@@ -127,7 +127,7 @@ fn serve_words(server: &ServerArgs, data: &Path, settings: Settings) -> Result<V
     if let Some(url) = catalog {
         flag("catalog", Some(url.to_string()));
     }
-    let usual = serde_json::to_value(Settings { package_cache: cache_folder("packages"), ..Settings::default() })?;
+    let usual = serde_json::to_value(usual_settings())?;
     let chosen = serde_json::to_value(settings)?;
     for (name, value) in chosen.as_object().into_iter().flatten().filter(|(name, value)| usual[name] != **value) {
         let value = match value {

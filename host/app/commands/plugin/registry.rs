@@ -1,12 +1,11 @@
 //! The operator's registry file, with `motionbox plugin list` and `remove`.
 
-use crate::cli::DataArgs;
+use crate::cli::{DataArgs, usual_settings};
 use crate::commands::say;
-use crate::data_folder::{DataFolder, cache_folder, resolved};
+use crate::data_folder::{DataFolder, resolved};
 use crate::toolbox::reserved;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use motionbox_engine::Settings;
 use motionbox_registry::{Grants, Limits, Places};
 use motionbox_sandbox::{Entry, Tool, admit, read_registry};
 use serde_json::Value;
@@ -39,8 +38,7 @@ impl RegistryArgs {
     /// As the server would.
     pub fn admit(&self, document: &Value) -> Result<Vec<Entry>> {
         let data = resolved(&DataFolder::location(&self.data)?).context("the data folder has no path")?;
-        let settings = Settings { package_cache: cache_folder("packages"), ..Settings::default() };
-        admit(&self.registry, document, &reserved(&data, &settings))
+        admit(&self.registry, document, &reserved(&data, &usual_settings()))
             .with_context(|| format!("cannot use the registry {}", self.registry.display()))
     }
 

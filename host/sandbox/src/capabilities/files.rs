@@ -95,8 +95,10 @@ impl State {
 
 impl Host for State {
     fn granted(&mut self, label: String) -> Result<Resource<Dir>> {
-        let granted = self.tool.grants.folders.get(&label).zip(self.tool.labels.folders.get(&label));
-        let (&access, path) = granted.ok_or_else(|| self.denied(format_args!("the folder {label:?}")))?;
+        let granted = self.tool.grants.folders.get(&label);
+        let &access = granted.ok_or_else(|| self.denied(format_args!("the folder {label:?}")))?;
+        let path = self.tool.labels.folders.get(&label);
+        let path = path.ok_or_else(|| Error::NotFound(format!("this server has no folder {label:?}")))?;
         Ok(self.handles.push(Dir { folder: Folder::exactly_at(path)?, access })?)
     }
 

@@ -1,0 +1,27 @@
+// Notices when a script changes what is drawn in a way that the page's elements do not show. A classic script, as it
+// must come first.
+(() => {
+  const prelude = window.__motionbox;
+
+  /** @param {any} owner @param {string[]} names Methods or getters. @param {(self: any, args: any[]) => void} note */
+  function watch(owner, names, note) {
+    for (const name of names) {
+      const found = owner && Object.getOwnPropertyDescriptor(owner, name);
+      const part = found?.get ? "get" : "value";
+      /** @type {ProxyHandler<any>} */
+      const handler = { apply: (real, self, args) => (note(self, args), Reflect.apply(real, self, args)) };
+      if (found) Object.defineProperty(owner, name, { ...found, [part]: new Proxy(found[part], handler) });
+    }
+  }
+
+  const doubt = () => void (prelude.isOpaque = true);
+  watch(Element.prototype, ["attachShadow", "setHTMLUnsafe", "startViewTransition"], doubt);
+  watch(Document.prototype, ["startViewTransition"], doubt);
+  watch(Document, ["parseHTMLUnsafe"], doubt);
+  watch(CustomElementRegistry.prototype, ["define"], doubt);
+  watch(Object.getPrototypeOf(document.fonts), ["add", "delete", "clear"], doubt);
+  watch(CSS, ["registerProperty", "paintWorklet", "highlights"], doubt);
+
+  const edits = ["cssRules", "rules", "insertRule", "deleteRule", "addRule", "removeRule", "replace", "replaceSync"];
+  watch(CSSStyleSheet.prototype, edits, (sheet) => prelude.openedSheets.add(sheet));
+})();

@@ -1,0 +1,49 @@
+//! [`Queue`]: the segments that wait for a browser, handed out in order.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, PoisonError};
+
+#[derive(Debug, Default)]
+pub(crate) struct Queue {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    waiting: VecDeque<usize>,
+    /// How many segments, from the first, are known to be needed or not.
+    decided: usize,
+    is_closed: bool,
+}
+
+impl Queue {
+    fn change(&self, work: impl FnOnce(&mut State)) {
+        work(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner));
+        self.changed.notify_all();
+    }
+
+    /// For the first segment that is undecided.
+    pub fn decide(&self, is_needed: bool) {
+        self.change(|state| {
+            state.waiting.extend(is_needed.then_some(state.decided));
+            state.decided += 1;
+        });
+    }
+
+    /// All that are undecided are needed.
+    pub fn close(&self) {
+        self.change(|state| state.is_closed = true);
+    }
+
+    /// Waits for the next of `count` segments.
+    pub fn take(&self, count: usize) -> Option<usize> {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_idle = |state: &mut State| state.waiting.is_empty() && !state.is_closed && state.decided < count;
+        let mut state = self.changed.wait_while(state, is_idle).unwrap_or_else(PoisonError::into_inner);
+        state.waiting.pop_front().or_else(|| {
+            state.decided += 1;
+            Some(state.decided - 1).filter(|index| *index < count)
+        })
+    }
+}
