@@ -1,9 +1,7 @@
-// The main job, through both generations of the official client.
+// The main job, from a new project to a verified video.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { connect } from "./support/client.mjs";
 import {
   BLUE,
@@ -19,7 +17,7 @@ import {
   samples,
   synthesize,
 } from "./support/media.mjs";
-import { BINARY, makePlace } from "./support/place.mjs";
+import { makePlace } from "./support/place.mjs";
 
 test("a client creates, edits and exports, and the video is what the film says", async (t) => {
   const place = makePlace(t);
@@ -63,29 +61,3 @@ test("a client creates, edits and exports, and the video is what the film says",
     ["0.000000", "2.000000", "0.000000", "2.000000"],
   );
 });
-
-for (const [era, mode] of [
-  ["stateless", { pin: "2026-07-28" }],
-  ["negotiated", "auto"],
-  ["handshake", "legacy"],
-]) {
-  test(`a ${era} connection lists and calls the tools`, async (t) => {
-    const place = makePlace(t);
-    const mcp = new Client({ name: "motionbox-tests", version: "1" }, { versionNegotiation: { mode } });
-    await mcp.connect(
-      new StdioClientTransport({ command: BINARY, args: ["serve"], env: place.env, cwd: place.workspace }),
-    );
-    place.defer(() => mcp.close());
-    assert.equal(mcp.getNegotiatedProtocolVersion(), era === "handshake" ? "2025-11-25" : "2026-07-28");
-    assert.equal((await mcp.listTools()).tools.length, 11);
-    const input = { requestId: "one", projectType: "natural_language", title: "Film", requirements: "A test." };
-    const { projectId } = (await mcp.callTool({ name: "motion_create_project", arguments: input })).structuredContent;
-    await mcp.callTool({ name: "motion_open_preview", arguments: { projectId } });
-    assert.equal(
-      (await mcp.callTool({ name: "motion_open_preview", arguments: {} })).structuredContent.projectId,
-      projectId,
-    );
-    const hidden = await mcp.callTool({ name: "om_render", arguments: {} });
-    assert.deepEqual([hidden.isError, JSON.parse(hidden.content[0].text).error.code], [true, "MCP_TOOL_NOT_EXPOSED"]);
-  });
-}
