@@ -2,15 +2,13 @@
 // Usage: node bench/flatness.mjs
 // MOTIONBOX_BIN names the program to measure. It reads Linux's /proc. The report goes to stdout and progress to stderr.
 import { execFileSync } from "node:child_process";
-import { lstatSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { machineLine, printTable, timeProcess, withTempDir } from "./measure.mjs";
+import { memoryBelow, sum, unlessGone } from "./memory.mjs";
+import { MOTIONBOX, machineLine, printTable, timeProcess, withTempDir } from "./measure.mjs";
 
 /** @typedef {{ name: string, seconds: number, cuts: number }} Film */
 /** @typedef {{ memory: number, scratch: number, video: number, seconds: number }} Usage Peaks and sizes in bytes. */
-
-const MOTIONBOX = process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
 
 const [WIDTH, HEIGHT, FPS] = [480, 270, 10];
 const SHOT_SECONDS = 12;
@@ -53,47 +51,6 @@ ${videos.join("\n")}<p></p>
 }
 
 /**
- * Processes and files come and go while they are being counted.
- * @template T
- * @param {() => T} read
- * @returns {T | undefined}
- */
-function unlessGone(read) {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-/**
- * @param {number[]} values
- * @returns {number}
- */
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-
-/**
- * Adds proportional set sizes, which count a page that several processes share once.
- * @param {number | string} pid
- * @returns {number} The bytes that all its descendants hold.
- */
-function memoryBelow(pid) {
-  /** @type {(path: string) => string} */
-  const read = (path) => unlessGone(() => readFileSync(`/proc/${path}`, "utf8")) ?? "";
-  /** @type {Map<string, string[]>} */
-  const children = new Map();
-  for (const name of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
-    const parent = /^PPid:\s+(\d+)/m.exec(read(`${name}/status`))?.[1] ?? "";
-    children.set(parent, [...(children.get(parent) ?? []), name]);
-  }
-  /** @type {(parent: string) => string[]} */
-  const below = (parent) => (children.get(parent) ?? []).flatMap((child) => [child, ...below(child)]);
-  return sum(
-    below(String(pid)).map((one) => 1024 * Number(/^Pss:\s+(\d+)/m.exec(read(`${one}/smaps_rollup`))?.[1] ?? 0)),
-  );
-}
-
-/**
  * @param {string} path
  * @returns {number} The bytes that it and all under it take on disk.
  */
@@ -117,7 +74,7 @@ async function measure(film, dir) {
     peak.memory = Math.max(peak.memory, memoryBelow(process.pid));
     peak.scratch = Math.max(peak.scratch, spaceOf(scratch));
   }, SAMPLE_MS);
-  const flags = ["--out", out, "--fps", String(FPS), "--workers", "2", "--network", "none"];
+  const flags = ["--out", out, "--fps", String(FPS), "--workers", "2", "--network", "none", "--no-cache"];
   const { seconds } = await timeProcess(MOTIONBOX, ["render", dir, ...flags], {
     env: { ...process.env, TMPDIR: scratch },
   }).finally(() => clearInterval(sampler));

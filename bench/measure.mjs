@@ -3,6 +3,9 @@ import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const MOTIONBOX = process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
 
 /** How many lines of a failed process's output go into the error. */
 const ERROR_LINES = 20;

@@ -3,9 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
-
-const MOTIONBOX = process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
+import { MOTIONBOX } from "./measure.mjs";
 
 export class Server {
   /** @type {Map<number, { resolve: (result: any) => void, reject: (error: Error) => void }>} */

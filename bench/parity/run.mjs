@@ -83,7 +83,7 @@ async function checkFilm(reference, name, referenceOnly) {
   const log = join(dir, "motionbox.log");
   rmSync(actual, { force: true });
   try {
-    const { stdout, stderr } = await timeProcess(MOTIONBOX, ["render", film, "--out", actual]);
+    const { stdout, stderr } = await timeProcess(MOTIONBOX, ["render", film, "--out", actual, "--no-cache"]);
     writeFileSync(log, stdout + stderr);
   } catch (error) {
     writeFileSync(log, `${messageOf(error)}\n`);

@@ -4,9 +4,11 @@ use super::say;
 use crate::cli::{DataArgs, EngineArgs, ServerArgs, catalogue_url};
 use crate::home::{Home, film_folder};
 use crate::toolbox::{self, Lifetime};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
+use motionbox_child::command_line;
 use std::path::PathBuf;
+use std::process::Command;
 
 #[derive(Debug, Args)]
 pub struct StudioArgs {
@@ -50,7 +52,11 @@ pub async fn studio(
     let url = studio
         .context("there is no Studio")?
         .open(port, shown, language.as_deref())
-        .context("the Studio cannot listen on 127.0.0.1")?;
+        .map_err(|error| {
+            let mut own = Command::new(std::env::args_os().next().unwrap_or_default());
+            let line = command_line(own.args(std::env::args_os().skip(1)));
+            anyhow!("the Studio cannot listen on 127.0.0.1: {error}. If motionbox runs inside an agent's sandbox, approve running it outside. The command was: {line}")
+        })?;
     let about = shown.map(|(path, _)| {
         format!(
             "\nproject {}\n\nAgent loop: motionbox inbox --wait, look ID, edit, done ID --note TEXT",

@@ -36,10 +36,10 @@ class Description {
   values = "";
   isOpaque = false;
 
-  /** @param {import("./fingerprint-styles.js").Styles} styles @param {boolean} omitsHidden */
-  constructor(styles, omitsHidden) {
+  /** @param {import("./fingerprint-styles.js").Styles} styles @param {Set<Element>} kept Hidden clips that count all the same. */
+  constructor(styles, kept) {
     this.styles = styles;
-    this.omitsHidden = omitsHidden;
+    this.kept = kept;
     this.#add(document.documentElement);
   }
 
@@ -59,7 +59,7 @@ class Description {
 
   /** @param {Element} element */
   #add(element) {
-    if (this.omitsHidden && isOutOfSight(element)) {
+    if (!this.styles.reachesOut && !this.kept.has(element) && isOutOfSight(element)) {
       this.omitted.push(element);
       if (this.styles.seesSiblings) this.#addTag(element);
       return;
@@ -76,18 +76,14 @@ class Description {
     this.parts.push(4);
   }
 
-  /** Whether what shows may draw on a hidden clip, such as on a gradient that is defined there. */
-  needsOmitted() {
+  /** @returns {Element[]} The omitted clips that what shows may draw on, such as for a gradient that is defined there. */
+  needed() {
+    if (REACHES_OUT.test(this.values) || this.values.includes("sibling-")) return this.omitted;
     const references = `${this.styles.references}\n${referencesIn(this.values)}\n${this.variables}`;
-    const defined = this.omitted.flatMap((clip) => [
-      ...clip.querySelectorAll("svg[id], svg [id]"),
-      ...(clip.matches("svg") ? [clip] : []),
-    ]);
-    const isUsed = (/** @type {Element} */ { id }) => id && (!/^[\w-]+$/.test(id) || references.includes(`#${id}`));
-    return (
-      this.omitted.length > 0 &&
-      (REACHES_OUT.test(this.values) || this.values.includes("sibling-") || defined.some(isUsed))
-    );
+    /** @param {Element} element */
+    const isUsed = ({ id }) => id && (!/^[\w-]+$/.test(id) || references.includes(`#${id}`));
+    const defined = (/** @type {Element} */ clip) => [...clip.querySelectorAll(":is(svg, svg *)[id]")];
+    return this.omitted.filter((clip) => (clip.matches("svg") && isUsed(clip)) || defined(clip).some(isUsed));
   }
 
   /** @returns {unknown[]} */
@@ -139,8 +135,9 @@ export async function fingerprint(footage) {
   const styles = currentStyles();
   const isHandled = document.activeElement !== document.body || location.hash || getSelection()?.type === "Range";
   if (prelude.isOpaque || styles.isOpaque || isHandled) return null;
-  let description = new Description(styles, !styles.reachesOut);
-  if (description.needsOmitted()) description = new Description(styles, false);
+  let description = new Description(styles, new Set());
+  for (let needed; (needed = description.needed()).length > 0; )
+    description = new Description(styles, new Set([...description.kept, ...needed]));
   const page = await description.text(footage);
   return page === null ? null : { styles: styles.text, page };
 }

@@ -69,6 +69,8 @@ const PREFERENCES: &str = r#"{
 #[derive(Debug)]
 pub(crate) struct Browser {
     pub devtools: Devtools,
+    /// Whether it has ever answered a screenshot.
+    pub has_shot: bool,
     process: Process,
     log: Tail,
     command_line: String,
@@ -119,7 +121,7 @@ impl Browser {
         let command_line = command_line(&command);
         let mut process = run.spawn(Program::Chromium, command, None)?;
         let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
-        Ok(Self { devtools: Devtools::new(to_browser, from_browser), process, log, command_line })
+        Ok(Self { devtools: Devtools::new(to_browser, from_browser), has_shot: false, process, log, command_line })
     }
 
     pub fn kill_after(&self, wait: Duration) -> Deadline {

@@ -4,11 +4,9 @@ use crate::film::FilmSource;
 use crate::inspector::Inspector;
 use crate::page::Page;
 use crate::picture::{Picture, Screenshot, Thumbnail};
-use crate::{Capture, Code, Error, Expected, Film, FilmFiles, Fonts, Result, Run};
-use motionbox_child::Scratch;
+use crate::{Code, Error, Expected, Film, FilmFiles, Result, Run};
 use motionbox_film::{Finding, Severity, Variables};
 use std::collections::BTreeSet;
-use std::path::Path;
 
 /// Where in the film a jump is compared with playing.
 const JUMPS: [f64; 4] = [0.23, 0.47, 0.71, 0.93];
@@ -59,7 +57,7 @@ fn choose(expected: &Expected, landmarks: &[f64], count: usize) -> BTreeSet<u32>
     frames
 }
 
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     fn add(&mut self, severity: Severity, code: &'static str, frame: Option<u32>, message: String, fix: &str) {
         let time = frame.map(|frame| (self.film.composition.rate.time_of(frame) * 1000.0).round() / 1000.0);
         // A script's error begins with its place.
@@ -71,17 +69,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn open<'b>(&self, fonts: &'b Fonts, folder: &Path) -> Result<Page<'b>>
-    where
-        'a: 'b,
-    {
-        let mut page = Page::start(self.run, self.film, fonts, folder, Capture::Screenshot)?;
-        page.tolerated = Some(Vec::new());
-        Ok(page)
-    }
-
     fn look(&mut self, count: usize) -> Result<()> {
-        let (scratch, fonts) = (Scratch::new()?, self.film.prepare(self.run)?);
+        let fonts = self.film.prepare(self.run)?;
         for notice in &fonts.notices {
             self.add(
                 Severity::Warning,
@@ -91,15 +80,16 @@ impl<'a> Checker<'a> {
                 "Run `motionbox packages fetch` while online.",
             );
         }
-        let mut page = self.open(&fonts, &scratch.path().join("a"))?;
+        let (mut page, _) = Page::start_fastest(self.run, self.film, &fonts)?;
+        page.tolerated = Some(Vec::new());
         let played = self.play(&mut page, count);
-        for (frame, problem) in page.tolerated.take().unwrap_or_default() {
+        for (frame, problem) in page.tolerated.replace(Vec::new()).unwrap_or_default() {
             self.add(Severity::Error, "page-error", Some(frame), problem, "An export would fail. Correct the cause.");
         }
-        drop(page);
         let (expected, played) = played?;
 
-        let (mut page, mut picture) = (self.open(&fonts, &scratch.path().join("b"))?, Picture::new(&expected));
+        let mut picture = Picture::new(&expected);
+        page.restart()?;
         page.load()?;
         for (frame, thumbnail) in played {
             page.jump(frame)?;
@@ -124,7 +114,7 @@ impl<'a> Checker<'a> {
         for frame in frames {
             page.note_before(frame)?;
             page.show(frame)?;
-            let shot = Screenshot::decode(&page.screenshot()?)?;
+            let shot = page.with_pixels(Screenshot::copy_of)?;
             inspector.frame(page, frame, Some(&shot))?;
             picture.fill(&shot.pixels())?;
             if jumps.contains(&frame) {

@@ -6,9 +6,10 @@ use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 
 /// A reply, which has an `id`, or an event, which has a `method`.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Message {
     pub id: Option<u64>,
+    pub session_id: Option<String>,
     pub method: String,
     pub params: Value,
     pub result: Value,

@@ -106,13 +106,17 @@ pub(crate) fn start_segment<'a>(
         _ => command.args(["-pix_fmt", "rgba"]),
     };
     command.args(["-framerate", &expected.rate.to_string(), "-i", "pipe:0", "-threads", &threads.to_string()]);
-    let key_interval = expected.rate.frames_in(2.0).to_string();
+    let key_interval = expected.rate.frames_in(2.5).to_string();
     match expected.format {
         Format::Mp4 => {
-            let (preset, crf) = [("ultrafast", "26"), ("veryfast", "16"), ("medium", "13")][quality as usize];
+            command.args(["-c:v", "libx264"]).args(match quality {
+                Quality::Draft => &["-preset", "ultrafast", "-crf", "26"][..],
+                // A fixed quantiser needs no look-ahead, and CAVLC is quick to write and to verify.
+                Quality::Standard => &["-preset", "superfast", "-qp", "18", "-coder", "0", "-weightp", "0"],
+                Quality::High => &["-preset", "medium", "-crf", "13"],
+            });
             // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.
-            command.args(["-c:v", "libx264", "-preset", preset, "-crf", crf, "-bf", "0"]);
-            command.args(["-g", &key_interval, "-x264-params", "stitchable=1"]).args(BT709)
+            command.args(["-bf", "0", "-g", &key_interval, "-x264-params", "stitchable=1"]).args(BT709)
         }
         Format::Webm => {
             let (deadline, speed, crf) =

@@ -19,6 +19,10 @@ const OM_SLACK: f64 = 0.001;
 /// To linear light with 203 nits as white, into BT.709's gamut, with only the highlights compressed.
 const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:param=0.5:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv444p,";
 
+/// From limited-range BT.709 to a JPEG's full-range BT.601. It ends a `scale` filter.
+const TO_JPEG: &str =
+    ":out_color_matrix=bt709,format=yuv420p,colorspace=iall=bt709:irange=tv:all=bt709:space=bt470bg:range=pc:fast=1";
+
 pub(crate) struct Footage<'a> {
     run: &'a Run,
     film: &'a Film<'a>,
@@ -155,10 +159,16 @@ impl<'a> Footage<'a> {
         };
         let tones = if video.is_hdr() { format!("{tags}{TONE_MAP}") } else { String::new() };
         let slack = if self.film.composition.dialect == Dialect::Om { OM_SLACK } else { SLACK };
+        // swscale changes a matrix by way of RGB, which takes longer than all the rest. Most footage need not.
+        let is_plain = (is_untagged_hd || video.matrix == "bt709")
+            && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
+            && (video.range != "pc" && !video.is_hdr() && (video.width | video.height) % 2 == 0);
         let (colour, codec) = if video.has_alpha {
-            (",format=rgba", ["-c:v", "png", "-compression_level", "1"])
+            (",format=rgba", &["-c:v", "png", "-compression_level", "1"][..])
+        } else if is_plain {
+            (TO_JPEG, &["-c:v", "mjpeg", "-q:v", "1", "-strict", "unofficial"][..])
         } else {
-            (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", ["-c:v", "mjpeg", "-q:v", "1"])
+            (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &["-c:v", "mjpeg", "-q:v", "1"][..])
         };
         let filter = format!(
             "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{rate},fps={}:start_time=0:round=up,{tones}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",

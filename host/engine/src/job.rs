@@ -22,7 +22,7 @@ const SOUND: &str = "sound";
 pub(crate) struct Job<'a> {
     pub run: &'a Run,
     pub film: &'a Film<'a>,
-    fonts: &'a Fonts,
+    pub fonts: &'a Fonts,
     pub options: &'a Options,
     pub folder: &'a Path,
     progress: &'a (dyn Fn(Progress) + Sync),
@@ -83,8 +83,8 @@ impl<'a> Job<'a> {
         (self.progress)(Progress { stage: Stage::Rendering, frames_done, expected: Some(*expected) });
     }
 
-    pub fn start_page(&self, name: &str, capture: Capture) -> Result<Page<'a>> {
-        let mut page = Page::start(self.run, self.film, self.fonts, &self.folder.join(name), capture)?;
+    pub fn start_headless(&self) -> Result<Page<'a>> {
+        let mut page = Page::start(self.run, self.film, self.fonts, Capture::Screenshot)?;
         page.origin.hasher = self.hasher;
         Ok(page)
     }
@@ -122,8 +122,8 @@ impl<'a> Job<'a> {
                 Ok((stills, findings, self.mix_sound(score).map_err(stop)?))
             });
             std::thread::scope(|scope| {
-                for index in 0..workers {
-                    scope.spawn(move || self.work(index).map_err(stop));
+                for _ in 0..workers {
+                    scope.spawn(move || self.work().map_err(stop));
                 }
             });
             self.run.check().inspect(|()| enter(Stage::Mixing))?;
@@ -147,7 +147,7 @@ impl<'a> Job<'a> {
 
     /// Plays the film. With a cache to search, it decides for each segment whether the workers are to render it.
     fn witness(&self, searched: Option<&Reuse<'_>>) -> Result<(Stills, Vec<Finding>, Score)> {
-        let mut page = self.start_page("v", Capture::Screenshot)?;
+        let mut page = self.start_headless()?;
         let plan = self.load(&mut page)?;
         let mut witness = Witness::new(self.run, self.film, plan, self.folder);
         for (index, span) in plan.segments.iter().enumerate() {

@@ -1,42 +1,36 @@
 //! [`Page`]: a film loaded in a browser, shown and captured frame by frame in ascending order.
 
-use crate::browser::Browser;
 use crate::cache::sha256;
 use crate::display::Display;
 use crate::mix::Score;
 use crate::origin::{Origin, Reply};
-use crate::picture::{Picture, Screenshot};
-use crate::{Capture, Code, Film, Fonts, Result, Run, runtime};
+use crate::picture::{Picture, Pixels, Screenshot};
+use crate::warm::Spare;
+use crate::{Code, Film, Fonts, Result, Run, runtime};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use motionbox_film::{MAX_SECONDS, ORIGIN, file_url};
+use motionbox_film::{MAX_SECONDS, file_url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How many frames are replayed in one watched step.
 const REPLAY_BATCH: u32 = 30;
-/// Above the count of any frame, and unlike an empty screen.
-const TRIAL_STAMP: u32 = 0xa5_5a_c3;
-const WINDOW_WAIT: Duration = Duration::from_secs(15);
-const TRIAL_WAIT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Page<'a> {
-    run: &'a Run,
-    film: &'a Film<'a>,
-    fonts: &'a Fonts,
-    folder: PathBuf,
+    pub run: &'a Run,
+    pub film: &'a Film<'a>,
+    pub fonts: &'a Fonts,
     pub origin: Origin<'a>,
     /// Where a check collects what would fail a render, each with the frame that it came on.
     pub tolerated: Option<Vec<(u32, String)>>,
-    browser: Browser,
-    display: Option<Display>,
+    pub display: Option<Display>,
+    pub hired: Spare,
     /// The first frame that the page has not passed.
-    next: u32,
+    pub next: u32,
     /// The browser's.
-    version: Value,
+    pub version: Value,
 }
 
 /// What a run of frames showed.
@@ -48,66 +42,16 @@ pub(crate) struct Notes {
 }
 
 impl<'a> Page<'a> {
-    /// Starts a browser on an empty stage. `capture` is not `Auto`, and `folder` is new.
-    pub fn start(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts, folder: &Path, capture: Capture) -> Result<Self> {
-        std::fs::create_dir(folder)?;
-        let (width, height) = (film.composition.width, film.composition.height);
-        let display =
-            (capture == Capture::Framebuffer).then(|| Display::start(run, folder, width, height)).transpose()?;
-        let browser = Browser::start(run, folder, display.as_ref())?;
-        let (origin, folder) = (Origin::new(run, film, fonts), folder.to_owned());
-        let mut page =
-            Self { run, film, fonts, folder, origin, tolerated: None, browser, display, next: 0, version: Value::Null };
-        run.step("starting Chromium", || {
-            let target = loop {
-                let targets = page.call("Target.getTargets", json!({}))?;
-                match targets["targetInfos"].as_array().and_then(|all| all.iter().find(|one| one["type"] == "page")) {
-                    Some(target) => break target["targetId"].clone(),
-                    None => std::thread::sleep(Duration::from_millis(10)),
-                }
-            };
-            let attached = page.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
-            page.browser.devtools.session = attached["sessionId"].as_str().map(str::to_owned);
-            page.version = page.call("Browser.getVersion", json!({}))?;
-            page.call("Inspector.enable", json!({}))?;
-            page.call("Fetch.enable", json!({}))?;
-            if page.display.is_none() {
-                let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
-                page.call("Emulation.setDeviceMetricsOverride", metrics)?;
-            }
-            if film.is_transparent {
-                page.call(
-                    "Emulation.setDefaultBackgroundColorOverride",
-                    json!({ "color": { "r": 0, "g": 0, "b": 0, "a": 0 } }),
-                )?;
-            }
-            let light = json!({ "name": "prefers-color-scheme", "value": "light" });
-            let moving = json!({ "name": "prefers-reduced-motion", "value": "no-preference" });
-            page.call("Emulation.setEmulatedMedia", json!({ "features": [light, moving] }))?;
-            page.call("Page.navigate", json!({ "url": format!("{ORIGIN}{}stage.html", runtime::PREFIX) }))
-        })?;
-        page.stage::<()>("starting Chromium", &format!("prepare({height}, {TRIAL_STAMP}, {})", film.is_transparent))?;
-        if page.display.is_some() {
-            page.check_window()?;
-        }
-        Ok(page)
-    }
-
-    /// A browser that opens no window, or puts a bar above the page, would never show a frame's stamp.
-    fn check_window(&mut self) -> Result<()> {
-        let has_window = self.version["userAgent"].as_str().is_some_and(|agent| !agent.contains("Headless"));
-        let deadline = Instant::now() + WINDOW_WAIT;
-        if has_window && self.await_stamp(TRIAL_STAMP, || Instant::now() < deadline)? {
-            return Ok(());
-        }
-        Err(Code::BrowserUnavailable.with("this Chromium does not fill Xvfb's screen with the page"))
+    pub fn new(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts, hired: Spare, display: Option<Display>) -> Self {
+        let origin = Origin::new(run, film, fonts);
+        Self { run, film, fonts, origin, tolerated: None, display, hired, next: 0, version: Value::Null }
     }
 
     /// Returns false if it gave up.
-    fn await_stamp(&mut self, stamp: u32, keep_waiting: impl Fn() -> bool) -> Result<bool> {
+    pub fn await_stamp(&mut self, stamp: u32, keep_waiting: impl Fn() -> bool) -> Result<bool> {
         while self.display.as_ref().is_some_and(|display| display.stamp() != stamp) {
-            if self.browser.has_exited() {
-                return Err(self.browser.lost());
+            if self.hired.browser.has_exited() {
+                return Err(self.hired.browser.lost());
             }
             if !keep_waiting() {
                 return Ok(false);
@@ -117,30 +61,7 @@ impl<'a> Page<'a> {
         Ok(true)
     }
 
-    /// Loads the film, and returns its length in seconds.
-    pub fn load(&mut self) -> Result<f64> {
-        let tolerated = self.tolerated.clone();
-        let length = self.open()?;
-        if self.display.is_some() || self.takes_screenshots()? {
-            return Ok(length);
-        }
-        let fresh = Self::start(self.run, self.film, self.fonts, &self.folder.join("2"), Capture::Screenshot)?;
-        let hasher = self.origin.hasher;
-        *self = Self { tolerated, ..fresh };
-        self.origin.hasher = hasher;
-        self.open()
-    }
-
-    /// Now and then a headless Chromium never answers its first screenshot. Such a browser is killed.
-    fn takes_screenshots(&mut self) -> Result<bool> {
-        let deadline =
-            self.browser.kill_after(TRIAL_WAIT.min(Duration::from_secs(self.run.settings().stall_seconds) / 2));
-        let params = json!({ "format": "jpeg", "quality": 0 });
-        let shot = self.run.step("trying a screenshot", || self.call("Page.captureScreenshot", params));
-        if deadline.has_killed() { self.run.check().map(|()| false) } else { shot.map(|_| true) }
-    }
-
-    fn open(&mut self) -> Result<f64> {
+    pub fn open(&mut self) -> Result<f64> {
         let (url, composition) = (json!(file_url(self.film.entry)), self.film.composition);
         let length =
             self.stage("loading the film", &format!("open({url}, {}, {})", composition.width, composition.height))?;
@@ -220,12 +141,16 @@ impl<'a> Page<'a> {
 
     /// The frame last shown, converted for the encoder.
     pub fn capture(&mut self, picture: &mut Picture) -> Result<()> {
+        self.with_pixels(|pixels| picture.fill(pixels))?
+    }
+
+    pub fn with_pixels<T>(&mut self, read: impl FnOnce(&Pixels<'_>) -> T) -> Result<T> {
         let what = format!("waiting for frame {} on the screen", self.next - 1);
         self.run.step(what, || self.await_stamp(self.next, || true))?;
-        match &self.display {
-            Some(display) => picture.fill(&display.pixels()),
-            None => picture.fill(&Screenshot::decode(&self.screenshot()?)?.pixels()),
-        }
+        Ok(match &self.display {
+            Some(display) => read(&display.pixels()),
+            None => read(&Screenshot::decode(&self.screenshot()?)?.pixels()),
+        })
     }
 
     /// The frame last shown, as a PNG.
@@ -285,8 +210,10 @@ impl<'a> Page<'a> {
     pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         let id = self.send(method, params)?;
         loop {
-            let message = self.browser.devtools.receive().map_err(|_| self.browser.lost())?;
+            let message = self.hired.browser.devtools.receive().map_err(|_| self.hired.browser.lost())?;
             match (message.method.as_str(), message.error) {
+                // Of a tab that has been left.
+                _ if message.id.is_none() && message.session_id != self.hired.browser.devtools.session => {}
                 ("Fetch.requestPaused", _) => self.serve(&message.params)?,
                 ("Inspector.targetCrashed" | "Inspector.detached", _) => {
                     return Err(Code::RenderFailed.with("the film's page crashed, perhaps for lack of memory"));
@@ -301,7 +228,7 @@ impl<'a> Page<'a> {
     }
 
     fn send(&mut self, method: &str, params: Value) -> Result<u64> {
-        self.browser.devtools.send(method, params).map_err(|_| self.browser.lost())
+        self.hired.browser.devtools.send(method, params).map_err(|_| self.hired.browser.lost())
     }
 
     fn serve(&mut self, request: &Value) -> Result<()> {

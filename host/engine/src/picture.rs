@@ -21,7 +21,9 @@ pub(crate) struct Pixels<'a> {
 
 pub(crate) struct Screenshot {
     bytes: Vec<u8>,
-    info: png::OutputInfo,
+    layout: Layout,
+    stride: usize,
+    size: (usize, usize),
 }
 
 impl Screenshot {
@@ -30,16 +32,20 @@ impl Screenshot {
             let unlimited = png::Limits { bytes: usize::MAX };
             let mut reader = png::Decoder::new_with_limits(std::io::Cursor::new(file), unlimited).read_info()?;
             let mut bytes = vec![0; reader.output_buffer_size().ok_or(png::DecodingError::LimitsExceeded)?];
-            let info = reader.next_frame(&mut bytes)?;
-            Ok(Self { bytes, info })
+            let png::OutputInfo { width, height, line_size: stride, color_type, .. } = reader.next_frame(&mut bytes)?;
+            let layout = if color_type == png::ColorType::Rgba { Layout::Rgba } else { Layout::Rgb };
+            Ok(Self { bytes, layout, stride, size: (width as usize, height as usize) })
         };
         decode().map_err(|error| Code::RenderFailed.with(format!("Chromium's screenshot is unreadable: {error}")))
     }
 
+    pub fn copy_of(&Pixels { bytes, layout, stride, width, height }: &Pixels<'_>) -> Self {
+        Self { bytes: bytes.to_vec(), layout, stride, size: (width, height) }
+    }
+
     pub fn pixels(&self) -> Pixels<'_> {
-        let png::OutputInfo { width, height, line_size: stride, color_type, .. } = self.info;
-        let layout = if color_type == png::ColorType::Rgba { Layout::Rgba } else { Layout::Rgb };
-        Pixels { bytes: &self.bytes, layout, stride, width: width as usize, height: height as usize }
+        let Self { layout, stride, size: (width, height), .. } = *self;
+        Pixels { bytes: &self.bytes, layout, stride, width, height }
     }
 }
 

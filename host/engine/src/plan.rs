@@ -93,8 +93,11 @@ impl Plan {
         let (length, end) = (length.min(frames.div_ceil(workers)), first + frames);
         let starts = first / length..end.div_ceil(length);
         let segments = starts.map(|index| (index * length).max(first)..((index + 1) * length).min(end)).collect();
-        let mut samples: Vec<u32> =
-            (0..SAMPLES).map(|index| expected.first + (frames - 1) * index / (SAMPLES - 1)).collect();
+        // A seek decodes from the key frame before, which each segment begins with.
+        let is_long = frames >= length * (SAMPLES - 1);
+        let inner = (1..SAMPLES - 1).map(|index| first + (frames - 1) * index / (SAMPLES - 1));
+        let inner = inner.map(|frame| if is_long { (frame.next_multiple_of(length) + 1).min(end - 1) } else { frame });
+        let mut samples: Vec<u32> = [first].into_iter().chain(inner).chain([end - 1]).collect();
         samples.dedup();
         Self { expected, segments, samples }
     }

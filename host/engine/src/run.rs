@@ -1,5 +1,6 @@
 //! [`Run`]: one piece of work, its child processes, and the first reason that it stopped for.
 
+use crate::warm::Spare;
 use crate::{Code, Error, Program, Result, Settings};
 use motionbox_child::{Confinement, Group, command_line};
 use motionbox_packages::Packages;
@@ -17,7 +18,10 @@ pub struct Run(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     settings: Settings,
-    group: Group,
+    group: Arc<Group>,
+    /// A headless browser that no page is using.
+    spare: Mutex<Option<Spare>>,
+    is_warm: bool,
     packages: Arc<Packages>,
     state: Mutex<State>,
 }
@@ -34,8 +38,32 @@ struct State {
 
 impl Run {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let (group, packages) = (Group::new()?, Arc::new(settings.packages()));
-        let run = Self(Arc::new(Shared { settings: settings.clone(), group, packages, state: Mutex::default() }));
+        Ok(Self::within(settings, Arc::new(Group::new()?), None, false))
+    }
+
+    /// One whose stills leave their browser for a successor.
+    pub(crate) fn warm(settings: &Settings) -> Result<Self> {
+        Ok(Self::within(settings, Arc::new(Group::new()?), None, true))
+    }
+
+    pub(crate) fn is_warm(&self) -> bool {
+        self.0.is_warm
+    }
+
+    /// A new run that takes over this one's spare browser, if it has one that was not stopped.
+    pub(crate) fn successor(&self) -> Option<Self> {
+        let mut spare = self.spare().take().filter(|_| self.check().is_ok())?;
+        (!spare.browser.has_exited()).then(|| Self::within(self.settings(), Arc::clone(&self.0.group), Some(spare), true))
+    }
+
+    pub(crate) fn spare(&self) -> MutexGuard<'_, Option<Spare>> {
+        self.0.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn within(settings: &Settings, group: Arc<Group>, spare: Option<Spare>, is_warm: bool) -> Self {
+        let (packages, spare) = (Arc::new(settings.packages()), Mutex::new(spare));
+        let run =
+            Self(Arc::new(Shared { settings: settings.clone(), group, spare, is_warm, packages, state: Mutex::default() }));
         let watched = Arc::downgrade(&run.0);
         std::thread::spawn(move || {
             while let Some(shared) = watched.upgrade() {
@@ -43,7 +71,7 @@ impl Run {
                 std::thread::sleep(Duration::from_millis(200));
             }
         });
-        Ok(run)
+        run
     }
 
     pub fn settings(&self) -> &Settings {

@@ -20,9 +20,6 @@ pub enum Mode<'a> {
 
 /// One of the runtime's files, by its name under [`PREFIX`].
 pub fn file(name: &str) -> Option<&'static str> {
-    if let Ok(dir) = std::env::var("TUNE_PAGE") {
-        return std::fs::read_to_string(format!("{dir}/{name}")).ok().map(|text| &*text.leak());
-    } // TUNE
     macro_rules! files {
         ($($name:literal)*) => {
             match name {

@@ -7,7 +7,7 @@ use crate::job::Job;
 use crate::plan::Plan;
 use crate::render::prepare;
 use crate::reuse::Segment;
-use crate::{Capture, Code, Film, Options, Progress, Quality, Rendered, Result, Run, Sound};
+use crate::{Code, Film, Options, Progress, Quality, Rendered, Result, Run, Sound};
 use motionbox_child::Scratch;
 use motionbox_files::Folder;
 use motionbox_film::Variables;
@@ -37,7 +37,7 @@ impl SharedPlan {
     /// Loads the film, and cuts its video into segments of at most `seconds`.
     pub fn new(run: &Run, film: &Film<'_>, options: &Options, seconds: f64) -> Result<Self> {
         Self::with_job(run, film, options, &Scratch::new()?, &drop, |job| {
-            let mut page = job.start_page("v", Capture::Screenshot)?;
+            let mut page = job.start_headless()?;
             let expected = job.load(&mut page)?.expected;
             Ok(Self {
                 motionbox: Self::VERSION.to_owned(),
@@ -75,7 +75,7 @@ impl SharedPlan {
         }
         Self::with_job(run, film, &self.options(), &Scratch::new()?, progress, |job| {
             self.adopt(job, &self.inputs)?;
-            let mut page = job.start_worker(0)?;
+            let mut page = job.start_worker()?;
             let (_, segment) = job.load(&mut page).and_then(|plan| job.render_segment(&mut page, plan, index))?;
             let path = job.folder.join(segment_name(&self.plan.expected, index));
             Cache { folder: shared.clone(), limit: None }.put(&self.key(index), &segment, &[&path])

@@ -1,14 +1,15 @@
 //! [`stills`]: single frames as PNG, exactly as an export would show them.
 
-use crate::ffmpeg::{self, Ffmpeg};
+use crate::contact_sheet::ContactSheet;
 use crate::inspector::Inspector;
 use crate::page::Page;
 use crate::picture::Screenshot;
-use crate::{Capture, Code, Expected, Film, Program, Result, Run};
-use motionbox_child::Scratch;
-use motionbox_files::{Files, Folder, OpenFile};
+use crate::{Capture, Code, Expected, Film, Result, Run};
+use motionbox_files::{Files, Folder};
 use motionbox_film::Finding;
 use std::collections::BTreeSet;
+
+const SHEET: &str = "contact-sheet.png";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Stills {
@@ -27,9 +28,8 @@ impl Stills {
 /// Writes the frames that show at `times`, which is not empty, and a contact sheet to `output`.
 /// With a `focus`, it adds a close-up of that point of the last one, as [`Stills::CLOSE_UP`].
 pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], focus: Option<(f64, f64)>, output: &Folder) -> Result<Stills> {
-    let scratch = Scratch::new()?;
     let (fonts, mut inspector) = (film.prepare(run)?, Inspector::new(film));
-    let mut page = Page::start(run, film, &fonts, &scratch.path().join("s"), Capture::Screenshot)?;
+    let mut page = Page::start(run, film, &fonts, Capture::Screenshot)?;
     let expected = Expected::new(&film.composition, page.load()?);
     let (rate, length) = (expected.rate, expected.seconds());
     if let Some(time) = times.iter().find(|time| !(0.0..=length + 1e-6).contains(*time)) {
@@ -38,30 +38,24 @@ pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], focus: Option<(f64, f64
     let frames: Vec<u32> = times.iter().map(|&time| rate.frame_at(time).min(expected.frames - 1)).collect();
     let distinct: BTreeSet<u32> = frames.iter().copied().collect();
     let name = |frame: u32| format!("frame-{frame:06}.png");
-    for (index, &frame) in distinct.iter().enumerate() {
+    let mut sheet = ContactSheet::new(film.composition.width, film.composition.height, distinct.len());
+    for &frame in &distinct {
         page.note_before(frame)?;
         page.show(frame)?;
         let png = page.screenshot()?;
-        inspector.frame(&mut page, frame, Some(&Screenshot::decode(&png)?))?;
+        let shot = Screenshot::decode(&png)?;
+        inspector.frame(&mut page, frame, Some(&shot))?;
         output.write(&name(frame), &png)?;
-        std::fs::write(scratch.path().join(format!("{index}.png")), png)?;
+        sheet.add(&shot.pixels());
     }
     if let Some(point) = focus {
         output.write(Stills::CLOSE_UP, &page.close_up(point)?)?;
     }
-    drop(page);
-
-    let columns = (distinct.len() as f64).sqrt().ceil() as usize;
-    let tile = format!("tile={columns}x{}:padding=8:margin=8:color=gray", distinct.len().div_ceil(columns));
-    let filter = format!("scale=480:480:force_original_aspect_ratio=decrease,{tile}");
-    let sheet = "contact-sheet.png";
-    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
-    command.current_dir(scratch.path()).args(["-i", "%d.png", "-vf", &filter, "-frames:v", "1", "-update", "1", sheet]);
-    Ffmpeg::start(run, command, Code::EncoderFailed, "making the contact sheet")?.finish()?;
-    output.copy(&OpenFile::at(&scratch.path().join(sheet))?, sheet, u64::MAX)?;
+    page.release();
+    output.write(SHEET, &sheet.png()?)?;
     Ok(Stills {
         frames: frames.iter().map(|&frame| (rate.time_of(frame), name(frame))).collect(),
-        sheet: sheet.into(),
+        sheet: SHEET.into(),
         findings: inspector.findings(),
     })
 }

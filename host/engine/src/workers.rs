@@ -7,34 +7,24 @@ use crate::page::{Notes, Page};
 use crate::picture::Picture;
 use crate::plan::Plan;
 use crate::reuse::Segment;
-use crate::{Capture, Program, Result};
+use crate::Result;
 use std::sync::mpsc;
 
 /// Frames in flight between a browser and its encoder.
 const BUFFERS: usize = 4;
 
 impl<'a> Job<'a> {
-    /// A browser by the fastest capture path that works.
-    pub fn start_worker(&self, index: u32) -> Result<Page<'a>> {
-        let start = |capture, prefix| self.start_page(&format!("{prefix}{index}"), capture);
-        match self.run.settings().capture {
-            // A screen has no alpha.
-            _ if self.film.is_transparent => start(Capture::Screenshot, "s"),
-            Capture::Auto if cfg!(target_os = "linux") && self.run.settings().find(Program::Xvfb).is_ok() => {
-                start(Capture::Framebuffer, "f").or_else(|error| {
-                    let notice = format!("Frames were captured as screenshots, which is slower, because {error}");
-                    self.gathered().notices.insert(notice);
-                    start(Capture::Screenshot, "s")
-                })
-            }
-            Capture::Framebuffer => start(Capture::Framebuffer, "f"),
-            Capture::Auto | Capture::Screenshot => start(Capture::Screenshot, "s"),
-        }
+    pub fn start_worker(&self) -> Result<Page<'a>> {
+        let (mut page, setback) = Page::start_fastest(self.run, self.film, self.fonts)?;
+        page.origin.hasher = self.hasher;
+        let notice = setback.map(|error| format!("Frames were captured as screenshots, which is slower, because {error}"));
+        self.gathered().notices.extend(notice);
+        Ok(page)
     }
 
     /// Renders segments from the queue until there is none.
-    pub fn work(&self, index: u32) -> Result<()> {
-        let mut page = self.start_worker(index)?;
+    pub fn work(&self) -> Result<()> {
+        let mut page = self.start_worker()?;
         let plan = self.load(&mut page)?;
         while let Some(index) = self.queue.take(plan.segments.len()) {
             let (notes, segment) = self.render_segment(&mut page, plan, index)?;

@@ -8,6 +8,7 @@ use crate::compiler::Compiler;
 use crate::schema::Schemas;
 use crate::{Applied, Audit, Failure, PreviewOptions, Tool, call};
 use anyhow::{Context, Result};
+use motionbox_engine::Warm;
 use motionbox_files::{Folder, Lock, OpenFile};
 use motionbox_registry::{Descriptor, Grants, Limits};
 use serde_json::{Map, Value};
@@ -48,6 +49,7 @@ pub struct Toolbox {
     pub(crate) connections: [Connection; 2],
     compiler: Arc<OnceLock<Result<Compiler>>>,
     turns: Semaphore,
+    pub(crate) warm: Warm,
 }
 
 /// Nothing is compiled before a tool's first call.
@@ -94,8 +96,8 @@ impl Toolbox {
     /// The tools' names differ.
     pub fn new(tools: Vec<Tool>, environment: Environment) -> Self {
         let slot = |tool| Slot { tool: Arc::new(tool), schemas: OnceLock::new(), compiled: OnceCell::new() };
-        let (slots, (connections, compiler)) = (tools.into_iter().map(slot).collect(), Default::default());
-        Self { slots, environment, connections, compiler, turns: Semaphore::new(MAX_CONCURRENT_CALLS) }
+        let (slots, (connections, compiler, warm)) = (tools.into_iter().map(slot).collect(), Default::default());
+        Self { slots, environment, connections, compiler, turns: Semaphore::new(MAX_CONCURRENT_CALLS), warm }
     }
 
     /// In the registry's order.

@@ -147,7 +147,10 @@ impl<H: Host> Job<H> {
         let grace = if is_silent(&read_progress()) { Duration::from_secs(1) } else { Duration::ZERO };
         let (lock, progress) = (self.dir.lock(WORKER_LOCK, Sharing::Shared, grace), read_progress());
         let (code, what) = match lock {
-            Ok(_) => ("WORKER_LOST", "exited before the job ended".to_owned()),
+            Ok(_) => (
+                "WORKER_LOST",
+                "exited before the job ended (a sandbox may end it with the command that asked for it)".to_owned(),
+            ),
             Err(FileError::Busy(_)) if !grace.is_zero() && is_silent(&progress) => {
                 ("WORKER_STALLED", format!("gave no sign of life for {SILENCE_LIMIT_SECONDS} s"))
             }

@@ -21,13 +21,15 @@ impl State {
         Err(self.denied(format_args!("the media operation {operation:?}")))
     }
 
-    /// Runs work whose processes end when it does, or when the call does.
+    /// Runs work whose processes end when it does, or when the call does. Only an idle browser stays.
     fn with_engine<T>(&self, operation: MediaOperation, work: impl FnOnce(&Run) -> engine::Result<T>) -> Result<T> {
         self.allow(operation)?;
-        let run = Run::new(&self.environment().engine)?;
+        let (settings, warm) = (&self.environment().engine, &self.toolbox.warm);
+        let run = if operation == MediaOperation::Stills { warm.take(settings) } else { Run::new(settings) }?;
         self.call.attach(Some(run.clone()));
         let result = work(&run);
         self.call.attach(None);
+        warm.keep(&run);
         Ok(result?)
     }
 }

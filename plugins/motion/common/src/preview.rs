@@ -79,9 +79,11 @@ impl Handoff {
     ) -> Result<Self> {
         let (presentation, preview_url) = (presentation.unwrap_or_default(), url_of(project, entry, embedded)?);
         let (show, queue_while_inactive, instruction) = match presentation {
-            _ if preview_url.is_none() => {
-                (false, false, "Nothing can serve a preview here. Use stills to see the film.")
-            }
+            _ if preview_url.is_none() => (
+                false,
+                false,
+                "Nothing can serve a preview here. Use stills to see the film. If motionbox runs inside an agent's sandbox, approve running it outside.",
+            ),
             Presentation::Foreground => (
                 true,
                 true,

@@ -1,0 +1,148 @@
+//! Putting a [`Page`] in a browser, and taking it out again.
+
+use crate::browser::Browser;
+use crate::display::Display;
+use crate::page::Page;
+use crate::warm::Spare;
+use crate::{Capture, Code, Error, Film, Fonts, Program, Result, Run, runtime};
+use motionbox_child::Scratch;
+use motionbox_film::ORIGIN;
+use serde_json::{Value, json};
+use std::time::{Duration, Instant};
+
+/// Above the count of any frame, and unlike an empty screen.
+const TRIAL_STAMP: u32 = 0xa5_5a_c3;
+const WINDOW_WAIT: Duration = Duration::from_secs(15);
+const TRIAL_WAIT: Duration = Duration::from_secs(10);
+
+impl<'a> Page<'a> {
+    /// Opens an empty stage, in the run's spare browser or else a new one. `capture` is not `Auto`.
+    pub fn start(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts, capture: Capture) -> Result<Self> {
+        let (width, height) = (film.composition.width, film.composition.height);
+        let spare = run.spare().take_if(|_| capture == Capture::Screenshot);
+        let mut page = match spare {
+            Some(spare) => Self::new(run, film, fonts, spare, None),
+            None => {
+                let home = Scratch::new()?;
+                let display = (capture == Capture::Framebuffer)
+                    .then(|| Display::start(run, home.path(), width, height))
+                    .transpose()?;
+                let browser = Browser::start(run, home.path(), display.as_ref())?;
+                Self::new(run, film, fonts, Spare { browser, _home: home }, display)
+            }
+        };
+        run.step("starting Chromium", || {
+            let target = loop {
+                match page.tabs()?.pop() {
+                    Some(target) => break target,
+                    None => std::thread::sleep(Duration::from_millis(10)),
+                }
+            };
+            let attached = page.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
+            page.hired.browser.devtools.session = attached["sessionId"].as_str().map(str::to_owned);
+            page.version = page.call("Browser.getVersion", json!({}))?;
+            page.call("Inspector.enable", json!({}))?;
+            page.call("Fetch.enable", json!({}))?;
+            if page.display.is_none() {
+                let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+                page.call("Emulation.setDeviceMetricsOverride", metrics)?;
+            }
+            if film.is_transparent {
+                page.call(
+                    "Emulation.setDefaultBackgroundColorOverride",
+                    json!({ "color": { "r": 0, "g": 0, "b": 0, "a": 0 } }),
+                )?;
+            }
+            let light = json!({ "name": "prefers-color-scheme", "value": "light" });
+            let moving = json!({ "name": "prefers-reduced-motion", "value": "no-preference" });
+            page.call("Emulation.setEmulatedMedia", json!({ "features": [light, moving] }))
+        })?;
+        page.restart().map(|()| page)
+    }
+
+    /// By the fastest capture path that works, with the reason if that is not the one that was tried first.
+    pub fn start_fastest(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts) -> Result<(Self, Option<Error>)> {
+        let start = |capture, setback| Self::start(run, film, fonts, capture).map(|page| (page, setback));
+        match run.settings().capture {
+            // A screen has no alpha.
+            _ if film.is_transparent => start(Capture::Screenshot, None),
+            Capture::Auto if cfg!(target_os = "linux") && run.settings().find(Program::Xvfb).is_ok() => {
+                start(Capture::Framebuffer, None).or_else(|error| start(Capture::Screenshot, Some(error)))
+            }
+            Capture::Framebuffer => start(Capture::Framebuffer, None),
+            Capture::Auto | Capture::Screenshot => start(Capture::Screenshot, None),
+        }
+    }
+
+    /// Goes to an empty stage.
+    pub fn restart(&mut self) -> Result<()> {
+        let url = format!("{ORIGIN}{}stage.html", runtime::PREFIX);
+        self.run.step("starting Chromium", || self.call("Page.navigate", json!({ "url": url })))?;
+        self.next = 0;
+        let (height, is_transparent) = (self.film.composition.height, self.film.is_transparent);
+        self.stage::<()>("starting Chromium", &format!("prepare({height}, {TRIAL_STAMP}, {is_transparent})"))?;
+        if self.display.is_some() { self.check_window() } else { Ok(()) }
+    }
+
+    /// A browser that opens no window, or puts a bar above the page, would never show a frame's stamp.
+    fn check_window(&mut self) -> Result<()> {
+        let has_window = self.version["userAgent"].as_str().is_some_and(|agent| !agent.contains("Headless"));
+        let deadline = Instant::now() + WINDOW_WAIT;
+        if has_window && self.await_stamp(TRIAL_STAMP, || Instant::now() < deadline)? {
+            return Ok(());
+        }
+        Err(Code::BrowserUnavailable.with("this Chromium does not fill Xvfb's screen with the page"))
+    }
+
+    fn tabs(&mut self) -> Result<Vec<Value>> {
+        let targets = self.call("Target.getTargets", json!({}))?;
+        let tabs = targets["targetInfos"].as_array().into_iter().flatten().filter(|one| one["type"] == "page");
+        Ok(tabs.map(|tab| tab["targetId"].clone()).collect())
+    }
+
+    /// Loads the film, and returns its length in seconds.
+    pub fn load(&mut self) -> Result<f64> {
+        let (tolerated, hasher) = (self.tolerated.clone(), self.origin.hasher);
+        let length = self.open()?;
+        if self.display.is_some() || self.hired.browser.has_shot || self.takes_screenshots()? {
+            return Ok(length);
+        }
+        *self = Self::start(self.run, self.film, self.fonts, Capture::Screenshot)?;
+        (self.tolerated, self.origin.hasher) = (tolerated, hasher);
+        self.open()
+    }
+
+    /// Now and then a headless Chromium never answers its first screenshot. Such a browser is killed.
+    fn takes_screenshots(&mut self) -> Result<bool> {
+        let deadline =
+            self.hired.browser.kill_after(TRIAL_WAIT.min(Duration::from_secs(self.run.settings().stall_seconds) / 2));
+        let params = json!({ "format": "jpeg", "quality": 0 });
+        let shot = self.run.step("trying a screenshot", || self.call("Page.captureScreenshot", params));
+        self.hired.browser.has_shot = shot.is_ok();
+        if deadline.has_killed() { self.run.check().map(|()| false) } else { shot.map(|_| true) }
+    }
+
+    /// Leaves a warm run's headless browser to its next page. The film's tab goes, and with it its process and all that it
+    /// stored. If that fails, so does the browser.
+    pub fn release(mut self) {
+        if !self.run.is_warm() {
+            return;
+        }
+        let cleared = self.run.step("closing the film", || {
+            self.call("Storage.clearDataForOrigin", json!({ "origin": ORIGIN, "storageTypes": "all" }))?;
+            self.hired.browser.devtools.session = None;
+            let old = self.tabs()?;
+            self.call("Target.createTarget", json!({ "url": "about:blank" }))?;
+            for target in &old {
+                self.call("Target.closeTarget", json!({ "targetId": target }))?;
+            }
+            while self.tabs()?.len() > 1 {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            Ok(())
+        });
+        if cleared.is_ok() {
+            *self.run.spare() = Some(self.hired);
+        }
+    }
+}
