@@ -153,7 +153,7 @@ test("compare passes a remake of another size and rate, and says where a wrong o
   );
   assert.deepEqual(
     good.map((line) => line.split(" ", 2).join(" ")),
-    ["ok shape", "ok length", "ok cut", "ok cut", "ok shot", "ok shot", "ok shot"],
+    ["ok shape", "ok length", "ok cut", "ok cut", "ok picture", "ok picture", "ok picture"],
   );
 
   const blot = `${card(GREY, 1)},drawbox=120:0:10:12:black:fill`;
@@ -166,19 +166,27 @@ test("compare passes a remake of another size and rate, and says where a wrong o
     "ok cut 1.500 remake 1.500",
     "DIFFERS cut none remake 2.500",
   ]);
-  assert.match(lines[5], /^ok shot 1 mean 0\.\d /);
-  assert.match(lines[6], /^DIFFERS shot 2 .* at 1\.100$/);
-  assert.match(lines[7], /^DIFFERS shot 3 mean [12]\.\d worst 2\d\d near 125,[28] /);
+  assert.match(lines[5], /^ok picture 0\.000 1\.000 mean 0\.\d /);
+  assert.match(lines[6], /^DIFFERS picture 1\.000 1\.500 .* at 1\.100$/);
+  assert.match(lines[7], /^DIFFERS picture 1\.500 2\.500 mean [12]\.\d worst 2\d\d near 125,[28] /);
   writeFiles(place.root, { "sheet.png": readFileSync(join(place.workspace, `${AWKWARD}.png`)) });
   const [sheet] = frames(join(place.root, "sheet.png"));
   const row = (index) => [0, 1, 2].flatMap((column) => sheet.at(column * 640 + 99, index * 364 + 99));
   assertColour(row(0), [...rgb(RUST), ...rgb(RUST), ...BLACK]);
   assertColour(row(1), [...rgb(TEAL), ...rgb(RUST), 180, 80, 70]);
 
+  const [long, marred] = ["", ",drawbox=0:0:10:10:black:fill:enable='gt(t,6)'"].map((filter, at) =>
+    video(`long-${at}.mp4`, card(GREY, 7.5, "160x90", 4) + filter),
+  );
+  assert.deepEqual(
+    (await measure("compare", long, marred)).slice(2).map((line) => line.split(" mean")[0]),
+    ["ok picture 0.000 2.500", "ok picture 2.500 5.000", "DIFFERS picture 5.000 7.500"],
+  );
+
   const square = await measure("compare", reference, video("square.mp4", card(RUST, 1, "90x90")));
   assert.deepEqual(
     [square[0], square[2], square.at(-1)],
-    ["DIFFERS shape 160x90 remake 90x90", "DIFFERS cut 1.000 remake none", "unmeasured shot 3"],
+    ["DIFFERS shape 160x90 remake 90x90", "DIFFERS cut 1.000 remake none", "unmeasured picture 1.500 2.500"],
   );
 });
 
@@ -187,8 +195,8 @@ test("measure.sh names what is wrong with its input, and leaves nothing behind",
   const whole = readFileSync(join(place.workspace, video("a.mp4", THREE_SHOTS, "-movflags", "faststart")));
   synthesize(join(place.workspace, "sound.wav"), "sine=d=0.1");
   synthesize(join(place.workspace, "still.png"), card(RUST, 0.05));
-  const [hollow, cut] = [whole.subarray(0, whole.indexOf("mdat") + 4), whole.subarray(0, -100)];
-  writeFiles(place.workspace, { "notes.txt": "words ".repeat(999), empty: "", hollow, cut, "full/mine": "" });
+  const [hollow, torn] = [whole.subarray(0, whole.indexOf("mdat") + 4), Buffer.from(whole).fill(1, whole.length - 30)];
+  writeFiles(place.workspace, { "notes.txt": "words ".repeat(999), empty: "", hollow, torn, "full/mine": "" });
   const before = readdirSync(place.workspace, { recursive: true });
   for (const [args, code, message, env] of [
     [[], 2, /^Usage/],
@@ -205,7 +213,7 @@ test("measure.sh names what is wrong with its input, and leaves nothing behind",
     [["palette", "empty"], 1, /'empty' is not a video/],
     [["compare", "a.mp4", "sound.wav"], 1, /'sound.wav' is not a video/],
     [["cuts", "hollow"], 1, /no frame of 'hollow' can be decoded/],
-    [["cuts", "cut"], 0, /'cut' is damaged/],
+    [["cuts", "torn"], 0, /'torn' is damaged/],
     [["cuts", "still.png"], 1, /only one frame/],
     [["palette", "a.mp4", "3", "4"], 1, /ends at 2.500 s/],
     [["frames", "a.mp4", "new", "2.5"], 1, /no frame at 2.5/],

@@ -85,10 +85,9 @@ test("the tools, error codes and findings that the skills name exist, and each b
     ...PAGES.flatMap((page) => named(page, /`((?:motion|om)_[a-z_]+|[A-Z]+_[A-Z_]+|data-[a-z-]+)[`=]/g)),
     ...named("motion-production/references/review.md", /`([a-z]+-[a-z-]+)`/g),
   ];
-  const offered = named("motion-template-to-video/SKILL.md", /\| `([\w-]+)`/g);
+  const offered = named("motion-template-to-video/SKILL.md", /\| `([a-z\d-]+)`/g);
   const unknown = names.filter((name) => !offered.includes(name) && !new RegExp(`\\b${name}\\b`).test(reference));
-  const unoffered = readdirSync(join(ROOT, "shared/templates")).filter((id) => !offered.includes(id));
-  assert.deepEqual({ unknown, unoffered }, { unknown: [], unoffered: [] });
+  assert.deepEqual([unknown, offered.sort()], [[], readdirSync(join(ROOT, "shared/templates")).sort()]);
 });
 
 /**

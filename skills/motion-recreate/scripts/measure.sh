@@ -13,7 +13,7 @@ Usage: sh measure.sh COMMAND ...
   palette VIDEO [FROM TO]           The main colours and their shares. VIDEO may be a picture.
   frames VIDEO FOLDER [TIME ...]    Key frames, or the frames at up to 48 times, and sheet.png.
                                     FOLDER must be new or empty.
-  compare REFERENCE REMAKE [SHEET]  Size, length, cuts and each shot's picture, against the reference.
+  compare REFERENCE REMAKE [SHEET]  Size, length, cuts and the picture, against the reference.
                                     SHEET is a new PNG file: reference, remake and difference, side by side.
 
 Times are in seconds. It exits with 0 when it has measured, 1 when it could not, and 2 on wrong usage.
@@ -322,45 +322,51 @@ run_compare() {
     }
   ' a.shots b.shots
 
+  # A long shot may hold several scenes, so it is judged in parts of at most 3 s.
+  awk '{
+    parts = int(($2 - $1 + 2.999) / 3)
+    for (i = 0; i < parts; i++) print $1 + ($2 - $1) * i / parts, $1 + ($2 - $1) * (i + 1) / parts
+  }' a.shots >a.parts
+
   # Ten times a second, the difference in each of 16 by 16 cells.
   small="format=gbrp,scale=192:192:flags=area"
   ff -i a -i b -filter_complex "[0:V:0]fps=10:round=up,$rgb,${small}[a];[1:V:0]fps=10:round=up,$b_rgb,${small}[b];
     [a][b]blend=all_mode=difference:shortest=1,scale=16:16:flags=area+accurate_rnd,format=rgb24" -f rawvideo cells
   od -An -v -tu1 cells | awk -v w="$width" -v h="$height" -v slack="$slack" '
-    NR == FNR { from[shots = FNR] = $1; to[FNR] = $2; next }
+    NR == FNR { from[parts = FNR] = $1; to[FNR] = $2; next }
     {
       for (i = 1; i <= NF; i++) {
         if (byte % 768 == 0) {
           time = byte / 7680
-          while (shot < shots && time >= to[shot + 0] - 0.0006) shot++
+          while (part < parts && time >= to[part + 0] - 0.0006) part++
           # A cut that is on time may still fall on either side of a sample.
-          counts = (shot == 1 || time - from[shot] > slack) && (shot == shots || to[shot] - time > slack)
-          samples[shot] += counts
+          counts = (part == 1 || time - from[part] > slack) && (part == parts || to[part] - time > slack)
+          samples[part] += counts
           frame = 0
         }
-        if (counts) { cell[shot, int(byte % 768 / 3)] += $i; frame += $i }
-        if (++byte % 768 == 0 && counts && frame >= worst[shot]) { worst[shot] = frame; when[shot] = time }
+        if (counts) { cell[part, int(byte % 768 / 3)] += $i; frame += $i }
+        if (++byte % 768 == 0 && counts && frame >= worst[part]) { worst[part] = frame; when[part] = time }
       }
     }
     END {
-      for (shot = 1; shot <= shots; shot++) {
-        if (!samples[shot]) { printf "unmeasured shot %d\n", shot; continue }
+      for (part = 1; part <= parts; part++) {
+        if (!samples[part]) { printf "unmeasured picture %.3f %.3f\n", from[part], to[part]; continue }
         mean = top = at = 0
         for (i = 0; i < 256; i++) {
-          level = cell[shot, i] / samples[shot] / 3
+          level = cell[part, i] / samples[part] / 3
           mean += level / 256
           if (level > top) { top = level; at = i }
         }
-        printf "%s shot %d mean %.1f worst %.0f near %d,%d at %.3f\n", (mean <= 5 && top <= 25 ? "ok" : "DIFFERS"), \
-          shot, mean, top, (at % 16 + 0.5) * w / 16, (int(at / 16) + 0.5) * h / 16, when[shot]
+        printf "%s picture %.3f %.3f mean %.1f worst %.0f near %d,%d at %.3f\n", (mean <= 5 && top <= 25 ? "ok" : "DIFFERS"), \
+          from[part], to[part], mean, top, (at % 16 + 0.5) * w / 16, (int(at / 16) + 0.5) * h / 16, when[part]
       }
     }
-  ' a.shots - >pictures
+  ' a.parts - >pictures
   cat pictures
 
   [ $# -eq 3 ] || return 0
-  # The worst moments of the eight worst shots, in order of time.
-  awk 'NF > 3 { print $7, $NF }' pictures | sort -rn | sed -n 1,8p | awk '{ print int($2 * 10 + 0.5) }' | sort -n >picked
+  # The worst moments of the eight worst parts, in order of time.
+  awk 'NF > 4 { print $8, $NF }' pictures | sort -rn | sed -n 1,8p | awk '{ print int($2 * 10 + 0.5) }' | sort -n >picked
   [ -s picked ] || fail "no shot is long enough to compare"
   keep="fps=10:round=up,$(only picked)"
   size="format=gbrp,scale=$((width > height ? 640 : 640 * width / height)):$((width > height ? 640 * height / width : 640))"
