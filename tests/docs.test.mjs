@@ -4,12 +4,9 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { connect } from "./support/client.mjs";
-import { frames, probe } from "./support/media.mjs";
+import { frames, isFlat, probe } from "./support/media.mjs";
 import { BINARY, ROOT, makePlace } from "./support/place.mjs";
 import { attemptRender, makeFilm } from "./support/render.mjs";
-
-const isFlat = ({ bytes }) => bytes.every((value, index) => Math.abs(value - bytes[index % 3]) < 30);
 
 for (const page of ["docs/films.md", "skills/motion-production/SKILL.md"]) {
   test(`the film in ${page} renders its two scenes with no finding`, async (t) => {
@@ -37,23 +34,4 @@ test("the demo script prints the path of a film that keeps changing", (t) => {
   const seconds = frames(path, "fps=1");
   assert.equal(new Set(seconds.map(({ bytes }) => bytes.toString("latin1"))).size, 12);
   assert.deepEqual(seconds.filter(isFlat), []);
-});
-
-test("each built-in template, and a new project, exports as it is", async (t) => {
-  const client = await connect(makePlace(t));
-  const { indexPath } = await client.call("motion_list_templates");
-  const templates = readFileSync(indexPath, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  for (const { templateId, width, height, duration } of [...templates, { ...templates[0], templateId: undefined }]) {
-    const job = await client.export(await client.create(templateId && { projectType: "template", templateId }), {
-      quality: "draft",
-    });
-    assert.deepEqual(
-      [job.state, job.notices, job.expected.width, job.expected.height, job.expected.duration],
-      ["completed", undefined, width, height, duration],
-    );
-    assert.deepEqual(frames(job.path, "fps=1").filter(isFlat), []);
-  }
 });

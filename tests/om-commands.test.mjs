@@ -15,7 +15,7 @@ import { test } from "node:test";
 import { connect, expecting } from "./support/client.mjs";
 import { PAGE, comment, events, logOf } from "./support/comments.mjs";
 import { BLUE, GREEN, RED, assertColour, assertNear, frames, probe, synthesize } from "./support/media.mjs";
-import { makePlace, run, seeded, start, until, writeFiles } from "./support/place.mjs";
+import { ROOT, makePlace, run, seeded, start, until, writeFiles } from "./support/place.mjs";
 import { ask } from "./support/web.mjs";
 
 function setUp(t) {
@@ -45,8 +45,11 @@ async function startStudio(place, ...args) {
 
 test("new fills a folder from a listed template, and overwrites nothing", async (t) => {
   const { path, ok, fails, json } = setUp(t);
-  assert.match(await ok("templates"), /^blank {12}\S.*\n +good for: /);
-  assert.deepEqual((await json("templates")).map(({ id }) => id).slice(0, 1), ["blank"]);
+  assert.match(await ok("templates"), /^blank {12}\S.*\n +good for: /m);
+  assert.deepEqual(
+    (await json("templates")).map(({ id }) => id),
+    readdirSync(join(ROOT, "shared/templates")).sort(),
+  );
   assert.equal(await ok("new", "a b"), `created ${path}/a b\nnext: motionbox studio a b\n`);
   await fails(/already has an index\.html/, "new", "a b");
   await fails(/no template "\.\.\/x"/, "new", "c", "--template", "../x");

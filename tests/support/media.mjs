@@ -50,6 +50,9 @@ export function frames(path, filter = "null") {
   });
 }
 
+/** Whether a frame is all of about one colour. */
+export const isFlat = ({ bytes }) => bytes.every((value, index) => Math.abs(value - bytes[index % 3]) < 30);
+
 /** The left channel at 48 kHz. */
 export function samples(path) {
   const bytes = execFileSync(

@@ -1,0 +1,95 @@
+// Every built-in template is documented, holds any words that it is given, and exports with no network.
+import assert from "node:assert/strict";
+import { cpSync, readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { connect } from "./support/client.mjs";
+import { frames, isFlat, probe } from "./support/media.mjs";
+import { ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
+import { attemptRender } from "./support/render.mjs";
+
+const TEMPLATES = join(ROOT, "shared/templates");
+const OFFLINE = ["--network", "none"];
+const CHINESE = "让每一个想法都动起来，用画面讲好你的故事";
+
+const read = (id, path) => readFileSync(join(TEMPLATES, id, path), "utf8");
+
+function variablesOf(id) {
+  const [, json = "[]"] = /data-composition-variables='([^']*)'/.exec(read(id, "index.html")) ?? [];
+  return JSON.parse(json);
+}
+
+/** The ids of the clips that are not media. */
+function scenesOf(id) {
+  const clips = read(id, "index.html").match(/<(?!video|audio)\w+\s[^>]*\bdata-start=[^>]*>/g) ?? [];
+  return clips.flatMap((tag) => /\sid="([^"]+)"/.exec(tag)?.[1] ?? []);
+}
+
+/** A new value for each text. An id that ends in Data, Code or Src holds a structured value or a path. */
+function reworded(id, reword) {
+  const texts = variablesOf(id).filter(({ id, type }) => type === "string" && !/(Data|Code|Src)$/.test(id));
+  return Object.fromEntries(texts.map((text) => [text.id, reword(text.default)]));
+}
+
+const WORDINGS = {
+  "its own words": (text) => text,
+  "words three times as long": (text) => [text, text, text].join(" "),
+  "Chinese words": (text) => "".padEnd(text.length, CHINESE),
+};
+
+/** To save time, it looks at about twelve frames of a copy that has five a second to replay. */
+function check(place, id, variables) {
+  cpSync(join(TEMPLATES, id), place.workspace, { recursive: true });
+  writeFiles(place.workspace, { "index.html": read(id, "index.html").replace(" data-width=", ' data-fps="5"$&') });
+  return run(place, ["check", "--json", "--samples", "8", "--variables", JSON.stringify(variables), ...OFFLINE]);
+}
+
+/** A film exported at one frame a second is of the listed size and length, and has something on every frame. */
+function assertExported(path, id) {
+  const { width, height, duration } = JSON.parse(read(id, "template.json"));
+  const [{ video }, seconds] = [probe(path), frames(path)];
+  assert.deepEqual([video.width, video.height, seconds.length], [width, height, Math.ceil(duration)]);
+  assert.deepEqual(
+    seconds.flatMap((frame, second) => (isFlat(frame) ? second : [])),
+    [],
+    "the seconds with a flat frame",
+  );
+  assert.ok(!seconds[0].bytes.equals(seconds.at(-1).bytes), "the film ends as it began");
+}
+
+describe("the built-in templates", { concurrency: 2 }, () => {
+  for (const id of readdirSync(TEMPLATES)) {
+    test(`${id} has variables, named scenes, instructions that name each variable, and a poster`, () => {
+      const [variables, instructions] = [variablesOf(id).map(({ id }) => id), read(id, "TEMPLATE.md")];
+      assert.notDeepEqual(variables, []);
+      assert.notDeepEqual(scenesOf(id), []);
+      assert.deepEqual(
+        variables.filter((name) => !instructions.includes(`\`${name}\``)),
+        [],
+      );
+      const [poster] = frames(join(ROOT, `host/studio/page/posters/${id}.jpg`));
+      assert.deepEqual([poster.width, poster.height, isFlat(poster)], [640, 360, false]);
+    });
+
+    for (const [wording, reword] of Object.entries(WORDINGS)) {
+      test(`${id} has no finding with ${wording}`, async (t) => {
+        const { status, stdout, stderr } = await check(makePlace(t), id, reworded(id, reword));
+        assert.deepEqual([JSON.parse(stdout || "null"), stderr, status], [[], "", 0]);
+      });
+    }
+
+    test(`${id} exports as it is`, async (t) => {
+      const flags = ["--fps", "1", "--quality", "draft", ...OFFLINE];
+      const { out, status, stderr } = await attemptRender(makePlace(t), join(TEMPLATES, id), ...flags);
+      assert.deepEqual([stderr, status], ["", 0]);
+      assertExported(out, id);
+    });
+  }
+
+  test("a new project exports as the blank template does", async (t) => {
+    const client = await connect(makePlace(t));
+    const job = await client.export(await client.create(), { fps: "1", quality: "draft" });
+    assert.deepEqual([job.state, job.notices], ["completed", undefined]);
+    assertExported(job.path, "blank");
+  });
+});
