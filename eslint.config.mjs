@@ -6,6 +6,12 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  // A template's page uses what its scripts declare.
+  {
+    files: ["shared/templates/**/*.js"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+    rules: { "no-unused-vars": ["error", { vars: "local" }] },
+  },
   // Some tests pass functions to a page.
   { files: ["host/*/page/*.js", "tests/preview-page.test.mjs"], languageOptions: { globals: globals.browser } },
 ];

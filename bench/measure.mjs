@@ -5,7 +5,8 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const MOTIONBOX = process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
+export const MOTIONBOX =
+  process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
 
 /** How many lines of a failed process's output go into the error. */
 const ERROR_LINES = 20;
@@ -89,4 +90,15 @@ export function printTable(header, rows) {
   for (const row of [header, rule, ...rows]) {
     console.log(`| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`);
   }
+}
+
+/**
+ * @param {number} runs
+ * @param {() => Promise<{ seconds: number }>} work
+ * @returns {Promise<number>}
+ */
+export async function medianSeconds(runs, work) {
+  const times = [];
+  while (times.length < runs) times.push((await work()).seconds);
+  return median(times);
 }

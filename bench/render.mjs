@@ -1,4 +1,4 @@
-// Times `motionbox render` against HyperFrames at its best worker count.
+// Times motionbox against HyperFrames at its best worker count, and exits with 1 on a missed target.
 // Usage: node bench/render.mjs [--runs N] [--films launch,particles,footage]
 // MOTIONBOX_BIN names the program to time. The report goes to stdout and progress to stderr.
 import { rmSync, statSync } from "node:fs";
@@ -9,28 +9,16 @@ import { parseArgs } from "node:util";
 import { assertSameShape, countDifferingFrames, measurePsnr } from "./compare.mjs";
 import { FILM_NAMES, prepareFilms } from "./films.mjs";
 import { setUpHyperFrames, timeHyperFrames } from "./hyperframes.mjs";
-import { machineLine, median, printTable, timeProcess, withTempDir } from "./measure.mjs";
+import { timeIteration } from "./iteration.mjs";
+import { MOTIONBOX, machineLine, medianSeconds, printTable, timeProcess, withTempDir } from "./measure.mjs";
+import { peakMemory } from "./memory.mjs";
+import { LOSSLESS, settingsOf, timeX264, withX264 } from "./x264.mjs";
 
 /** @typedef {import("./films.mjs").FilmName} FilmName */
 /** @typedef {import("./hyperframes.mjs").HyperFrames} HyperFrames */
+/** @typedef {[what: string, theirs: string, ours: string, ratio: number, target: string, isMet: boolean]} Row */
 
-/**
- * @typedef {object} Result
- * @property {FilmName} name
- * @property {{ seconds: number, bytes: number, workers: string, capture: string }} hyperframes
- * @property {{ seconds: number, bytes: number }} motionbox
- * @property {number} screenshotSeconds Of one run.
- * @property {number} differing How many frames differ between the two capture paths.
- * @property {{ lowest: number, mean: number }} psnr
- */
-
-const MOTIONBOX = process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
 const GSAP = fileURLToPath(new URL("node_modules/gsap/dist/gsap.min.js", import.meta.url));
-
-/** On the gated films, motionbox may take at most this share of HyperFrames' time. */
-const MAX_RATIO = 0.5;
-/** @type {FilmName[]} */
-const GATED_FILMS = ["launch", "particles"];
 
 /** @returns {{ runs: number, names: FilmName[] }} */
 function readOptions() {
@@ -57,33 +45,55 @@ async function versionOf(command, flag) {
 
 /**
  * Renders to a file that does not exist yet, so that an earlier output cannot pass for this one, and logs the time.
- * @template {{ seconds: number }} T
  * @param {string} label
  * @param {string} out
- * @param {() => Promise<T>} render
- * @returns {Promise<T>}
+ * @param {() => Promise<{ seconds: number }>} render
+ * @returns {Promise<{ seconds: number }>}
  */
 async function renderAfresh(label, out, render) {
   rmSync(out, { force: true });
   const run = await render();
   if (!statSync(out, { throwIfNoEntry: false })) throw new Error(`${label} wrote no file.`);
-  console.error(`  ${label}: ${formatSeconds(run.seconds)}`);
+  console.error(`  ${label}: ${run.seconds.toFixed(1)} s`);
   return run;
 }
 
 /**
- * Tries each worker count from 1 to one more than the cores, and HyperFrames' own choice, once.
+ * Tries each worker count from 1 to one more than the cores, once.
  * @param {(workers: string) => Promise<{ seconds: number }>} render
- * @returns {Promise<string>} The fastest setting.
+ * @returns {Promise<{ workers: string, seconds: number }>} The fastest.
  */
 async function findBestWorkers(render) {
-  const counts = Array.from({ length: availableParallelism() + 1 }, (_, index) => String(index + 1));
-  let best = { workers: "auto", seconds: Infinity };
-  for (const workers of [...counts, "auto"]) {
-    const { seconds } = await render(workers);
-    if (seconds < best.seconds) best = { workers, seconds };
+  let best = { workers: "", seconds: Infinity };
+  for (let count = 1; count <= availableParallelism() + 1; count++) {
+    const { seconds } = await render(String(count));
+    if (seconds < best.seconds) best = { workers: String(count), seconds };
   }
-  return best.workers;
+  return best;
+}
+
+/**
+ * @param {string} what
+ * @param {number} theirs Seconds.
+ * @param {number} ours
+ * @param {number} [least] How many times as fast it must be.
+ * @returns {Row}
+ */
+function speed(what, theirs, ours, least = 0) {
+  const [ratio, target] = [theirs / ours, least ? `${least} or more` : ""];
+  return [what, `${theirs.toFixed(2)} s`, `${ours.toFixed(2)} s`, ratio, target, ratio >= least];
+}
+
+/**
+ * @param {string} what
+ * @param {number} theirs Bytes.
+ * @param {number} ours
+ * @param {number} most How many times as large it may be.
+ * @returns {Row}
+ */
+function size(what, theirs, ours, most) {
+  const [first, second] = [theirs, ours].map((bytes) => `${(bytes / 1e6).toFixed(1)} MB`);
+  return [what, first, second, ours / theirs, `${most} or less`, ours / theirs <= most];
 }
 
 /**
@@ -91,106 +101,45 @@ async function findBestWorkers(render) {
  * @param {string} film The film's folder. The videos are written next to it.
  * @param {HyperFrames} hyperframes
  * @param {number} runs
- * @returns {Promise<Result>}
+ * @returns {Promise<Row[]>} The cold export's first.
  */
 async function benchmarkFilm(name, film, hyperframes, runs) {
-  const videos = {
-    hyperframes: `${film}-hyperframes.mp4`,
-    motionbox: `${film}-motionbox.mp4`,
-    screenshot: `${film}-screenshot.mp4`,
-  };
-  /** @type {(workers: string) => ReturnType<typeof timeHyperFrames>} */
+  const [theirs, ours, screenshot, same, lossless] = [0, 1, 2, 3, 4].map((index) => `${film}-${index}.mp4`);
+  const env = { ...process.env, XDG_CACHE_HOME: `${film}-cache` };
+  /** @param {string} workers */
   const runHyperFrames = (workers) =>
-    renderAfresh(`HyperFrames --workers ${workers}`, videos.hyperframes, () =>
-      timeHyperFrames(hyperframes, film, videos.hyperframes, workers),
-    );
-  /** @type {(out: string, ...flags: string[]) => Promise<{ seconds: number }>} */
-  const runMotionbox = (out, ...flags) =>
-    renderAfresh(["motionbox", ...flags].join(" "), out, () =>
-      timeProcess(MOTIONBOX, ["render", film, "--out", out, ...flags]),
-    );
-
-  // HyperFrames caches compiled code and extracted footage. Cold caches would count against the sweep's first setting.
-  console.error(`${name}: warm-up`);
-  await runMotionbox(videos.motionbox);
-  await runHyperFrames("auto");
-
-  console.error(`${name}: worker sweep`);
-  const workers = await findBestWorkers(runHyperFrames);
-
-  const rounds = [];
-  for (let round = 1; round <= runs; round++) {
-    console.error(`${name}: run ${round} of ${runs}`);
-    rounds.push({
-      hyperframes: await runHyperFrames(workers),
-      motionbox: await runMotionbox(videos.motionbox),
-    });
-  }
-  const screenshot = await runMotionbox(videos.screenshot, "--capture", "screenshot");
-
-  await assertSameShape(videos);
-  return {
-    name,
-    hyperframes: {
-      seconds: median(rounds.map((round) => round.hyperframes.seconds)),
-      bytes: statSync(videos.hyperframes).size,
-      workers,
-      capture: [...new Set(rounds.map((round) => round.hyperframes.capture))].join("/"),
-    },
-    motionbox: {
-      seconds: median(rounds.map((round) => round.motionbox.seconds)),
-      bytes: statSync(videos.motionbox).size,
-    },
-    screenshotSeconds: screenshot.seconds,
-    differing: await countDifferingFrames(videos.screenshot, videos.motionbox),
-    psnr: await measurePsnr(videos.hyperframes, videos.motionbox),
+    renderAfresh(`HyperFrames --workers ${workers}`, theirs, () => timeHyperFrames(hyperframes, film, theirs, workers));
+  /** With an empty cache, which it fills. @type {(out: string, ...flags: string[]) => Promise<{ seconds: number }>} */
+  const runCold = (out, ...flags) => {
+    rmSync(env.XDG_CACHE_HOME, { recursive: true, force: true });
+    const args = ["render", film, "--out", out, ...flags];
+    return renderAfresh(["motionbox", ...flags].join(" "), out, () => timeProcess(MOTIONBOX, args, { env }));
   };
-}
 
-/**
- * @param {Result} result
- * @returns {number} motionbox's time as a share of HyperFrames' time.
- */
-function ratioOf({ motionbox, hyperframes }) {
-  return motionbox.seconds / hyperframes.seconds;
-}
-
-/**
- * @param {number} seconds
- * @returns {string}
- */
-function formatSeconds(seconds) {
-  return `${seconds.toFixed(1)} s`;
-}
-
-/**
- * @param {number} bytes
- * @returns {string}
- */
-function formatMegabytes(bytes) {
-  return `${(bytes / 1e6).toFixed(2)} MB`;
-}
-
-/**
- * @param {Result[]} results
- * @returns {void}
- */
-function printResults(results) {
-  /** @type {Record<string, (result: Result) => string>} */
-  const columns = {
-    Film: ({ name }) => name,
-    HyperFrames: ({ hyperframes }) => formatSeconds(hyperframes.seconds),
-    Workers: ({ hyperframes }) => `${hyperframes.workers} (${hyperframes.capture})`,
-    motionbox: ({ motionbox }) => formatSeconds(motionbox.seconds),
-    Ratio: (result) => ratioOf(result).toFixed(2),
-    "Screenshot path": ({ screenshotSeconds }) => formatSeconds(screenshotSeconds),
-    "Frames that differ": ({ differing }) => String(differing),
-    "HyperFrames size": ({ hyperframes }) => formatMegabytes(hyperframes.bytes),
-    "motionbox size": ({ motionbox }) => formatMegabytes(motionbox.bytes),
-    "PSNR lowest / mean": ({ psnr }) => `${psnr.lowest.toFixed(1)} / ${psnr.mean.toFixed(1)} dB`,
-  };
-  const rows = results.map((result) => Object.values(columns).map((cell) => cell(result)));
-  printTable(Object.keys(columns), rows);
+  // HyperFrames caches compiled code and extracted footage, and keeps them here. Its slowest setting fills them.
+  console.error(name);
+  const best = await findBestWorkers(runHyperFrames);
+  const again = runs > 1 ? await medianSeconds(runs, () => runHyperFrames(best.workers)) : best.seconds;
+  const memory = [await peakMemory(() => runHyperFrames(best.workers)), await peakMemory(() => runCold(ours))];
+  const cold = await medianSeconds(runs, () => runCold(ours));
+  const portable = await runCold(screenshot, "--capture", "screenshot");
+  const alike = await runCold(same, ...withX264(`${film}-same.sh`, settingsOf(theirs)));
+  await runCold(lossless, ...withX264(`${film}-lossless.sh`, LOSSLESS));
+  await assertSameShape({ theirs, ours, screenshot, lossless });
+  console.error(`  ${await countDifferingFrames(screenshot, ours)} frames differ between the two capture paths`);
+  const [theirDb, ourDb] = [(await measurePsnr(theirs, lossless)).mean, (await measurePsnr(ours, lossless)).mean];
+  const isFaithful = ourDb > 50 || ourDb >= theirDb - 1;
+  const iteration = name === "launch" ? await timeIteration(film, hyperframes, again, runs) : [];
+  return [
+    speed(`${name}: cold export (HyperFrames' workers: ${best.workers})`, again, cold, 2.5),
+    speed(`${name}: with HyperFrames' x264 settings`, again, alike.seconds),
+    speed(`${name}: against x264 veryfast alone`, await timeX264(lossless), cold),
+    speed(`${name}: by screenshots`, again, portable.seconds, name === "launch" ? 1.3 : 1),
+    [`${name}: PSNR`, `${theirDb.toFixed(1)} dB`, `${ourDb.toFixed(1)} dB`, NaN, "over 50, or within 1", isFaithful],
+    size(`${name}: file`, statSync(theirs).size, statSync(ours).size, 3),
+    size(`${name}: peak memory`, memory[0], memory[1], 1),
+    ...iteration.map(([what, ...figures]) => speed(`${name}: ${what}`, ...figures)),
+  ];
 }
 
 /**
@@ -206,17 +155,20 @@ async function main(dir) {
 
   const results = [];
   for (const name of names) results.push(await benchmarkFilm(name, films[name], hyperframes, runs));
+  const mean = results.reduce((product, [cold]) => product * cold[3], 1) ** (1 / results.length);
+  /** @type {Row[]} */
+  const rows = [["Cold export, geometric mean", "", "", mean, "3 or more", mean >= 3], ...results.flat()];
 
   console.log(machineLine());
   console.log(`Versions: Chromium ${chromium}, FFmpeg ${ffmpeg}, HyperFrames ${hyperframes.version}`);
-  console.log(`Times: whole process, median of ${runs}. Ratio: motionbox / HyperFrames.\n`);
-  printResults(results);
-
-  for (const result of results) {
-    if (!GATED_FILMS.includes(result.name) || ratioOf(result) <= MAX_RATIO) continue;
-    console.error(`Too slow on ${result.name}: the ratio is ${ratioOf(result).toFixed(3)}, above ${MAX_RATIO}.`);
-    process.exitCode = 1;
-  }
+  console.log(`Times: whole process, median of ${runs}. A ratio of times is how many times as fast motionbox is.\n`);
+  printTable(
+    ["What", "Against", "motionbox", "Ratio", "Target", "Met"],
+    rows.map(([what, theirs, ours, ratio, target, isMet]) => {
+      return [what, theirs, ours, ratio ? ratio.toFixed(2) : "", target, target && (isMet ? "yes" : "no")];
+    }),
+  );
+  if (rows.some((row) => !row[5])) process.exitCode = 1;
 }
 
 try {

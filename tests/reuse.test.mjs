@@ -23,14 +23,18 @@ async function exported(place, folder, ...flags) {
   return { out, reused: Number(/^reused +(\d+)/m.exec(stderr)[1]), frames: frames(out) };
 }
 
-const differing = (first, second) => first.frames.flatMap(({ bytes }, index) => (bytes.equals(second.frames[index].bytes) ? [] : index));
+const differing = (first, second) =>
+  first.frames.flatMap(({ bytes }, index) => (bytes.equals(second.frames[index].bytes) ? [] : index));
 const fontFile = (name) => execFileSync("fc-match", ["-f", "%{file}", name], { encoding: "utf8" });
 const COLOURS = ["red", "lime", "blue", "yellow", "magenta", "cyan"];
 
 /** A segment that can be described, and one with a canvas. `n` has a number for each thing that an edit can change. */
 function scenes(n) {
   const colour = (name) => COLOURS[n[name] % COLOURS.length];
-  const variables = JSON.stringify([{ id: "word", type: "string", label: "Word", default: "w" }, { id: "tint", type: "color", label: "Tint", default: "#fff" }]);
+  const variables = JSON.stringify([
+    { id: "word", type: "string", label: "Word", default: "w" },
+    { id: "tint", type: "color", label: "Tint", default: "#fff" },
+  ]);
   const head = `<link rel="stylesheet" href="sheet.css"><style>
     @font-face { font-family: Own; src: url(own.ttf) }
     body { background: #222; color: #fff; font: 20px Own }
@@ -60,7 +64,8 @@ function scenes(n) {
   };
 }
 
-const EDITS = "text gradient script keyframes css shorthand sheet rule font image canvas footage trim timing word tint".split(" ");
+const EDITS =
+  "text gradient script keyframes css shorthand sheet rule font image canvas footage trim timing word tint".split(" ");
 
 test("after any edit, a re-export has the frames of an export with no cache", async (t) => {
   const { place } = setUp(t);
@@ -80,7 +85,10 @@ test("after any edit, a re-export has the frames of an export with no cache", as
     const [name] = names.splice(random(names.length), 1);
     n[name] = 1 + 2 * random(3);
     const flags = write();
-    const [again, fresh] = await Promise.all([exported(place, folder, ...flags), exported(place, folder, ...flags, "--no-cache")]);
+    const [again, fresh] = await Promise.all([
+      exported(place, folder, ...flags),
+      exported(place, folder, ...flags, "--no-cache"),
+    ]);
     assert.deepEqual([differing(again, fresh), fresh.reused], [[], 0], name);
     assert.notDeepEqual(differing(again, before), [], `${name} changed nothing`);
     assert.equal(again.reused, name === "canvas" ? 150 : 0, name);
@@ -89,26 +97,42 @@ test("after any edit, a re-export has the frames of an export with no cache", as
 });
 
 const words = (second, head = "") =>
-  film(["one", second, "three"].map((word, index) => `<h1 data-start="${2.5 * index}" data-duration="2.5">${word}</h1>`).join(""), {
-    root: { duration: 7.5, fonts: "local" },
-    head,
-  });
+  film(
+    ["one", second, "three"]
+      .map((word, index) => `<h1 data-start="${2.5 * index}" data-duration="2.5">${word}</h1>`)
+      .join(""),
+    {
+      root: { duration: 7.5, fonts: "local" },
+      head,
+    },
+  );
 
 test("one word renders one scene, unless a hidden scene can show in another", async (t) => {
   const { place } = setUp(t);
   const folder = makeFilm(place, words("two"));
   const first = await exported(place, folder);
   const unchanged = await attemptRender(place, folder, "--verbose", "--workers", "1");
-  assert.deepEqual([/reused +225/.test(unchanged.stderr), readFileSync(unchanged.out)], [true, readFileSync(first.out)]);
+  assert.deepEqual(
+    [/reused +225/.test(unchanged.stderr), readFileSync(unchanged.out)],
+    [true, readFileSync(first.out)],
+  );
   writeFiles(folder, { "index.html": words("deux") });
   const second = await exported(place, folder);
-  assert.deepEqual([second.reused, differing(first, second)], [150, Array.from({ length: 75 }, (_, index) => 75 + index)]);
+  assert.deepEqual(
+    [second.reused, differing(first, second)],
+    [150, Array.from({ length: 75 }, (_, index) => 75 + index)],
+  );
   assert.equal((await exported(place, folder, "--quality", "draft")).reused, 0);
   writeFiles(place.home, { ".fonts/new.ttf": readFileSync(fontFile("DejaVu Sans")) });
   assert.equal((await exported(place, folder)).reused, 0);
 
   const declared = JSON.stringify([{ id: "word", type: "string", label: "Word", default: "two" }]);
-  writeFiles(folder, { "index.html": words('<i data-var-text="word"></i>').replace("<html>", `<html data-composition-variables='${declared}'>`) });
+  writeFiles(folder, {
+    "index.html": words('<i data-var-text="word"></i>').replace(
+      "<html>",
+      `<html data-composition-variables='${declared}'>`,
+    ),
+  });
   await exported(place, folder);
   assert.equal((await exported(place, folder, "--variables", '{"word": "zwei"}')).reused, 150);
 
@@ -158,7 +182,9 @@ test("an export that was killed goes on from the segments that it had", async (t
 
 test("a plan's segments, rendered apart and in any order, join into the film", async (t) => {
   const { place } = setUp(t);
-  const page = film(`${fill("red", 0, 1.5)}${fill("blue", 1.5, 2)}<audio src="tone.wav" data-start="0"></audio>`, { root: { duration: 3.5 } });
+  const page = film(`${fill("red", 0, 1.5)}${fill("blue", 1.5, 2)}<audio src="tone.wav" data-start="0"></audio>`, {
+    root: { duration: 3.5 },
+  });
   const folder = makeFilm(place, page);
   synthesize(join(folder, "tone.wav"), "sine=d=3.5");
   const step = (...flags) => run(place, ["render", "--plan", "shared 好", ...flags]);
@@ -185,9 +211,16 @@ test("a plan's segments, rendered apart and in any order, join into the film", a
 test("a server's stills share a browser, and nothing of one film reaches the next", async (t) => {
   const place = makePlace(t);
   const client = await connect(place);
-  const script = '<script>document.body.style.opacity = localStorage.seen || document.cookie || window.top.name ? 0 : 1; localStorage.seen = window.top.name = document.cookie = "a=1"</script>';
-  const page = film('<div style="position: absolute; inset: 0; background: var(--own)"></div>', { head: '<link rel="stylesheet" href="own.css">', after: script });
-  const browsers = () => processesOf(place).filter(({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=/.test(command)).map(({ pid }) => pid);
+  const script =
+    '<script>document.body.style.opacity = localStorage.seen || document.cookie || window.top.name ? 0 : 1; localStorage.seen = window.top.name = document.cookie = "a=1"</script>';
+  const page = film('<div style="position: absolute; inset: 0; background: var(--own)"></div>', {
+    head: '<link rel="stylesheet" href="own.css">',
+    after: script,
+  });
+  const browsers = () =>
+    processesOf(place)
+      .filter(({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=/.test(command))
+      .map(({ pid }) => pid);
   let project = await client.create();
   const still = async (name, colour) => {
     project = await client.write(project, { "index.html": page, "own.css": `:root { --own: ${name} }` });

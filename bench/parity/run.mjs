@@ -4,9 +4,8 @@
 // It exits with 1 on a miss that differences.json does not explain, and on a film listed there that matches.
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { printTable, timeProcess } from "../measure.mjs";
+import { MOTIONBOX, printTable, timeProcess } from "../measure.mjs";
 import { readTable, SUITE, WORK } from "./files.mjs";
 import { judge, probe } from "./judge.mjs";
 import { addMedia } from "./media.mjs";
@@ -15,9 +14,6 @@ import { fillTemplate, findTemplates } from "./templates.mjs";
 
 /** @typedef {import("./judge.mjs").Verdict} Verdict */
 /** @typedef {import("./reference.mjs").Reference} Reference */
-
-const MOTIONBOX =
-  process.env.MOTIONBOX_BIN || fileURLToPath(new URL("../../target/release/motionbox", import.meta.url));
 
 /**
  * The reason why a film does not match, by its name.

@@ -136,7 +136,7 @@ export async function fingerprint(footage) {
   const isHandled = document.activeElement !== document.body || location.hash || getSelection()?.type === "Range";
   if (prelude.isOpaque || styles.isOpaque || isHandled) return null;
   let description = new Description(styles, new Set());
-  for (let needed; (needed = description.needed()).length > 0; )
+  for (let needed; (needed = description.needed()).length > 0;)
     description = new Description(styles, new Set([...description.kept, ...needed]));
   const page = await description.text(footage);
   return page === null ? null : { styles: styles.text, page };

@@ -21,6 +21,8 @@
   watch(CustomElementRegistry.prototype, ["define"], doubt);
   watch(Object.getPrototypeOf(document.fonts), ["add", "delete", "clear"], doubt);
   watch(CSS, ["registerProperty", "paintWorklet", "highlights"], doubt);
+  // These call back as the browser paints, which a replay does not.
+  for (const observer of [ResizeObserver, IntersectionObserver]) watch(observer.prototype, ["observe"], doubt);
 
   const edits = ["cssRules", "rules", "insertRule", "deleteRule", "addRule", "removeRule", "replace", "replaceSync"];
   watch(CSSStyleSheet.prototype, edits, (sheet) => prelude.openedSheets.add(sheet));

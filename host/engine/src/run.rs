@@ -53,7 +53,8 @@ impl Run {
     /// A new run that takes over this one's spare browser, if it has one that was not stopped.
     pub(crate) fn successor(&self) -> Option<Self> {
         let mut spare = self.spare().take().filter(|_| self.check().is_ok())?;
-        (!spare.browser.has_exited()).then(|| Self::within(self.settings(), Arc::clone(&self.0.group), Some(spare), true))
+        (!spare.browser.has_exited())
+            .then(|| Self::within(self.settings(), Arc::clone(&self.0.group), Some(spare), true))
     }
 
     pub(crate) fn spare(&self) -> MutexGuard<'_, Option<Spare>> {
@@ -62,8 +63,14 @@ impl Run {
 
     fn within(settings: &Settings, group: Arc<Group>, spare: Option<Spare>, is_warm: bool) -> Self {
         let (packages, spare) = (Arc::new(settings.packages()), Mutex::new(spare));
-        let run =
-            Self(Arc::new(Shared { settings: settings.clone(), group, spare, is_warm, packages, state: Mutex::default() }));
+        let run = Self(Arc::new(Shared {
+            settings: settings.clone(),
+            group,
+            spare,
+            is_warm,
+            packages,
+            state: Mutex::default(),
+        }));
         let watched = Arc::downgrade(&run.0);
         std::thread::spawn(move || {
             while let Some(shared) = watched.upgrade() {

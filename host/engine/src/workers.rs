@@ -1,5 +1,6 @@
 //! Drawing and encoding: the part of a [`Job`] that each worker's browser does.
 
+use crate::Result;
 use crate::encoder::start_segment;
 use crate::job::Job;
 use crate::machine::cores;
@@ -7,7 +8,6 @@ use crate::page::{Notes, Page};
 use crate::picture::Picture;
 use crate::plan::Plan;
 use crate::reuse::Segment;
-use crate::Result;
 use std::sync::mpsc;
 
 /// Frames in flight between a browser and its encoder.
@@ -17,7 +17,8 @@ impl<'a> Job<'a> {
     pub fn start_worker(&self) -> Result<Page<'a>> {
         let (mut page, setback) = Page::start_fastest(self.run, self.film, self.fonts)?;
         page.origin.hasher = self.hasher;
-        let notice = setback.map(|error| format!("Frames were captured as screenshots, which is slower, because {error}"));
+        let notice =
+            setback.map(|error| format!("Frames were captured as screenshots, which is slower, because {error}"));
         self.gathered().notices.extend(notice);
         Ok(page)
     }
