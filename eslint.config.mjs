@@ -9,7 +9,7 @@ export default [
   // A template's page uses what its scripts declare.
   {
     files: ["shared/templates/**/*.js"],
-    languageOptions: { sourceType: "script", globals: globals.browser },
+    languageOptions: { sourceType: "script", globals: { ...globals.browser, __hyperframes: "readonly" } },
     rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },
   // Some tests pass functions to a page.

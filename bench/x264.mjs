@@ -12,7 +12,7 @@ export function settingsOf(video) {
   const stated = /cabac=1 ref=3 .* subme=7 .* bframes=0 .* crf=([\d.]+) .* aq=(\d):([\d.]+)/;
   const [, crf, mode, strength] = stated.exec(readFileSync(video, "latin1")) ?? [];
   if (!crf) throw new Error(`${video} was not encoded by x264's medium preset without B-frames.`);
-  return `-preset medium -coder 1 -weightp 2 -crf ${crf} -aq-mode ${mode} -aq-strength ${strength}`;
+  return `-preset medium -coder 1 -weightp 2 -i_qfactor 0.714 -crf ${crf} -aq-mode ${mode} -aq-strength ${strength}`;
 }
 
 /**

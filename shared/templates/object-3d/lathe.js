@@ -2,7 +2,6 @@
 //
 // A part has `profile` and `colour`, and may have `metallic`, `rough` and `glow` (each from 0 to 1),
 // `ribs` or `holes` (how many flutes or perforations go round its wall) and `offset` (its distance from the axis).
-/* global window, document, ResizeObserver */
 
 const SIDES = 64;
 const FOCAL_LENGTH = 4.2;
