@@ -103,6 +103,7 @@ test("the package makes a film with every tool of each profile", async (t) => {
       const own = makePlace(t);
       // The usual data folder, and the usual profile where it is the package's.
       delete own.env.MOTION_DATA_DIR;
+      delete own.env.MOTIONBOX_RENDER_CACHE_MB;
       own.data = join(own.home, ".local/share/motionbox");
       const client = await connect(own, { binary, args: profile === scope.profile ? [] : ["--profile", profile] });
       const [results, callTool] = [[], client.mcp.callTool.bind(client.mcp)];

@@ -12,6 +12,7 @@ import { attemptRender, makeFilm } from "./support/render.mjs";
 /** A place with a cache of its own. */
 function setUp(t) {
   const place = makePlace(t);
+  delete place.env.MOTIONBOX_RENDER_CACHE_MB;
   place.env.XDG_CACHE_HOME = join(place.home, "cache");
   return { place, cache: join(place.home, "cache/motionbox/renders") };
 }
@@ -143,6 +144,18 @@ test("one word renders one scene, unless a hidden scene can show in another", as
   const { reused, frames } = await exported(place, folder);
   assert.equal(reused, 0);
   assertColour(frames[0].at(300, 170), BLUE);
+});
+
+test("a project's next version reuses the scenes that it left alone", async (t) => {
+  const { place, cache } = setUp(t);
+  const client = await connect(place);
+  const first = await client.write(await client.create(), { "index.html": words("two") });
+  const before = await client.export(first);
+  const kept = () => readdirSync(cache).filter((name) => name.endsWith(".0")).length;
+  const count = kept();
+  const after = await client.export(await client.write(first, { "index.html": words("deux") }));
+  assert.deepEqual([count, kept(), after.verification.every(({ passed }) => passed)], [4, 5, true]);
+  assert.equal(differing({ frames: frames(before.path) }, { frames: frames(after.path) }).length, 75);
 });
 
 test("a damaged entry is rendered again, and the cache keeps to its size", async (t) => {

@@ -28,6 +28,8 @@ export function makePlace(t) {
     HOME: home,
     TMPDIR: tmp,
     XDG_CACHE_HOME: CACHE,
+    // Tests that compare two renders of a film need both to happen.
+    MOTIONBOX_RENDER_CACHE_MB: "0",
     MOTION_DATA_DIR: data,
     ...Object.fromEntries(engine),
   };
