@@ -43,18 +43,3 @@ export async function measurePsnr(first, second) {
   if (frames.length === 0) throw new Error(`FFmpeg compared no frames of ${first} and ${second}.`);
   return { lowest: Math.min(...frames), mean: frames.reduce((sum, db) => sum + db) / frames.length, frames };
 }
-
-/**
- * @param {string} first
- * @param {string} second A video of the same shape.
- * @returns {Promise<number>} How many decoded frames are not the same, byte for byte.
- */
-export async function countDifferingFrames(first, second) {
-  /** @param {string} video */
-  const hashes = async (video) => {
-    const { stdout } = await timeProcess("ffmpeg", ["-v", "error", "-i", video, "-an", "-f", "framemd5", "-"]);
-    return stdout.match(/[0-9a-f]{32}$/gm) ?? [];
-  };
-  const [ours, theirs] = [await hashes(first), await hashes(second)];
-  return ours.filter((hash, index) => hash !== theirs[index]).length;
-}

@@ -63,6 +63,6 @@ export async function timeIteration(source, hyperframes, theirExport, runs) {
       3,
     ],
     ["a still, warm, against its target", WARM_SECONDS, await timeWarmStill(film, cache), 1],
-    ["check", await theirs("check", film), await medianSeconds(count, () => ours("check", film)), 2],
+    ["check", await theirs("check", film, "--no-cache"), await medianSeconds(count, () => ours("check", film)), 2],
   ];
 }

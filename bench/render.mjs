@@ -6,7 +6,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { assertSameShape, countDifferingFrames, measurePsnr } from "./compare.mjs";
+import { assertSameShape, measurePsnr } from "./compare.mjs";
 import { FILM_NAMES, prepareFilms } from "./films.mjs";
 import { setUpHyperFrames, timeHyperFrames } from "./hyperframes.mjs";
 import { timeIteration } from "./iteration.mjs";
@@ -97,6 +97,17 @@ function size(what, theirs, ours, most) {
 }
 
 /**
+ * @param {string} what
+ * @param {number} theirs PSNR in dB.
+ * @param {number} ours
+ * @returns {Row}
+ */
+function fidelity(what, theirs, ours) {
+  const isMet = ours > 50 || ours >= theirs - 1;
+  return [what, `${theirs.toFixed(1)} dB`, `${ours.toFixed(1)} dB`, NaN, "over 50, or within 1", isMet];
+}
+
+/**
  * @param {FilmName} name
  * @param {string} film The film's folder. The videos are written next to it.
  * @param {HyperFrames} hyperframes
@@ -126,16 +137,15 @@ async function benchmarkFilm(name, film, hyperframes, runs) {
   const alike = await runCold(same, ...withX264(`${film}-same.sh`, settingsOf(theirs)));
   await runCold(lossless, ...withX264(`${film}-lossless.sh`, LOSSLESS));
   await assertSameShape({ theirs, ours, screenshot, lossless });
-  console.error(`  ${await countDifferingFrames(screenshot, ours)} frames differ between the two capture paths`);
-  const [theirDb, ourDb] = [(await measurePsnr(theirs, lossless)).mean, (await measurePsnr(ours, lossless)).mean];
-  const isFaithful = ourDb > 50 || ourDb >= theirDb - 1;
+  const theirDb = (await measurePsnr(theirs, lossless)).mean;
   const iteration = name === "launch" ? await timeIteration(film, hyperframes, again, runs) : [];
   return [
     speed(`${name}: cold export (HyperFrames' workers: ${best.workers})`, again, cold, 2.5),
     speed(`${name}: with HyperFrames' x264 settings`, again, alike.seconds),
     speed(`${name}: against x264 veryfast alone`, await timeX264(lossless), cold),
     speed(`${name}: by screenshots`, again, portable.seconds, name === "launch" ? 1.3 : 1),
-    [`${name}: PSNR`, `${theirDb.toFixed(1)} dB`, `${ourDb.toFixed(1)} dB`, NaN, "over 50, or within 1", isFaithful],
+    fidelity(`${name}: PSNR`, theirDb, (await measurePsnr(ours, lossless)).mean),
+    fidelity(`${name}: PSNR by screenshots`, theirDb, (await measurePsnr(screenshot, lossless)).mean),
     size(`${name}: file`, statSync(theirs).size, statSync(ours).size, 3),
     size(`${name}: peak memory`, memory[0], memory[1], 1),
     ...iteration.map(([what, ...figures]) => speed(`${name}: ${what}`, ...figures)),

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { measurePsnr } from "../bench/compare.mjs";
 import { prepareFilms } from "../bench/films.mjs";
 import { assertColour, assertNear, frames, level, samples } from "./support/media.mjs";
 import { makePlace } from "./support/place.mjs";
@@ -17,7 +18,7 @@ test("the reference films", async (t) => {
   async function renderBothWays(name, seconds) {
     const outs = [];
     for (const capture of ["framebuffer", "screenshot"])
-      outs.push(await render(place, films[name], "--fps", `${FPS}`, "--capture", capture));
+      outs.push(await render(place, films[name], "--fps", `${FPS}`, "--quality", "high", "--capture", capture));
     const [fast, portable] = outs.map((out) => frames(out));
     assert.deepEqual([fast.length, portable.length], [seconds * FPS, seconds * FPS]);
     assert.deepEqual(
@@ -37,6 +38,16 @@ test("the reference films", async (t) => {
     assertColour(at(10).at(1440, 400), [0x0b, 0x10, 0x20], "no bar yet");
     assertColour(at(14).at(1440, 400), [0x5e, 0xea, 0xd4], "the tallest bar");
     assertColour(at(19).at(4, 4), [0xf9, 0x73, 0x16], "the outro");
+  });
+
+  await t.test("below high quality, screenshots of a gradient are JPEGs that differ little", async () => {
+    const outs = [];
+    for (const capture of ["framebuffer", "screenshot"])
+      outs.push(
+        await render(place, films.launch, "--from", "0.5", "--to", "1", "--workers", "1", "--capture", capture),
+      );
+    const { lowest } = await measurePsnr(...outs);
+    assert.ok(lowest > 46 && lowest < 100, `${lowest} dB`);
   });
 
   await t.test("particles are where the script puts them", async () => {

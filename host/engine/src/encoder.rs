@@ -113,7 +113,9 @@ pub(crate) fn start_segment<'a>(
                 Quality::Draft => &["-preset", "ultrafast", "-crf", "26"][..],
                 // A fixed quantiser needs no look-ahead, and CAVLC is quick to write and to verify. Key frames get a
                 // finer one, or a still gradient would show bands.
-                Quality::Standard => &["-preset", "superfast", "-qp", "18", "-coder", "0", "-weightp", "0", "-i_qfactor", "0.3"],
+                Quality::Standard => {
+                    &["-preset", "superfast", "-qp", "18", "-coder", "0", "-weightp", "0", "-i_qfactor", "0.3"]
+                }
                 Quality::High => &["-preset", "medium", "-qp", "13", "-i_qfactor", "0.35"],
             });
             // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.

@@ -17,6 +17,7 @@ use std::time::Duration;
 
 /// How many frames are replayed in one watched step.
 const REPLAY_BATCH: u32 = 30;
+const DENSE_PNG_BYTES: usize = 1_000_000;
 
 pub(crate) struct Page<'a> {
     pub run: &'a Run,
@@ -144,6 +145,21 @@ impl<'a> Page<'a> {
         self.with_pixels(|pixels| picture.fill(pixels))?
     }
 
+    /// As [`Self::capture`], but once a screenshot has been a large PNG, those after it are JPEGs of full quality. Such
+    /// frames are gradients and photographs, on which PNG takes twice as long and JPEG loses least.
+    pub fn capture_quickly(&mut self, picture: &mut Picture, is_dense: &mut bool) -> Result<()> {
+        let shot = if self.display.is_some() {
+            return self.capture(picture);
+        } else if *is_dense {
+            Screenshot::decode_jpeg(&self.shoot(json!({ "format": "jpeg", "quality": 100 }))?)?
+        } else {
+            let png = self.screenshot()?;
+            *is_dense = png.len() > DENSE_PNG_BYTES;
+            Screenshot::decode(&png)?
+        };
+        picture.fill(&shot.pixels())
+    }
+
     pub fn with_pixels<T>(&mut self, read: impl FnOnce(&Pixels<'_>) -> T) -> Result<T> {
         let what = format!("waiting for frame {} on the screen", self.next - 1);
         self.run.step(what, || self.await_stamp(self.next, || true))?;
@@ -155,7 +171,7 @@ impl<'a> Page<'a> {
 
     /// The frame last shown, as a PNG.
     pub fn screenshot(&mut self) -> Result<Vec<u8>> {
-        self.png(json!({ "format": "png", "optimizeForSpeed": true }))
+        self.shoot(json!({ "format": "png", "optimizeForSpeed": true }))
     }
 
     /// A quarter of its width and height around a point, drawn at twice the size.
@@ -164,15 +180,15 @@ impl<'a> Page<'a> {
             ((at - f64::from(side / 8)).clamp(0.0, f64::from(side - side.div_ceil(4))).round(), side.div_ceil(4))
         };
         let ((x, width), (y, height)) = (span(x, self.film.composition.width), span(y, self.film.composition.height));
-        self.png(json!({ "format": "png", "clip": { "x": x, "y": y, "width": width, "height": height, "scale": 2 } }))
+        self.shoot(json!({ "format": "png", "clip": { "x": x, "y": y, "width": width, "height": height, "scale": 2 } }))
     }
 
-    fn png(&mut self, params: Value) -> Result<Vec<u8>> {
+    fn shoot(&mut self, params: Value) -> Result<Vec<u8>> {
         let shot = self
             .run
             .step(format!("capturing frame {}", self.next - 1), || self.call("Page.captureScreenshot", params))?;
-        let png = shot["data"].as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
-        png.ok_or_else(|| Code::RenderFailed.with("Chromium returned no screenshot"))
+        let file = shot["data"].as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
+        file.ok_or_else(|| Code::RenderFailed.with("Chromium returned no screenshot"))
     }
 
     /// The film's sound. Tweened gains are known up to the frame last shown.

@@ -1,7 +1,9 @@
 //! [`Picture`]: a frame as the encoder takes it: limited-range BT.709 4:2:0 for an MP4, else RGBA.
 
-use crate::{Code, Expected, Format, Result};
+use crate::{Code, Error, Expected, Format, Result};
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
@@ -26,6 +28,10 @@ pub(crate) struct Screenshot {
     size: (usize, usize),
 }
 
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    Code::RenderFailed.with(format!("Chromium's screenshot is unreadable: {error}"))
+}
+
 impl Screenshot {
     pub fn decode(file: &[u8]) -> Result<Self> {
         let decode = || -> std::result::Result<Self, png::DecodingError> {
@@ -36,7 +42,15 @@ impl Screenshot {
             let layout = if color_type == png::ColorType::Rgba { Layout::Rgba } else { Layout::Rgb };
             Ok(Self { bytes, layout, stride, size: (width as usize, height as usize) })
         };
-        decode().map_err(|error| Code::RenderFailed.with(format!("Chromium's screenshot is unreadable: {error}")))
+        decode().map_err(unreadable)
+    }
+
+    pub fn decode_jpeg(file: &[u8]) -> Result<Self> {
+        let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
+        let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), options);
+        let bytes = decoder.decode().map_err(unreadable)?;
+        let size = decoder.dimensions().expect("it has been decoded");
+        Ok(Self { bytes, layout: Layout::Rgb, stride: size.0 * 3, size })
     }
 
     pub fn copy_of(&Pixels { bytes, layout, stride, width, height }: &Pixels<'_>) -> Self {

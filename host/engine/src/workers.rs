@@ -1,6 +1,5 @@
 //! Drawing and encoding: the part of a [`Job`] that each worker's browser does.
 
-use crate::Result;
 use crate::encoder::start_segment;
 use crate::job::Job;
 use crate::machine::cores;
@@ -8,6 +7,7 @@ use crate::page::{Notes, Page};
 use crate::picture::Picture;
 use crate::plan::Plan;
 use crate::reuse::Segment;
+use crate::{Format, Quality, Result};
 use std::sync::mpsc;
 
 /// Frames in flight between a browser and its encoder.
@@ -47,6 +47,8 @@ impl<'a> Job<'a> {
         for _ in 0..BUFFERS {
             to_browser.send(Picture::new(expected)).expect("the receiver is in scope");
         }
+        // Each segment decides anew, so that its pixels do not depend on what its worker drew before.
+        let (is_quick, mut is_dense) = (expected.format == Format::Mp4 && self.options.quality != Quality::High, false);
         let notes = std::thread::scope(|scope| {
             scope.spawn(move || {
                 let mut last: Option<Picture> = None;
@@ -62,7 +64,11 @@ impl<'a> Job<'a> {
                 for frame in span.clone() {
                     // There is none to fill only if the encoder failed, which has stopped the run.
                     let mut picture = if page.show(frame)? { None } else { empty.recv().ok() };
-                    picture.as_mut().map(|picture| page.capture(picture)).transpose()?;
+                    match &mut picture {
+                        Some(picture) if is_quick => page.capture_quickly(picture, &mut is_dense)?,
+                        Some(picture) => page.capture(picture)?,
+                        None => {}
+                    }
                     let _ = to_encoder.send(picture);
                     self.advance(1, expected);
                 }
