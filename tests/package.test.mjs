@@ -43,7 +43,7 @@ const JOBS = {
     const wanted = await client.write(imported, { "index.html": page });
     const long = await client.write(wanted, { "index.html": film(fill("lime"), { root: { duration: 600 } }) });
     const doomed = await client.startExport(long);
-    await client.call("motion_export_cancel", { projectId, requestId: "stop", exportJobId: doomed.id });
+    await client.call("motion_export_cancel", { projectId, requestId: "stop", jobId: doomed.id });
     assert.equal((await client.ended(doomed)).state, "cancelled");
     await client.call("motion_list_versions", { projectId });
     const restored = await client.restore(long, expecting(wanted).expectedVersionId);

@@ -157,5 +157,8 @@ test("eight export requests at once give one job, and EXPORT_BUSY naming it to t
   ids.push(await finish(results[0].job));
 
   const shown = await Promise.all(projects.map((project) => client.get(project)));
-  assert.deepEqual(shown.flatMap(({ exports }) => exports.map(({ id }) => id)).sort(), ids.sort());
+  // One project can win every race, and then its list is cut short.
+  const counts = shown.map(({ exports, exportsTruncated }) => exportsTruncated?.total ?? exports.length);
+  const strangers = shown.flatMap(({ exports }) => exports).filter(({ id }) => !ids.includes(id));
+  assert.deepEqual([new Set(ids).size, counts.reduce((a, b) => a + b), strangers], [6, 6, []]);
 });

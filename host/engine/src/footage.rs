@@ -162,7 +162,7 @@ impl<'a> Footage<'a> {
         // swscale changes a matrix by way of RGB, which takes longer than all the rest. Most footage need not.
         let is_plain = (is_untagged_hd || video.matrix == "bt709")
             && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
-            && (video.range != "pc" && !video.is_hdr() && (video.width | video.height) % 2 == 0);
+            && (video.range != "pc" && !video.is_hdr() && (video.width | video.height).is_multiple_of(2));
         let (colour, codec) = if video.has_alpha {
             (",format=rgba", &["-c:v", "png", "-compression_level", "1"][..])
         } else if is_plain {

@@ -26,7 +26,7 @@ pub enum PluginCommand {
         component: PathBuf,
     },
     /// Show what a component asks for and, if you agree, pin it in a registry
-    Add(add::AddArgs),
+    Add(Box<add::AddArgs>),
     /// Take a tool out of a registry. Its file stays
     Remove {
         name: String,
@@ -41,7 +41,7 @@ pub async fn run(command: PluginCommand) -> Result<ExitCode> {
     match command {
         PluginCommand::New { dir, name } => scaffold::new(&dir, name)?,
         PluginCommand::Inspect { component } => inspect::inspect(&component).await?,
-        PluginCommand::Add(args) => add::add(args).await?,
+        PluginCommand::Add(args) => add::add(*args).await?,
         PluginCommand::Remove { name, registry } => registry.remove(&name)?,
         PluginCommand::List(registry) => return registry.list(),
     }
