@@ -4,12 +4,15 @@ const prelude = window.__motionbox;
 /** What lets a hidden clip's content show elsewhere, or show after all. */
 export const REACHES_OUT = /:has\(|:empty|counters?\(|list-item|anchor-name|-quote\b|visible !important/;
 const SHOWN_PSEUDO = /::[^{}]*\{[^}]*visibility: visible/;
+const VARIABLE = /(--[\w-]+): [^;]*;/g;
+/** One rule of nothing but custom properties, as the runtime defines a film's variables. */
+const OF_VARIABLES = /^((?:@layer \{\s*)?[^{}@]+)\{((?: --[\w-]+: [^;{}]*;)+) \}(?:\s*\})?$/;
 /** A shorthand with `var()` is written out empty once one of its parts is overridden. */
 export const isLossy = (/** @type {string} */ css) => css.includes(": ;");
 
 /**
  * @typedef {object} Styles
- * @property {string} text Without the values of the film's variables.
+ * @property {string} text Without the film's variables.
  * @property {string[]} variables Their declarations.
  * @property {string} references The insides of each `url()` and `var()`.
  * @property {boolean} isWhole Whether `text` has every value. If not, the rest is in a file that the page loaded.
@@ -45,25 +48,23 @@ export const referencesIn = (css) => (css.match(/(?<=\(\s*)(?:--|["']?[^()#"']{0
 
 /** @param {string} css @param {string[]} variables Gets each custom property. @returns {string} The rest. */
 export const withoutVariables = (css, variables) =>
-  css.replaceAll(/(--[\w-]+): [^;]*;/g, (whole, name) => (variables.push(whole), `${name};`));
+  css.replaceAll(VARIABLE, (whole, name) => (variables.push(whole), `${name};`));
 
 /** @param {CSSStyleSheet[]} sheets @returns {Styles} */
 function read(sheets) {
   /** @type {string[]} */
   const variables = [];
   const rules = sheets.map(currentText);
-  const parts = sheets.map((sheet, index) => {
+  const parts = [];
+  for (const [index, sheet] of sheets.entries()) {
     const own = rules[index] ?? "";
-    const isOfVariables = !sheet.ownerNode && !/[{;] (?!--|[^;{}]*\{)[a-z-]/.test(own);
-    const source = sheet.ownerNode?.textContent;
-    return [
-      sheet.href,
-      source,
-      sheet.disabled,
-      `${sheet.media}`,
-      isOfVariables ? withoutVariables(own, variables) : own,
-    ];
-  });
+    const state = [sheet.href, sheet.ownerNode?.textContent, sheet.disabled, `${sheet.media}`];
+    const [, head, declarations] = (!sheet.ownerNode && OF_VARIABLES.exec(own)) || [];
+    // Such a sheet shows only through what reads it, so each declaration carries its place in the cascade.
+    const place = JSON.stringify([parts.length, head, state]);
+    if (head) variables.push(...(declarations.match(VARIABLE) ?? []).map((one) => `${one} ${place}`));
+    else parts.push([state, own]);
+  }
   const all = rules.join("\n");
   // Only the runtime's own rule may say this.
   const authored = all.replace(/\[data-motionbox-on\][^}]*\}/, "");

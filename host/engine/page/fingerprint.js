@@ -122,7 +122,7 @@ class Description {
     }
     const variables = [...this.styles.variables, ...this.variables];
     const read = `${this.styles.references}\n${referencesIn(this.values + variables.join())}`;
-    const used = variables.map((one) => (!this.styles.isWhole || read.includes(one.split(":")[0]) ? one : null));
+    const used = variables.filter((one) => !this.styles.isWhole || read.includes(one.split(":")[0]));
     return this.isOpaque ? null : JSON.stringify([document.compatMode, this.parts, animations, shots, used]);
   }
 }
