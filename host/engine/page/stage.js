@@ -11,6 +11,8 @@ let film;
 let prelude;
 /** The first frame that has not been passed. */
 let next = 0;
+/** @type {number | undefined} The frame after the one last shown. */
+let following;
 /** @type {(error: Error) => void} Fails the step under way. The promises of a page that has gone never settle. */
 let abandon = () => {};
 
@@ -142,10 +144,22 @@ export function passTo(end) {
   });
 }
 
+/**
+ * Has the browser take the page as it is, so that what changes next comes in a later picture. When a replay is still
+ * being drawn, Chromium may draw the next picture without the tiles that it uncovers. The one after waits for them.
+ */
+async function commit() {
+  await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+}
+
 /** Shows the next frame, and says whether it repeats the one before. @param {number} count The stamp's colour. */
 export function showNext(count) {
   return attempt(async () => {
+    const isInTurn = next === following;
+    following = next + 1;
     await film.show(next++);
+    if (!isInTurn) await commit();
     return note(() => paint(count));
   });
 }
