@@ -151,7 +151,7 @@ test("a browser that never answers a screenshot is replaced, once", async (t) =>
   assert.ok(existsSync(join(place.root, "was-stuck")));
   assertColour(frames(video)[0].at(9, 9), RED);
   const always = writeScript(place, "always", `${find}\n${stuck}`);
-  await assertFails(place, folder, [...flags, always], /RENDER_STALLED.*capturing frame 0/);
+  await assertFails(place, folder, [...flags, always], /RENDER_STALLED.*rendering frame 0/);
 });
 
 test("a missing or failing program is named with its remedy", async (t) => {
