@@ -5,10 +5,19 @@ export PATH := $(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/node/bin:$(PATH)
 # The plugins are tested as components. Built for the host too, they would change wasmtime's features and rebuild it.
 HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'example-*' --exclude motionbox-sdk --exclude motionbox-fixture
 
-# Where build.rs builds the plugins. The fixture shares their macros, which are slow to compile.
-PLUGIN_TARGET := target/release/build/motionbox-plugins
+# Where build.rs builds the plugins. The fixture shares their dependencies, which are slow to compile.
+PLUGIN_TARGET := target/debug/build/motionbox-plugins
 
-.PHONY: build setup demo test lint bench parity generate package install-check
+# The tests' build is compiled by clippy, so no crate is compiled a second time for its lints.
+CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
+
+# The tests of all that differs from one FFmpeg to the next, and the builds that scripts/setup.sh puts in .tools.
+MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import render-media)
+NEWEST_FFMPEG := 9.0
+OTHER_FFMPEGS := 4.4 6.1 7.1 8.1 openh264
+with_ffmpeg = MOTIONBOX_FFMPEG=$(CURDIR)/.tools/ffmpeg-$(1)/bin/ffmpeg
+
+.PHONY: build setup demo test-build quick test test-all lint check-macos bench parity generate package install-check
 
 build: setup
 	cargo build --release --locked
@@ -19,26 +28,52 @@ setup:
 demo: build
 	@scripts/demo.sh
 
-test: build
+test-build: setup
 	@scripts/setup.sh test
-	cargo test --release --locked $(HOST_CRATES)
-	cargo build --locked --profile plugin --target wasm32-unknown-unknown --target-dir $(PLUGIN_TARGET) -p motionbox-fixture -p example-captions
-	node --test --test-reporter=spec --test-concurrency=2 tests/*.test.mjs
+	$(CARGO_CLIPPY) build --locked $(HOST_CRATES) --bins --tests
+	$(CARGO_CLIPPY) build --locked --profile plugin-dev --target wasm32-unknown-unknown --target-dir $(PLUGIN_TARGET) -p motionbox-fixture -p example-captions
 
-lint: setup
+# T names files under tests/, and N is a pattern for the names of their tests. Without T, it runs the Rust tests.
+quick: test-build
+ifdef T
+	scripts/test.sh $(if $(N),--test-name-pattern='$(N)') $(patsubst %,tests/%.test.mjs,$(T))
+else
+	$(CARGO_CLIPPY) test --locked $(HOST_CRATES) --tests
+endif
+
+test: quick
+	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG)
+	$(call with_ffmpeg,$(NEWEST_FFMPEG)) scripts/test.sh tests/*.test.mjs
+	scripts/test.sh $(MEDIA_TESTS)
+
+test-all: export MOTIONBOX_BIN := $(CURDIR)/target/release/motionbox
+test-all: export WIDE := 1
+test-all: test-build package lint check-macos
+	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG) $(OTHER_FFMPEGS)
+	$(CARGO_CLIPPY) test --locked $(HOST_CRATES) --tests
+	scripts/test.sh tests/*.test.mjs tests/wide/*.test.mjs
+	$(foreach one,$(NEWEST_FFMPEG) $(OTHER_FFMPEGS),$(call with_ffmpeg,$(one)) scripts/test.sh $(MEDIA_TESTS) tests/skills-scripts.test.mjs &&) true
+
+lint: test-build
 	@scripts/setup.sh lint
 	cargo fmt --all --check
-	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 	npx --no-install prettier --check --log-level warn '**/*.{js,mjs,ts}'
 	npx --no-install eslint --max-warnings 0 .
 	npx --no-install tsc -p tsconfig.json
 	.tools/python/bin/ruff check --no-cache .
 	.tools/python/bin/ruff format --no-cache --check .
 	shellcheck .ci/run scripts/*.sh skills/*/scripts/*.sh
+	PATH=$$PATH:$(CURDIR)/.tools/actionlint/bin actionlint
+
+check-macos:
+	@scripts/setup.sh macos
+	scripts/check-macos.sh $(HOST_CRATES)
 
 package: build
 	@scripts/setup.sh package
+	@[[ $$OSTYPE != linux* ]] || scripts/check-glibc.sh target/release/motionbox
 	@scripts/package.sh out
+	@scripts/package-npm.sh out
 
 install-check: setup
 	@scripts/install-check.sh
@@ -53,7 +88,6 @@ parity: build
 	node bench/parity/run.mjs
 
 # The binary embeds the descriptions that its components give, so it is built before and after.
-generate: build
-	@scripts/setup.sh test
+generate: test-build
 	node scripts/generate.mjs
-	cargo build --release --locked
+	$(CARGO_CLIPPY) build --locked $(HOST_CRATES) --bins --tests

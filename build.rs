@@ -78,12 +78,13 @@ fn compile(packages: &BTreeSet<String>, out: &Path) -> Result<PathBuf> {
     // The outer cargo holds the lock on its own folder. This one is beside the build scripts' folders, so that
     // `cargo build`, `test` and `clippy` share it.
     let target_dir = out.ancestors().nth(2).context("OUT_DIR has no parents")?.join("motionbox-plugins");
+    let profile = if env::var("PROFILE")? == "release" { "plugin" } else { "plugin-dev" };
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.args([
         "build",
         "--locked",
         "--profile",
-        "plugin",
+        profile,
         "--target",
         TARGET,
         "--message-format",
@@ -92,16 +93,12 @@ fn compile(packages: &BTreeSet<String>, out: &Path) -> Result<PathBuf> {
     ]);
     cargo.arg(&target_dir).args(packages.iter().flat_map(|package| ["--package", package]));
     // An empty value, unlike none, also overrides the rustflags in cargo's configuration.
-    cargo
-        .env("CARGO_ENCODED_RUSTFLAGS", "")
-        .env_remove("RUSTFLAGS")
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .env_remove("CLIPPY_ARGS");
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "").env_remove("RUSTFLAGS");
     let output = cargo.output()?;
     if !output.status.success() {
         let log = String::from_utf8_lossy(&output.stderr);
         log.lines().filter(|line| !line.contains("Compiling")).for_each(|line| println!("cargo::error={line}"));
         bail!("the plugins did not build");
     }
-    Ok(target_dir.join(TARGET).join("plugin"))
+    Ok(target_dir.join(TARGET).join(profile))
 }

@@ -5,7 +5,7 @@ export default [
   { ignores: ["target", "out", ".tools"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.mjs", "npm/*.js"], languageOptions: { globals: globals.node } },
   // A template's page uses what its scripts declare.
   {
     files: ["shared/templates/**/*.js"],

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 # Calls a tool with the JSON on stdin. The demo has a data folder of its own.
 call() {
   local result
-  result=$(target/release/motionbox call "$1" - --data-dir out/demo) || {
+  result=$("${MOTIONBOX_BIN:-target/release/motionbox}" call "$1" - --data-dir out/demo) || {
     echo "$result" >&2
     return 1
   }

@@ -4,8 +4,8 @@ set -euo pipefail
 mkdir -p "$1"
 out=$(cd "$1" && pwd)
 cd "$(dirname "$0")/.."
-binary=target/release/motionbox
-version=$($binary --version | cut -d ' ' -f 2)
+binary=${MOTIONBOX_BIN:-target/release/motionbox}
+version=$("$binary" --version | cut -d ' ' -f 2)
 target=$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m)
 name=motionbox-$version-$target
 
@@ -13,7 +13,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 top=$stage/$name
 mkdir -p "$top/clients"
-cp -R $binary skills docs README.md LICENSE "$top"
+cp -R "$binary" skills docs README.md CHANGELOG.md LICENSE "$top"
 
 sha256() { if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
 
@@ -30,7 +30,7 @@ jq --slurpfile release shared/mcp-release.json '
 ' shared/mcp-profiles.json >"$top/scope.json"
 
 jq --arg version "$version" --arg target "$target" --arg commit "$(git rev-parse HEAD)" \
-  --arg changes "$(git status --porcelain)" --arg sha256 "$(sha256 $binary | cut -d ' ' -f 1)" \
+  --arg changes "$(git status --porcelain)" --arg sha256 "$(sha256 "$binary" | cut -d ' ' -f 1)" \
   '{name: "motionbox", $version, $target, $commit, modified: ($changes != ""), apiProtocol, binarySha256: $sha256}' \
   shared/mcp-release.json >"$top/release.json"
 

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Installs whatever is missing for one purpose: run, test, lint, package or bench. It needs Rust, and apt-get or Homebrew.
+# Installs whatever is missing for one purpose: run, test, lint, package, bench, macos, or ffmpeg and its versions.
+# It needs Rust, and apt-get or Homebrew.
 # A toolchain that the system cannot give comes from conda-forge, into .tools/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH="$PWD/.tools/rust/bin:$PWD/.tools/node/bin:$PATH"
 TARGET=wasm32-unknown-unknown
+MICROMAMBA="install micromamba, which fetches programs from conda-forge"
 
 has() { command -v "$1" >/dev/null; }
 
@@ -106,19 +108,36 @@ case ${1-} in
   test)
     [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils
     programs zip zip unzip unzip
+    has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
+    cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
     node_packages .
     python_packages
     ;;
   lint)
     programs shellcheck shellcheck
-    { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt
+    cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+    has actionlint || [[ -x .tools/actionlint/bin/actionlint ]] || conda_forge actionlint "install actionlint" actionlint
     node_packages .
     python_packages
     ;;
-  package) programs zip zip ;;
+  package)
+    programs zip zip
+    has npm || conda_forge node "install Node: https://nodejs.org" nodejs=22
+    ;;
+  ffmpeg)
+    for version in "${@:2}"; do
+      # Like Fedora's, the LGPL build has OpenH264 and no x264.
+      [[ $version == openh264 ]] && wanted='7.1=lgpl*' || wanted="$version=gpl*"
+      [[ -x .tools/ffmpeg-$version/bin/ffmpeg ]] || conda_forge "ffmpeg-$version" "$MICROMAMBA" "ffmpeg=$wanted"
+    done
+    ;;
+  macos)
+    [[ -x .tools/macos/bin/zig ]] || conda_forge macos "$MICROMAMBA" zig=0.15 \
+      rust=1.96.0 rust-std-$TARGET=1.96.0 rust-std-aarch64-apple-darwin=1.96.0
+    ;;
   bench)
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     node_packages bench
     ;;
-  *) fail "name a purpose: run, test, lint, package or bench" ;;
+  *) fail "name a purpose: run, test, lint, package, bench, macos or ffmpeg" ;;
 esac

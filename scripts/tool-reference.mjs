@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 /** @typedef {{ name: string, description: string, inputSchema: Schema, outputSchema?: Schema }} Descriptor */
 /** @typedef {Record<string, any>} Schema */
 
-const BINARY = process.env.MOTIONBOX_BIN ?? fileURLToPath(new URL("../target/release/motionbox", import.meta.url));
+const BINARY = process.env.MOTIONBOX_BIN ?? fileURLToPath(new URL("../target/debug/motionbox", import.meta.url));
 
 /** Objects that many results hold. Each is described once, and is known by its fields. */
 const SHARED = {

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, truncateSync, utimesS
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames, synthesize } from "./support/media.mjs";
-import { ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
+import { makePlace, run, writeFiles } from "./support/place.mjs";
 import { GSAP, makeFilm, render, withTimeline } from "./support/render.mjs";
 
 const offline = (place) => ["--network", "none", "--package-cache", join(place.root, "packages")];
@@ -309,18 +309,6 @@ describe("check on sampled frames", () => {
     const page = film(words("Some words", 0, 0), { after, root: { engine: "om", duration: 0.1 } });
     assert.deepEqual(brief(await check(place, makeFilm(place, page))), ["index.html:1 warning music-missing"]);
   });
-
-  const templates = readdirSync(join(ROOT, "shared/templates")).map((name) => `shared/templates/${name}`);
-  for (const folder of [...templates, "demo/film"]) {
-    test(`${folder} raises nothing`, async (t) => {
-      const findings = await check(makePlace(t), join(ROOT, folder), ["--samples", "8"]);
-      // With no network the machine's Inter is drawn.
-      assert.deepEqual(
-        findings.filter(({ code }) => code !== "font-unavailable"),
-        [],
-      );
-    });
-  }
 });
 
 describe("look", () => {

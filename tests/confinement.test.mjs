@@ -87,7 +87,11 @@ for (const program of ["ffmpeg", "ffprobe"]) {
       connect: `bash -c 'echo > /dev/tcp/127.0.0.1/${new URL(origin).port}'`,
     };
     const lines = Object.entries(tries).map(([name, code]) => `${code} >/dev/null 2>&1 && printf '<${name}>' >&2`);
-    const script = writeScript(place, "taken", `${lines.join("\n")}\nexit 1`);
+    const script = writeScript(
+      place,
+      "taken",
+      `[ "$1" != -encoders ] || exec ffmpeg "$1"\n${lines.join("\n")}\nexit 1`,
+    );
     const reach = async (...flags) =>
       (await run(place, ["qa", video, `--${program}`, script, ...flags])).stderr.match(/(?<=<)\w+(?=>)/g);
     assert.deepEqual([await reach(), existsSync(join(place.workspace, "new")), requests], [["input"], false, 0]);

@@ -5,6 +5,7 @@ import { existsSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync
 import { join, relative } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
+import { film } from "./support/media.mjs";
 import { BINARY, ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
 
 const filesOf = (folder) =>
@@ -111,6 +112,42 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     );
   });
 }
+
+test("Cursor's server starts in the home folder, and has the open folder as its workspace but never the home", async (t) => {
+  const place = makePlace(t);
+  const { args } = JSON.parse(await succeed(place, ["cursor", "--print"])).mcpServers.motionbox;
+  const [project, hidden] = [place.workspace, join(place.home, "private")].map((folder) =>
+    writeFiles(folder, { "index.html": "<p>" }),
+  );
+  /** The folders that can be copied from, when Cursor puts `open` for its variable. */
+  async function reach(open, cwd) {
+    const client = await connect(place, {
+      args: args.slice(1).map((word) => word.replace("${workspaceFolder}", open)),
+      cwd,
+    });
+    const copies = (fromDirectory) =>
+      client.create({ fromDirectory }).then(
+        () => true,
+        () => false,
+      );
+    return [await copies(project), await copies(hidden)];
+  }
+  assert.deepEqual(await reach(project, place.home), [true, false]);
+  assert.deepEqual(await reach(place.home, place.home), [false, false]);
+  assert.deepEqual(await reach("${workspaceFolder}", project), [true, false]);
+  const named = JSON.parse(await succeed(place, ["cursor", "--print", "--workspace", hidden])).mcpServers.motionbox;
+  assert.doesNotMatch(String(named.args), /workspaceFolder/);
+});
+
+test("Cursor's waits end before it cuts them off", async (t) => {
+  const place = makePlace(t);
+  const limit = async (name) => /"--max-wait-seconds",\s*"(\d+)"/.exec(await succeed(place, [name, "--print"]))?.[1];
+  assert.deepEqual([await limit("cursor"), await limit("claude")], ["45", undefined]);
+  const client = await connect(place, { args: ["--profile", "om", "--max-wait-seconds", "1"] });
+  const path = writeFiles(place.workspace, { "index.html": film("", { root: { duration: 3600 } }) });
+  assert.equal((await client.call("om_inbox_next", { path, timeout_s: 900 })).timed_out, true);
+  assert.equal((await client.call("om_render", { path, wait_s: 3600 })).running, true);
+});
 
 test("Codex reads the entry, with what the user had added to it, and the docs name the tools that it asks about", async (t) => {
   const place = makePlace(t);

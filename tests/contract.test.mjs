@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect, expecting } from "./support/client.mjs";
 import { comment } from "./support/comments.mjs";
-import { film, synthesize } from "./support/media.mjs";
-import { makePlace, run, writeFiles } from "./support/place.mjs";
+import { BLUE, RED, fill, film, frames, synthesize } from "./support/media.mjs";
+import { ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
 import { sha256 } from "./support/web.mjs";
 
 const READERS = ["motion_get_project", "motion_get_template", "motion_list_templates", "motion_list_versions"];
@@ -177,6 +177,45 @@ test("names, descriptions and schemas fit the tightest client's limits", async (
     assert.deepEqual([inputSchema.type, outputSchema.type], ["object", "object"], name);
     for (const field of Object.keys(inputSchema.properties)) assert.match(field, /^[\w.-]{1,64}$/);
   }
+});
+
+test("the list of tools is under 30,000 bytes, and names every field of every input and result", async (t) => {
+  const { tools } = await connect(makePlace(t));
+  assert.ok(Buffer.byteLength(JSON.stringify({ tools })) < 30_000, `${JSON.stringify({ tools }).length} bytes`);
+  function fields(schema, root = schema) {
+    const { properties = {}, items = {} } =
+      schema.$ref
+        ?.split("/")
+        .slice(1)
+        .reduce((at, name) => at[name], root) ?? schema;
+    const inner = Object.keys(items).length ? fields(items, root) : [];
+    return [...inner, ...Object.entries(properties).map(([name, field]) => [name, fields(field, root)])];
+  }
+  const whole = JSON.parse(readFileSync(join(ROOT, "shared/tool-descriptions.json"), "utf8"));
+  for (const tool of tools) {
+    const own = whole.find(({ name }) => name === tool.name);
+    for (const schema of ["inputSchema", "outputSchema"])
+      assert.deepEqual(fields(tool[schema]), fields(own[schema]), `${tool.name}'s ${schema}`);
+  }
+});
+
+test("stills return their contact sheet as an image, if that is asked for", async (t) => {
+  const place = makePlace(t);
+  const client = await connect(place);
+  const page = film(fill("#f00", 0, 0.5) + fill("#00f", 0.5, 0.5));
+  const { projectId } = await client.write(await client.create(), { "index.html": page });
+  const open = (input) => client.mcp.callTool({ name: "motion_open_preview", arguments: { projectId, ...input } });
+  const { content, structuredContent } = await open({ stills: [0, 0.7], image: true });
+  const [, { type, mimeType, data }] = content;
+  assert.deepEqual(
+    [type, mimeType, data],
+    ["image", "image/png", readFileSync(structuredContent.contactSheet, "base64")],
+  );
+  const [sheet] = frames(structuredContent.contactSheet);
+  assert.deepEqual([sheet.at(99, 99), sheet.at(599, 99)], [RED, BLUE]);
+  assert.equal((await open({ stills: [0] })).content.length, 1);
+  const refusal = await client.refused("INVALID_ARGUMENT", "motion_open_preview", { projectId, image: true });
+  assert.equal(refusal.field, "image");
 });
 
 test("input schemas are closed and typed at every depth, with nothing that a client rejects", async (t) => {

@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { connect, expecting } from "./support/client.mjs";
 import { checkpoint, fillDiskAt, killAt, pauseAfter, stepsOf } from "./support/faults.mjs";
 import { fill, film, synthesize } from "./support/media.mjs";
-import { makePlace, seeded, writeFiles } from "./support/place.mjs";
+import { WIDE, makePlace, sample, seeded, writeFiles } from "./support/place.mjs";
 
 const FIRST = { "index.html": film(fill("#f00")), "style.css": "/* first */", "old/gone.js": "// first" };
 const SECOND = { "index.html": film(fill("#00f")), "style.css": "/* second */", "new/added.js": "// second" };
@@ -187,7 +187,7 @@ async function assertKeptAsConflict({ client, created, folder }, path) {
   await assertRestorable(client, [savedAs({ ...created, version }, { ...SECOND, [path]: THIRD })]);
 }
 
-describe("an interrupted save", { concurrency: 2 }, () => {
+describe("an interrupted save", () => {
   for (const [name, prepare] of Object.entries(SAVES)) {
     test(`${name}, killed at any step, is whole or absent, and a retry applies it once`, async (t) => {
       const scene = await begin(t);
@@ -196,7 +196,7 @@ describe("an interrupted save", { concurrency: 2 }, () => {
       // A flush changes nothing that a process can see, so a kill there is a kill at the next step.
       const steps = rehearsal.steps.filter(({ syscall }) => syscall !== "fsync");
       let outcomes = "";
-      for (const step of steps) {
+      for (const step of sample(steps, 4)) {
         await at(step, async () => {
           await rehearsal.rewind();
           await killAt(scene.place, call, step);
@@ -215,7 +215,7 @@ describe("an interrupted save", { concurrency: 2 }, () => {
       const rehearsal = await rehearse(scene, call);
       const claims = new Set();
       const locks = rehearsal.steps.filter(({ name }) => name.endsWith("/stage/* lock"));
-      for (const step of rehearsal.steps) {
+      for (const step of sample(rehearsal.steps, 6, 2)) {
         await at(step, async () => {
           await rehearsal.rewind();
           const { error } = await fillDiskAt(scene.place, call, step);
@@ -269,7 +269,7 @@ describe("an interrupted save", { concurrency: 2 }, () => {
       },
     };
     const kills = { edit: 0, import: 0, restore: 0, recovery: 0 };
-    for (let round = 0; round < 12; round++) {
+    for (let round = 0; round < (WIDE ? 12 : 5); round++) {
       const kind = round ? pick(Object.keys(choices)) : "edit";
       const call = choices[kind](await client.get(scene), saved.at(-1).files, `round-${round}`);
       const rehearsal = await rehearse(scene, call);

@@ -17,10 +17,10 @@ import {
   samples,
   synthesize,
 } from "./support/media.mjs";
-import { makePlace } from "./support/place.mjs";
+import { WINDOWED, makePlace } from "./support/place.mjs";
 
 test("a client creates, edits and exports, and the video is what the film says", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const client = await connect(place);
   const { projectId } = await client.create();
   const sourcePath = synthesize(join(place.root, "tone.wav"), "aevalsrc=0.5*sin(2*PI*440*t):s=48000:d=1");

@@ -34,7 +34,6 @@ import { BINARY, makePlace, processesOf, statOf, until, writeFiles, writeScript 
 const FRAMES = 6;
 const short = (body, { root, ...rest } = {}) => film(body, { root: { duration: FRAMES / 30, ...root }, ...rest });
 const BROKEN = "<!doctype html><p>This page has no root.</p>";
-const BROWSERS = "chromium chromium-browser google-chrome google-chrome-stable";
 
 /**
  * Wraps the browser, FFmpeg and FFprobe in scripts, which first run the shell code given for their stage:
@@ -43,14 +42,11 @@ const BROWSERS = "chromium chromium-browser google-chrome google-chrome-stable";
 function wrapPrograms(place) {
   place.env.MOTIONBOX_UNCONFINED_FFMPEG = "1";
   const path = (name) => join(place.root, name);
-  const wrap = (program, names, chooseStage) => {
+  const wrap = (program, chooseStage) => {
     const script = [
-      `for name in ${place.env[`MOTIONBOX_${program.toUpperCase()}`] ?? names}; do`,
-      `  real=$(command -v "$name") && break`,
-      "done",
       chooseStage,
       `if [ -e "${path("hook")}-$stage" ]; then . "${path("hook")}-$stage"; fi`,
-      `exec "$real" "$@"`,
+      `exec "${place.env[`MOTIONBOX_${program.toUpperCase()}`] ?? program}" "$@"`,
     ];
     return [`--${program}`, writeScript(place, `wrapped-${program}`, script.join("\n"))];
   };
@@ -60,9 +56,9 @@ function wrapPrograms(place) {
   };
   return {
     args: [
-      ...wrap("chromium", BROWSERS, "stage=loading"),
-      ...wrap("ffmpeg", "ffmpeg", `case "$*" in *libx264*) stage=encoding ;; *concat*) stage=joining ;; esac`),
-      ...wrap("ffprobe", "ffprobe", "stage=verifying"),
+      ...wrap("chromium", "stage=loading"),
+      ...wrap("ffmpeg", `case "$*" in *libx264*) stage=encoding ;; *concat*) stage=joining ;; esac`),
+      ...wrap("ffprobe", "stage=verifying"),
     ],
     /** Gives a function that takes the code away again. */
     hook,
@@ -144,7 +140,7 @@ async function stop(pid) {
 const cancelInput = (job) => ({ projectId: job.projectId, requestId: randomUUID(), jobId: job.id });
 const cancel = async (client, job) => (await client.call("motion_export_cancel", cancelInput(job))).job;
 
-describe("an export", { concurrency: 2 }, () => {
+describe("an export", () => {
   test("returns before it renders, names its version, and has a verified file only once completed", async (t) => {
     const scene = await begin(t);
     const { client, red } = scene;

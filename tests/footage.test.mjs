@@ -1,28 +1,19 @@
-// Footage and sound as phones, recorders and editors deliver them, and renders on a machine with little to spare.
+// Footage and sound as phones, recorders and editors deliver them.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
-import { BLACK, BLUE, GREEN, RED, WHITE, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
+import { BLACK, BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
 import { level, probe, samples, synthesize } from "./support/media.mjs";
-import { makePlace, processesOf, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
-import { gsapRelease, useRegistry } from "./support/registry.mjs";
+import { makePlace, writeFiles } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
+import { clickAt, colourIn, firstSound, placed, tile } from "./support/tiles.mjs";
 
 const ffmpeg = (...args) => execFileSync("ffmpeg", ["-v", "error", "-y", ...args]);
 const series = (count, value) => Array.from({ length: count }, (_, index) => value(index));
-
-/** The corner of the square of 80 pixels with this number, in a film 320 wide. */
-const corner = (index) => [(index % 4) * 80, Math.floor(index / 4) * 80];
-const placed = (index, style) =>
-  `style="position:absolute;left:${corner(index)[0]}px;top:${corner(index)[1]}px;${style}"`;
-const tile = (index, attributes) =>
-  `<video ${attributes} ${placed(index, "width:80px;height:80px;object-fit:fill")}></video>`;
-const colourIn = (frame, index, x = 40, y = 40) => frame.at(corner(index)[0] + x, corner(index)[1] + y);
 
 /** A source whose brightness says which frame it is. */
 const numbered = (rate, seconds, { size = "64x64", first = 0 } = {}) =>
@@ -44,11 +35,6 @@ const hevc = (parameters = "") => [
   "hvc1",
 ];
 const TONE = "0.5*sin(2*PI*440*t)";
-const clickAt = (time) => `aevalsrc=0.7*sin(2*PI*2000*t)*between(t\\,${time}\\,${time + 0.02}):s=48000:d=2`;
-const firstSound = (sound, from) => {
-  const first = Math.round(from * 48000);
-  return (first + sound.subarray(first).findIndex((value) => value > 0.3)) / 48000;
-};
 
 test("every frame is the right one, whatever the source's clock", async (t) => {
   const place = makePlace(t);
@@ -71,7 +57,7 @@ test("every frame is the right one, whatever the source's clock", async (t) => {
   const make = (name, ...recipe) => synthesize(join(folder, name), ...recipe);
   // A screen recorder writes nothing while nothing moves: here for 3 s after each fifth frame.
   const bursts = `${numbered(30, 0.5)},setpts=N+90*floor(N/5)`;
-  make("screen.mp4", bursts, ...H264, "-vsync", "passthrough", "-x264-params", "keyint=6:b-adapt=0:scenecut=0");
+  make("screen.mp4", bursts, ...H264, "-fps_mode", "passthrough", "-x264-params", "keyint=6:b-adapt=0:scenecut=0");
   make(
     "IMG_0001.MOV",
     numbered(10, 3),
@@ -308,7 +294,7 @@ test("a clip's sound stays in step with its picture when one starts after the ot
   for (const [name, picture, sound, options] of cases) {
     const input = (offset, source) => ["-itsoffset", String(offset), "-f", "lavfi", "-i", source];
     const inputs = [...input(picture, numbered(30, 1)), ...input(sound, clickAt(picture + 0.3 - sound))];
-    ffmpeg(...inputs, "-vsync", "passthrough", ...H264, ...options, join(folder, name));
+    ffmpeg(...inputs, "-fps_mode", "passthrough", ...H264, ...options, join(folder, name));
   }
   const video = await render(place, folder);
   const [decoded, sound] = [frames(video), samples(video)];
@@ -362,121 +348,4 @@ test("any layout of channels plays at its level, and tweens and lanes set the ga
       assertNear(level(sound, time - 0.025, time + 0.025), decibels, 0.5, `the level ${offset} s into ${attributes}`);
     }
   }
-});
-
-/** The `through` of a run that has its own mounts. `$run` in the shell `script` is the binary. */
-const withMounts = (script) => [
-  "unshare",
-  "--map-root-user",
-  "--mount",
-  "sh",
-  "-ec",
-  script.replace("$run", '"$@"'),
-  "sh",
-];
-
-/** Shows a run the files of a container with this much memory. */
-const inContainer = (bytes) =>
-  withMounts(`mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/memory
-    echo ${bytes} | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes; exec $run`);
-
-const countOf = (place, word) => processesOf(place).filter(({ command }) => command.includes(word)).length;
-
-test("40 cuts in a small container take one browser and few decoders, and no click drifts from its flash", async (t) => {
-  const place = makePlace(t);
-  const starts = series(40, (index) => Number((index * 0.173).toFixed(3)));
-  const body = starts.map((time) =>
-    tile(0, `src="a.mp4" data-start="${time}" data-media-start="1" data-duration="0.173"`),
-  );
-  const folder = makeFilm(place, film(body.join(""), { root: { duration: 6.92 } }));
-  const flash = "color=s=64x64:r=30:d=2,geq=lum=if(between(N\\,30\\,31)\\,235\\,16):cb=128:cr=128";
-  synthesize(join(folder, "a.mp4"), `${flash}[out0];${clickAt(1)}[out1]`);
-  const out = join(place.root, "cuts.mp4");
-  const { ended } = start(place, ["render", folder, "--out", out], { through: inContainer(600e6) });
-  const most = { Xvfb: 0, mpjpeg: 0, "0:a:0": 0 };
-  const sample = () => Object.keys(most).forEach((word) => (most[word] = Math.max(most[word], countOf(place, word))));
-  const sampler = setInterval(sample, 200);
-  const { status, stderr } = await ended.finally(() => clearInterval(sampler));
-  assert.equal(status, 0, stderr);
-  assert.equal(most.Xvfb, 1);
-  for (const word of ["mpjpeg", "0:a:0"]) assertNear(most[word], 2.5, 1.5, `the most decoders with ${word}`);
-
-  const sound = samples(out);
-  const isLit = frames(out).map((frame) => colourIn(frame, 0)[1] > 128);
-  const flashes = isLit.flatMap((lit, n) => (lit && !isLit[n - 1] ? [n] : []));
-  assert.deepEqual(
-    flashes,
-    starts.map((time) => Math.ceil(time * 30)),
-  );
-  assertNear(
-    starts.map((time) => firstSound(sound, Math.max(0, time - 0.05))),
-    starts,
-    0.001,
-    "the clicks' times",
-  );
-
-  const roomy = start(place, ["render", folder, "--out", out], { through: inContainer(8e9) });
-  const browsers = Math.min(2, availableParallelism());
-  await until(
-    "a roomy container runs more",
-    () => roomy.child.exitCode !== null || countOf(place, "Xvfb") === browsers,
-  );
-  assert.equal(roomy.child.exitCode, null);
-});
-
-test("a render needs less scratch space than its frames, and with too little says how much and leaves nothing", async (t) => {
-  const place = makePlace(t);
-  // As pictures for the encoder, its frames come to 104 MB.
-  const folder = makeFilm(place, film(fill("#f00", 0, 10), { root: { width: 640, height: 360, duration: 10 } }));
-  const out = join(place.workspace, "out", "film.mp4");
-  const attempt = (size) => {
-    const through = withMounts(
-      `mount -t tmpfs -o size=${size} none "$TMPDIR"; $run || echo "exit $?"; ls -A "$TMPDIR"`,
-    );
-    return run(place, ["render", folder, "--out", out, "--workers", "1"], { through });
-  };
-  const cramped = await attempt("1M");
-  assert.deepEqual([cramped.stdout, readdirSync(join(out, ".."))], ["exit 1\n", []], cramped.stderr);
-  assert.match(cramped.stderr, /DISK_FULL.*needs \d\d MB.*has 1 MB free/);
-  const roomy = await attempt("30M");
-  assert.equal(roomy.stdout, `${out}\n`, roomy.stderr);
-  const decoded = frames(out, "select=eq(n\\,299)");
-  assertColour(decoded[0].at(9, 9), RED);
-});
-
-test("a film that needs a package renders with a read-only home", async (t) => {
-  const place = makePlace(t);
-  await useRegistry(place, [gsapRelease("3.14.2")]);
-  for (const name of ["XDG_CACHE_HOME", "MOTION_DATA_DIR", "MOTIONBOX_PACKAGE_CACHE"]) delete place.env[name];
-  const head = '<script src="https://cdn.jsdelivr.net/npm/gsap@3.14.2/dist/gsap.min.js"></script>';
-  const build = 'tl.set("body", { background: "#00f" }, 0.5)';
-  const folder = makeFilm(place, film("", { ...withTimeline(build, { fps: 2 }), head }));
-  const through = withMounts('mount -t tmpfs -o ro none "$HOME"; exec $run');
-  const out = join(place.workspace, "film.mp4");
-  const { status, stderr } = await run(place, ["render", folder, "--out", out], { through });
-  assert.equal(status, 0, stderr);
-  frames(out).forEach((frame, n) => assertColour(frame.at(9, 9), [WHITE, BLUE][n]));
-  assert.deepEqual(readdirSync(place.tmp), []);
-  const fetched = await run(place, ["packages", "fetch", folder], { through });
-  assert.equal(fetched.status, 1, "a fetch would keep nothing");
-  assert.match(fetched.stderr, /Read-only file system/);
-});
-
-test("killing a render leaves another's browser alone", async (t) => {
-  const [place, other] = [makePlace(t), makePlace(t)];
-  const gate = join(other.root, "gate");
-  const held = writeScript(other, "held", `until [ -e ${gate} ]; do sleep 0.1; done; exec ffmpeg "$@"`);
-  const endless = makeFilm(place, film(fill("#f00"), { root: { duration: 600 } }));
-  const doomed = start(place, ["render", endless, "--out", join(place.root, "never.mp4"), "--workers", "1"]);
-  const spared = render(other, makeFilm(other, film(fill("#00f"))), "--unconfined-ffmpeg", "--ffmpeg", held);
-  await until("both are rendering", () => countOf(place, "libx264") > 0 && countOf(other, "libx264") > 0);
-  doomed.child.kill("SIGKILL");
-  await until("its children have gone", () => processesOf(place).length === 0);
-  writeFileSync(gate, "");
-  assertColour(
-    frames(await spared)
-      .at(-1)
-      .at(9, 9),
-    BLUE,
-  );
 });

@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { connect } from "./support/client.mjs";
+import { FFMPEG, encoderNote } from "./support/ffmpeg.mjs";
 import { BLUE, GREEN, RED, WHITE, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
 import { level, probe, samples, synthesize } from "./support/media.mjs";
 import { makePlace, run, writeFiles, writeScript } from "./support/place.mjs";
@@ -143,7 +144,7 @@ async function attempt(place, folder, extension, ...flags) {
 
 async function render(place, folder, extension, ...flags) {
   const { out, status, stderr } = await attempt(place, folder, extension, ...flags);
-  assert.deepEqual([status, stderr], [0, ""]);
+  assert.deepEqual([status, stderr], [0, encoderNote && extension === "mp4" ? `note: ${encoderNote}\n` : ""]);
   return out;
 }
 
@@ -282,11 +283,11 @@ describe("motion_export_request", () => {
 describe("verification", () => {
   /** An FFmpeg that, where its arguments match `pattern`, passes its raw input through a filter first. */
   const spoiling = (place, pattern, raw, filter) => {
-    const spoil = `ffmpeg -v error ${raw.input} -i - ${filter} ${raw.output} - | ffmpeg "$@"`;
+    const spoil = `ffmpeg -v error ${raw.input} -i - ${filter} ${raw.output} - | ${FFMPEG} "$@"`;
     return [
       "--unconfined-ffmpeg",
       "--ffmpeg",
-      writeScript(place, "spoil", `case "$*" in ${pattern}) ${spoil};; *) exec ffmpeg "$@";; esac`),
+      writeScript(place, "spoil", `case "$*" in ${pattern}) ${spoil};; *) exec ${FFMPEG} "$@";; esac`),
     ];
   };
   const picture = (place, filter, pixels = "yuv420p") => {

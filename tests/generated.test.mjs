@@ -4,9 +4,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { describeBuiltInTools, toolReference } from "../scripts/tool-reference.mjs";
-import { ROOT } from "./support/place.mjs";
+import { CACHE, ROOT } from "./support/place.mjs";
 
 test("the tools' descriptions and their reference page are what the components say", () => {
+  process.env.XDG_CACHE_HOME = CACHE;
   const descriptors = describeBuiltInTools();
   const read = (path) => readFileSync(join(ROOT, path), "utf8");
   assert.deepEqual(JSON.parse(read("shared/tool-descriptions.json")), descriptors, "run `make generate`");

@@ -19,7 +19,7 @@ import {
   samples,
   synthesize,
 } from "./support/media.mjs";
-import { ROOT, makePlace, writeFiles } from "./support/place.mjs";
+import { BINARY, ROOT, makePlace, writeFiles } from "./support/place.mjs";
 import { auditOf } from "./support/plugins.mjs";
 
 const EVIDENCE = join(ROOT, "out/evidence");
@@ -73,7 +73,10 @@ const JOBS = {
 test("the package makes a film with every tool of each profile", async (t) => {
   rmSync(EVIDENCE, { recursive: true, force: true });
   const place = makePlace(t);
-  const zip = execFileSync(join(ROOT, "scripts/package.sh"), [place.tmp], { encoding: "utf8" }).trim();
+  const zip = execFileSync(join(ROOT, "scripts/package.sh"), [place.tmp], {
+    encoding: "utf8",
+    env: { ...process.env, MOTIONBOX_BIN: BINARY, ZIPOPT: "-1" },
+  }).trim();
   const checksum = readFileSync(`${zip}.sha256`, "utf8");
   assert.equal(checksum, `${sha256(zip)}  ${basename(zip)}\n`);
   execFileSync("unzip", ["-q", zip, "-d", join(place.root, "my 应用")]);

@@ -1,6 +1,7 @@
 // The package cache, fonts from npm, `--network`, npm's settings, and what a film cannot reach.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { existsSync, readFileSync, readdirSync, truncateSync } from "node:fs";
@@ -11,7 +12,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, assertColour, assertNear, film, frames, level } from "./support/media.mjs";
 import { samples, synthesize } from "./support/media.mjs";
-import { makePlace, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
+import { CHROMIUM, WINDOWED, makePlace, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
 import { fontRelease, gsapRelease, pack, serveProxy, serveRegistry } from "./support/registry.mjs";
 import { systemFont, useRegistry } from "./support/registry.mjs";
 import { attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
@@ -19,9 +20,6 @@ import { serveFolder } from "./support/web.mjs";
 
 const NPM = "https://cdn.jsdelivr.net/npm";
 const GOOGLE = "https://fonts.googleapis.com";
-/** The real browser, for a shell script that stands in for it. */
-const CHROMIUM =
-  '"${MOTIONBOX_CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome)}"';
 const ONE_FRAME = { fps: 1 };
 
 /** Fonts in which a line of text has clearly different widths, none of them the browser's default. */
@@ -135,6 +133,8 @@ test("each form of a CDN's URL gives the file that the CDN would, and a range ke
   const exports = { ".": { require: "./none.cjs", import: "./esm/index.js" }, "./extra/*": "./esm/extra/*" };
   const registry = await useRegistry(place, [
     ...[lib("1.0.0", 10), lib("1.2.0", 20), lib("2.0.0", 30), { ...lib("3.0.0-beta.1", 40), tag: "next" }],
+    pack(place, "typed.js", "1.0.0", { "dist/a.js": "10", "src/a.js": "1" }),
+    pack(place, "typed", "1.0.0", { "dist/a.js": "1" }),
     pack(place, "@acme/kit", "1.0.0", { "index.js": "80" }),
     pack(place, "three", "0.128.0", { "build/three.js": "90", "src/three.js": "1" }),
     pack(place, "lottie-web", "5.12.2", { "build/player/lottie.min.js": "100" }),
@@ -156,7 +156,7 @@ test("each form of a CDN's URL gives the file that the CDN would, and a range ke
     [read("https://unpkg.com/lib@1.0.0"), 60],
     [read("//unpkg.com/lib@latest/a b.js"), 70],
     [read("http://unpkg.com/@acme/kit@1"), 80],
-    [read("https://cdnjs.cloudflare.com/ajax/libs/lib/1.0.0/a.min.js"), 10],
+    [read("https://cdnjs.cloudflare.com/ajax/libs/typed.js/1.0.0/a.min.js"), 10],
     [read("https://cdnjs.cloudflare.com/ajax/libs/three.js/r128/three.min.js"), 90],
     [read("https://cdnjs.cloudflare.com/ajax/libs/bodymovin/5.12.2/lottie.min.js"), 100],
     [imported(`${NPM}/mod@1/+esm`), 110],
@@ -220,7 +220,7 @@ test("a font whose server answers 502 is never swapped unseen", async (t) => {
   const place = makePlace(t);
   const registry = await useRegistry(place, [fontRelease(place, "@fontsource/named", { 400: FONTS.mono })]);
   const web = await serveFolder(place, writeFiles(join(place.root, "web"), OWN_FONTS));
-  const refuse = (response) => response.writeHead(502).end();
+  const refuse = (response) => response.writeHead(502, { "retry-after": "0" }).end();
   const head = `<style>@font-face { font-family: Web; src: url(${web.url}heavy.ttf) }</style>`;
   const body = SPECIMENS + line(3, "font-family:Web") + "\n" + line(4, "font-family:Named");
   const folder = makeFilm(place, { ...OWN_FONTS, "index.html": film(body, { head, root: ONE_FRAME }) });
@@ -381,19 +381,61 @@ test("a tarball that is not the one stated is refused and not kept, as is a miss
   assert.deepEqual([...new Set(registry.take())], ["/npm/a", "/npm/b"]);
 });
 
+test("a registry that states only SHA-1 is trusted as far as that hash", async (t) => {
+  const place = makePlace(t);
+  const release = pack(place, "a", "1.0.0", painting("#f00"));
+  const shasum = createHash("sha1").update(release.tarball).digest("hex");
+  const registry = await useRegistry(place, [{ ...release, dist: { integrity: undefined, shasum } }]);
+  const folder = makeFilm(place, loading(`${NPM}/a@1.0.0`));
+  await assertFetches(place, folder);
+  const { tarball } = pack(place, "a", "1.0.0", painting("#00f"));
+  registry.routes.set("/tarballs/a-1.0.0.tgz", (response) => response.end(tarball));
+  assert.match((await fetchAfresh(place, folder)).stderr, /integrity check failed: it has sha1-/);
+});
+
+test("a busy registry is asked again, as often as npm's settings say", async (t) => {
+  const place = makePlace(t);
+  const registry = await useRegistry(place, [pack(place, "a", "1.0.0", painting("#f00"))]);
+  const [folder, tarball] = [makeFilm(place, loading(`${NPM}/a@1.0.0`)), "/tarballs/a-1.0.0.tgz"];
+  const answer = (path, ...statuses) =>
+    registry.routes.set(path, (response, bytes) =>
+      response.writeHead(statuses.shift() ?? 200, { "retry-after": "0" }).end(bytes),
+    );
+  answer("/npm/a", 503, 429);
+  answer(tarball, 502);
+  await assertFetches(place, folder);
+  assert.deepEqual(registry.take(), ["/npm/a", "/npm/a", "/npm/a", tarball, tarball]);
+  answer("/npm/a", 503, 429);
+  assert.match((await fetchAfresh(place, folder, { npm_config_fetch_retries: "1" })).stderr, /answered 429/);
+  assert.deepEqual(registry.take(), ["/npm/a", "/npm/a"]);
+});
+
+test("a cdnjs library whose package is not known is never taken from a namesake", async (t) => {
+  const place = makePlace(t);
+  const registry = await useRegistry(place, [pack(place, "rare", "1.0.0", painting("#f00"))]);
+  const proxy = await serveProxy(place, []);
+  place.env.HTTPS_PROXY = proxy.url;
+  const folder = makeFilm(place, loading("https://cdnjs.cloudflare.com/ajax/libs/rare.js/1.0.0/index.js"));
+  await assertFails(place, folder, [], /cdnjs's "rare\.js" is not known.*cdn\.jsdelivr\.net\/npm\/NAME@1\.0\.0/);
+  assert.deepEqual(proxy.take(), []);
+  await assertFails(place, folder, ["--network", "open"], /cannot be reached/);
+  assert.deepEqual([proxy.take(), registry.take()], [["cdnjs.cloudflare.com:443"], []]);
+});
+
 test("a download that goes silent fails, and a slow one outlasts the stall limit", async (t) => {
   const place = makePlace(t);
   const releases = ["mute", "half", "slow"].map((name) => pack(place, name, "1.0.0", painting("#f00")));
   const { routes } = await useRegistry(place, releases);
+  place.env.npm_config_fetch_timeout = "4000";
   routes.set("/npm/mute", () => {});
   routes.set("/tarballs/half-1.0.0.tgz", (response, bytes) => response.write(bytes.subarray(0, 50)));
   routes.set("/tarballs/slow-1.0.0.tgz", async (response, bytes) => {
-    for (let sent = 0; sent < 16; sent++, await sleep(1000)) response.write(bytes.subarray(sent, sent + 1));
+    for (let sent = 0; sent < 16; sent++, await sleep(500)) response.write(bytes.subarray(sent, sent + 1));
     response.end(bytes.subarray(16));
   });
   const slow = makeFilm(place, script(`__hf.buildReady.a = import("${NPM}/" + "slow@1")`));
   const [video] = await Promise.all([
-    render(place, slow, "--stall-seconds", "12"),
+    render(place, slow, "--stall-seconds", "6"),
     assertFails(place, makeFilm(place, loading(`${NPM}/mute@1`)), [], /mute@1.*cannot be reached.*time/),
     assertFails(place, makeFilm(place, loading(`${NPM}/half@1`)), [], /half@1.*broke off.*time/),
   ]);
@@ -451,7 +493,7 @@ test("a request that a script makes to an address is refused by name, unless the
 });
 
 test("sockets, calls and background workers reach nothing, even with an open network", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   await useRegistry(place, []);
   const blob = (code) => `URL.createObjectURL(new Blob([${JSON.stringify(code)}], { type: "text/javascript" }))`;
   const routes = {
@@ -525,7 +567,7 @@ test("frames, pictures and footage show a film's own files, and none outside it"
 });
 
 test("a film saves no file, starts no program, and has no notice of the browser's drawn over it", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   await useRegistry(place, []);
   const started = join(place.root, "started");
   for (const name of ["xdg-email", "xdg-open"]) writeScript(place, `bin/${name}`, `touch ${started}`);

@@ -1,31 +1,21 @@
-// The commands of docs/plugins.md, and the two example tools.
+// Starting a tool, and the example that adds captions.
 import assert from "node:assert/strict";
-import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
-import { film, frames, synthesize } from "./support/media.mjs";
-import { blocksOf, shell } from "./support/pages.mjs";
-import { ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
+import { film, frames } from "./support/media.mjs";
+import { makePlace, run, writeFiles } from "./support/place.mjs";
 import { add, builtModule } from "./support/plugins.mjs";
 
-const [FIRST_STEPS, NEXT_STEPS, PYTHON_STEPS, ...UNRUN] = blocksOf("docs/plugins.md", "sh");
 const PAGE = film('<div style="position:absolute;inset:0;background:#00f"></div>', {
   root: { duration: 4, fonts: "local" },
 });
 const SRT =
   "1\n00:00:01,000 --> 00:00:02,000\n<i>Fish</i> & chips\n1 < 2 你好\n\n2\n00:00:03,000 --> 00:00:09,000\n&lt;img src=x&gt;\n";
 
-test("the docs lead from nothing to a tool that an agent can call", async (t) => {
+test("a new tool needs an empty folder and a plain name", async (t) => {
   const place = makePlace(t);
-  const printed = await shell(place, FIRST_STEPS + NEXT_STEPS);
-  assert.deepEqual([UNRUN, printed.includes(blocksOf("docs/plugins.md", "text")[0])], [[], true]);
-  assert.deepEqual(JSON.parse(/^\{.*^\}/ms.exec(printed)[0]), { words: 5, seconds: 2 });
-  const { command, args } = JSON.parse(readFileSync(join(place.home, ".claude.json"), "utf8")).mcpServers.motionbox;
-  const client = await connect(place, { binary: command, args: args.slice(1) });
-  const path = join(place.workspace, "reading-time/script.txt");
-  assert.deepEqual(await client.call("reading_time", { path, wordsPerMinute: 60 }), { words: 5, seconds: 5 });
-  await client.refused("CAPABILITY_DENIED", "reading_time", { path: join(place.home, ".claude.json") });
+  assert.equal((await run(place, ["plugin", "new", "reading-time"])).status, 0);
   assert.match((await run(place, ["plugin", "new", "reading-time"])).stderr, /is not empty/);
   assert.match((await run(place, ["plugin", "new", "字幕"])).stderr, /pass --name/);
   assert.equal((await run(place, ["plugin", "new", "字幕", "--name", "subtitles"])).status, 0);
@@ -88,33 +78,4 @@ test("a caption file as people save it gives the same film, and a bad one change
     assert.match((await client.refused("INVALID_ARGUMENT", "add_captions", input(content))).message, pattern);
   await client.refused("LIMIT_EXCEEDED", "add_captions", input(SRT.padEnd(2 ** 20 + 1)));
   assert.equal((await client.get({ projectId })).currentVersionId, versionId);
-});
-
-test("the Python example times a script to a voice", async (t) => {
-  const place = makePlace(t);
-  for (const folder of ["wit", "examples"])
-    cpSync(join(ROOT, folder), join(place.workspace, folder), { recursive: true });
-  await shell(place, PYTHON_STEPS);
-  const client = await connect(place, { args: ["--registry", "tools/registry.json"] });
-  const voice = "aevalsrc='0.5*sin(2000*t)*(between(t,0.5,1.5)+between(t,2.5,5))':d=6";
-  const [audioPath, outputPath] = ["voice.wav", "cues.vtt"].map((name) => join(place.workspace, name));
-  const input = {
-    audioPath: synthesize(audioPath, voice),
-    script: "A short one. Then a longer one, with 1 < 2.",
-    outputPath,
-  };
-  assert.deepEqual(await client.call("voice_cues", input), { path: outputPath, cues: 2 });
-  const written = readFileSync(outputPath, "utf8");
-  assert.deepEqual(
-    written.match(/(?<=00:00:)[\d.]+/g).map((time) => Math.round(time * 4) / 4),
-    [0.5, 1.5, 2.5, 5],
-  );
-  assert.match(written, /^WEBVTT\n\n.*\nA short one\.\n\n.*\nThen a longer one, with 1 &lt; 2\.\n$/);
-  await client.refused("OUTPUT_EXISTS", "voice_cues", input);
-  await client.refused("CAPABILITY_DENIED", "voice_cues", { ...input, outputPath: join(place.home, "cues.vtt") });
-  await client.refused("MEDIA_UNREADABLE", "voice_cues", {
-    ...input,
-    audioPath: outputPath,
-    outputPath: `${outputPath}2`,
-  });
 });

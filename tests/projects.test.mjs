@@ -473,15 +473,16 @@ test("a read at the end is empty, and one past it or of no length is refused", a
   }
 });
 
-test("a read gives 2 MiB and not a byte more, from a file of any size", async (t) => {
+test("a read gives 32,000 bytes, or if asked 2 MiB and not a byte more, from a file of any size", async (t) => {
   const { client, reading, read, parts } = await setUpFiles(t, {
     "exact.txt": "x".repeat(2 * MIB),
     "split.txt": `${"x".repeat(2 * MIB - 1)}\u00e9`,
     "over-the-source-limit.txt": `${"x".repeat(8 * MIB)}end`,
   });
   const sizes = async (...range) => (await parts(...range)).map((part) => Buffer.byteLength(part));
-  for (const length of [undefined, 2 * MIB]) assert.deepEqual(await sizes("exact.txt", length), [2 * MIB]);
-  assert.deepEqual(await sizes("split.txt"), [2 * MIB - 1, 2]);
+  assert.deepEqual(await sizes("exact.txt"), [...Array(65).fill(32_000), 2 * MIB - 65 * 32_000]);
+  assert.deepEqual(await sizes("exact.txt", 2 * MIB), [2 * MIB]);
+  assert.deepEqual(await sizes("split.txt", 2 * MIB), [2 * MIB - 1, 2]);
   for (const length of [2 * MIB + 1, 2 ** 32 + 1]) {
     await client.refused("LIMIT_EXCEEDED", GET, reading("exact.txt", { length }));
   }
@@ -492,7 +493,7 @@ test("2 MiB of text that JSON must escape can be read without losing the connect
   // A reply holds the text twice, escaped once and twice, and the official client drops a line over 10 MiB.
   const text = '"",""\r\n'.repeat(299_000);
   const { parts } = await setUpFiles(t, { "sparse.csv": text });
-  assert.equal(sha256((await parts("sparse.csv")).join("")), sha256(text));
+  assert.equal(sha256((await parts("sparse.csv", 2 * MIB)).join("")), sha256(text));
 });
 
 test("a file that is not UTF-8 gives an error that says so, and its UTF-8 twin reads", async (t) => {

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, readdirSync, symlinkSync, truncateSync } from
 import { join } from "node:path";
 import { test } from "node:test";
 import { RED, assertColour, fill, film, frames, synthesize } from "./support/media.mjs";
-import { makePlace, processesOf, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
+import { WINDOWED, makePlace, processesOf, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
 
 const GOOD = film(fill("#f00"), { root: { duration: 0.2 } });
@@ -126,27 +126,27 @@ test("a film reaches its own files, and no others", async (t) => {
 test("a page that never ends a frame fails, naming it, and a slow encoder does not", async (t) => {
   const place = makePlace(t);
   const endless = script('addEventListener("hf-seek", ({ detail }) => { while (detail.time > 0.32); })');
-  await assertFails(place, makeFilm(place, endless), ["--stall-seconds", "12"], /RENDER_STALLED.*rendering frame 10/);
+  await assertFails(place, makeFilm(place, endless), ["--stall-seconds", "6"], /RENDER_STALLED.*rendering frame 10/);
   const slow = writeScript(
     place,
     "slow",
-    'case "$*" in *libx264*) for _ in $(seq 30); do sleep 0.45; head -c 1382400; done | ffmpeg "$@";; *) exec ffmpeg "$@";; esac',
+    'case "$*" in *libx264*) for _ in $(seq 30); do sleep 0.25; head -c 1382400; done | ffmpeg "$@";; *) exec ffmpeg "$@";; esac',
   );
   const folder = makeFilm(place, film(fill("#f00"), { root: { width: 1280, height: 720 } }));
   assert.equal(
-    frames(await render(place, folder, "--unconfined-ffmpeg", "--ffmpeg", slow, "--stall-seconds", "12")).length,
+    frames(await render(place, folder, "--unconfined-ffmpeg", "--ffmpeg", slow, "--stall-seconds", "6")).length,
     30,
   );
 });
 
 test("a browser that never answers a screenshot is replaced, once", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const folder = makeFilm(place, GOOD);
   // With this flag Chromium's compositor waits for a debugger, while pages still load.
   const stuck = 'exec "$REAL" "$@" --gpu-startup-dialog';
   const find = 'REAL="${MOTIONBOX_CHROMIUM:-chromium}"';
   const first = `mkdir "${place.root}/was-stuck" 2>/dev/null && ${stuck}\nexec "$REAL" "$@"`;
-  const flags = ["--capture", "screenshot", "--workers", "1", "--stall-seconds", "16", "--chromium"];
+  const flags = ["--capture", "screenshot", "--workers", "1", "--stall-seconds", "8", "--chromium"];
   const video = await render(place, folder, ...flags, writeScript(place, "first", `${find}\n${first}`));
   assert.ok(existsSync(join(place.root, "was-stuck")));
   assertColour(frames(video)[0].at(9, 9), RED);
@@ -155,7 +155,7 @@ test("a browser that never answers a screenshot is replaced, once", async (t) =>
 });
 
 test("a missing or failing program is named with its remedy", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const folder = makeFilm(place, GOOD);
   await assertFails(
     place,
@@ -229,7 +229,7 @@ test("bad arguments are refused before anything runs", async (t) => {
 
 for (const signal of ["SIGTERM", "SIGKILL"]) {
   test(`${signal} in mid-render leaves no process and no file`, async (t) => {
-    const place = makePlace(t);
+    const place = makePlace(t, WINDOWED);
     const out = join(place.workspace, "never.mp4");
     const { child, ended } = start(place, [
       "render",
@@ -258,5 +258,5 @@ test("doctor passes here, and says what is missing", async (t) => {
   assert.match(healthy.stdout, /ok +Trial export: 3 frames/);
   const bare = await run(place, ["doctor", "--chromium", "/no/chromium", "--xvfb", "/no/xvfb"]);
   assert.equal(bare.status, 1);
-  assert.match(bare.stdout, /missing +Chromium: .*apt-get install chromium.*\nok +FFmpeg.*optional +Xvfb/s);
+  assert.match(bare.stdout, /missing +Chromium: .*motionbox setup.*\nok +FFmpeg.*optional +Xvfb/s);
 });

@@ -4,7 +4,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertColour, assertNear, fill, film, frames, level, probe, samples, synthesize } from "./support/media.mjs";
-import { makePlace } from "./support/place.mjs";
+import { WINDOWED, makePlace } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
 
 /** Footage whose brightness says which frame it is. */
@@ -24,7 +24,7 @@ const tile = (index, attributes) =>
 const TONE = "aevalsrc=0.5*sin(2*PI*440*t):s=44100";
 
 test("each frame shows the last source frame at or before its source time", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const cases = [
     ['src="a b.MP4"', (n) => Math.floor((n * 24) / 30)],
     [

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BLACK, BLUE, GREEN, RED, WHITE, assertColour, fill, film, frames, probe } from "./support/media.mjs";
 import { synthesize } from "./support/media.mjs";
-import { BINARY, makePlace, run } from "./support/place.mjs";
+import { BINARY, WINDOWED, makePlace, run } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
 import { join } from "node:path";
 import { spawnSync } from "node:child_process";
@@ -39,7 +39,7 @@ test("clips show from their start until just before their end", async (t) => {
 });
 
 test("every way to animate follows film time, whatever the workers and the capture path", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const body = [
     DARK,
     bar(0, 'id="tween"'),
@@ -120,7 +120,7 @@ test("a timeline that is built after a fetch is waited for, and gives the film i
 });
 
 test("a picture that a script sets is there on that very frame", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const body =
     '<div id="back" style="position:absolute;inset:0 50% 0 0;background:#f00"></div><img id="image" style="position:absolute;left:50%;width:50%;height:100%">';
   const build = 'tl.call(() => { back.style.backgroundImage = "url(blue.png)"; image.src = "/lime.png" }, [], 0.15)';
@@ -134,7 +134,7 @@ test("a picture that a script sets is there on that very frame", async (t) => {
 });
 
 test("WebGL draws", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const after = `<script>const gl = document.querySelector("canvas").getContext("webgl");
     addEventListener("hf-seek", ({ detail }) => { gl.clearColor(0, detail.time < 0.1 ? 1 : 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT) })</script>`;
   const folder = makeFilm(
@@ -160,7 +160,7 @@ test("a ratio stays exact across segments", async (t) => {
 });
 
 test("odd sides are padded with their edge, and the note says so", async (t) => {
-  const place = makePlace(t);
+  const place = makePlace(t, WINDOWED);
   const folder = makeFilm(place, film(fill("#00f"), { root: { width: 321, height: 181, duration: 0.1 } }));
   for (const capture of ["framebuffer", "screenshot"]) {
     const { out, stderr } = await attemptRender(place, folder, "--capture", capture);

@@ -6,15 +6,26 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { BLUE, RED, assertColour, fill, film, frames, level, samples, synthesize } from "./support/media.mjs";
-import { makePlace, processesOf, run, seeded, start, until, writeFiles, writeScript } from "./support/place.mjs";
+import {
+  makePlace,
+  processesOf,
+  run,
+  sample,
+  seeded,
+  start,
+  until,
+  useOwnCache,
+  writeFiles,
+  writeScript,
+} from "./support/place.mjs";
 import { attemptRender, makeFilm } from "./support/render.mjs";
 
 /** A place with a cache of its own. */
 function setUp(t) {
   const place = makePlace(t);
   delete place.env.MOTIONBOX_RENDER_CACHE_MB;
-  place.env.XDG_CACHE_HOME = join(place.home, "cache");
-  return { place, cache: join(place.home, "cache/motionbox/renders") };
+  useOwnCache(place);
+  return { place, cache: join(place.env.XDG_CACHE_HOME, "motionbox/renders") };
 }
 
 /** Gives how many frames were reused, and the decoded ones. */
@@ -81,7 +92,7 @@ test("after any edit, a re-export has the frames of an export with no cache", as
   };
   let before = await exported(place, folder, ...write());
   assert.equal(before.reused, 0);
-  const [random, names] = [seeded(Number(process.env.SEED ?? 1)), [...EDITS]];
+  const [random, names] = [seeded(Number(process.env.SEED ?? 1)), sample(EDITS, 10)];
   while (names.length > 0) {
     const [name] = names.splice(random(names.length), 1);
     n[name] = 1 + 2 * random(3);
@@ -174,6 +185,8 @@ test("a damaged entry is rendered again, and the cache keeps to its size", async
   assert.equal((await exported(place, folder, "--render-cache-mb", "1")).reused, 225);
   assert.ok(files().reduce((sum, path) => sum + statSync(path).size, 0) <= 1_000_000);
   assert.equal((await exported(place, folder, "--render-cache-mb", "1")).reused, 225);
+  // Other tests use those.
+  rmSync(join(cache, "../components"));
   await run(place, ["gc"]);
   assert.deepEqual(files(), []);
 });

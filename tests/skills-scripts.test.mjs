@@ -58,7 +58,7 @@ test("cuts finds each shot whatever the file's name, rate, start or rotation", a
     ...shots,
   ]);
   // As a screen recording has it: no frames while nothing changes.
-  const uneven = video("uneven.mp4", `${THREE_SHOTS},select='not(between(n,3,17))'`, "-vsync", "vfr");
+  const uneven = video("uneven.mp4", `${THREE_SHOTS},select='not(between(n,3,17))'`, "-fps_mode", "vfr");
   assert.deepEqual((await measure("cuts", uneven)).slice(1), shots);
 
   // The track's matrix, turned by a quarter.

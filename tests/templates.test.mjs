@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { frames, isFlat, probe } from "./support/media.mjs";
-import { ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
+import { ROOT, WIDE, makePlace, run, writeFiles } from "./support/place.mjs";
 import { attemptRender } from "./support/render.mjs";
 
 const TEMPLATES = join(ROOT, "shared/templates");
@@ -57,7 +57,7 @@ function assertExported(path, id) {
   assert.ok(!seconds[0].bytes.equals(seconds.at(-1).bytes), "the film ends as it began");
 }
 
-describe("the built-in templates", { concurrency: 2 }, () => {
+describe("the built-in templates", () => {
   for (const id of readdirSync(TEMPLATES)) {
     test(`${id} has variables, named scenes, instructions that name each variable, and a poster`, () => {
       const [variables, instructions] = [variablesOf(id).map(({ id }) => id), read(id, "TEMPLATE.md")];
@@ -71,6 +71,14 @@ describe("the built-in templates", { concurrency: 2 }, () => {
       assert.deepEqual([poster.width, poster.height, isFlat(poster)], [640, 360, false]);
     });
 
+    test(`${id} has no finding in its source`, async (t) => {
+      const { stdout } = await run(makePlace(t), ["check", join(TEMPLATES, id), "--source", "--json"]);
+      assert.deepEqual(JSON.parse(stdout), []);
+    });
+  }
+
+  // Each of these draws at full size.
+  for (const id of WIDE ? readdirSync(TEMPLATES) : ["blank"]) {
     for (const [wording, reword] of Object.entries(WORDINGS)) {
       test(`${id} has no finding with ${wording}`, async (t) => {
         const { status, stdout, stderr } = await check(makePlace(t), id, reworded(id, reword));

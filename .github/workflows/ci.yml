@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 60
     # Debian, since Ubuntu's Chromium is a snap. Codex's sandbox needs user namespaces, and the crash tests ptrace.
     container:
       image: rust:1-bookworm
@@ -23,6 +23,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
       - run: git config --system --add safe.directory "*"
       - run: .ci/run
       - uses: actions/upload-artifact@v4

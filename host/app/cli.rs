@@ -7,6 +7,7 @@ use crate::commands::look::LookArgs;
 use crate::commands::plugin::PluginCommand;
 use crate::commands::qa::QaArgs;
 use crate::commands::render::RenderArgs;
+use crate::commands::setup::SetupArgs;
 use crate::commands::share::ShareArgs;
 use crate::commands::studio::StudioArgs;
 use crate::commands::templates::NewArgs;
@@ -74,6 +75,8 @@ pub enum Command {
     /// Work with the cache of npm packages and fonts
     #[command(subcommand)]
     Packages(PackagesCommand),
+    /// Find a browser that works, or offer to fetch one, and check FFmpeg
+    Setup(SetupArgs),
     /// Check the set-up, and say how to get what is missing
     Doctor {
         #[command(flatten)]
@@ -126,6 +129,12 @@ pub struct ServerArgs {
     /// A folder that tools may copy from and export to [default: the starting folder, unless it is / or home]
     #[arg(long, value_name = "DIR")]
     pub workspace: Vec<PathBuf>,
+    /// What stands for the starting folder, if it exists, for a client that starts servers elsewhere
+    #[arg(long, value_name = "DIR")]
+    pub default_workspace: Option<PathBuf>,
+    /// The longest that om_inbox_next and om_render wait, for a client that cuts calls off
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub max_wait_seconds: Option<u32>,
     /// An operator's registry of further tools, each pinned by SHA-256
     #[arg(long, value_name = "FILE")]
     pub registry: Option<PathBuf>,
@@ -175,7 +184,7 @@ impl FilmArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Engine")]
 pub struct EngineArgs {
-    /// Chromium or Chrome [default: found on PATH]
+    /// Chromium, Chrome or a headless shell [default: the first one installed that draws]
     #[arg(long, env = "MOTIONBOX_CHROMIUM", value_name = "PATH")]
     chromium: Option<PathBuf>,
     #[arg(long, env = "MOTIONBOX_XVFB", value_name = "PATH")]
@@ -226,6 +235,7 @@ impl EngineArgs {
             package_cache: self.package_cache.as_ref().map(std::path::absolute).transpose()?.or(usual.package_cache),
             render_cache: usual.render_cache,
             render_cache_mb: self.render_cache_mb,
+            browser_cache: usual.browser_cache,
         })
     }
 }
@@ -235,6 +245,7 @@ pub fn usual_settings() -> Settings {
     Settings {
         package_cache: cache_folder("packages"),
         render_cache: cache_folder(RENDER_CACHE),
+        browser_cache: cache_folder("browsers"),
         ..Settings::default()
     }
 }

@@ -6,6 +6,7 @@ mod data_folder;
 mod home;
 mod mcp;
 mod skills;
+mod tool_list;
 mod toolbox;
 mod user_file;
 
@@ -57,6 +58,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Share(share) => commands::share::share(&share)?,
         Command::Qa(qa) => commands::qa::qa(&qa)?,
         Command::Packages(PackagesCommand::Fetch(film)) => commands::packages::fetch(&film)?,
+        Command::Setup(setup) => return commands::setup::setup(&setup),
         Command::Doctor { data, engine } => return commands::doctor::doctor(&data, &engine.settings()?),
         Command::Plugin(command) => return block_on(commands::plugin::run(command)),
         Command::Du(data) => commands::storage::usage(&data)?,

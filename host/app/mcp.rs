@@ -1,8 +1,8 @@
 //! MCP on stdio. This is the only code that knows the protocol.
 
 use crate::cli::ServerArgs;
-use crate::skills;
 use crate::toolbox::{self, Lifetime};
+use crate::{commands, skills, tool_list};
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use motionbox_sandbox::{Reply, Toolbox};
@@ -36,7 +36,11 @@ struct Server {
 
 pub async fn serve(args: &ServerArgs) -> Result<()> {
     let toolbox = toolbox::build(args, None, Lifetime::Connection)?.0;
-    let tools = toolbox.descriptors().map(|descriptor| serde_json::from_value(serde_json::to_value(descriptor)?));
+    commands::warn_of_missing_sandbox();
+    let tools = toolbox.tools().map(|tool| {
+        let listed = if tool.is_built_in { &tool_list::shortened(&tool.descriptor) } else { &tool.descriptor };
+        serde_json::from_value(serde_json::to_value(listed)?)
+    });
     let server = Server { tools: tools.collect::<serde_json::Result<_>>()?, toolbox };
     match server.serve(rmcp::transport::io::stdio_pipes()).await {
         Ok(running) => Ok(running.waiting().await.map(drop)?),
@@ -122,13 +126,19 @@ impl ServerHandler for Server {
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("the call was cancelled", None)),
             never = forward => never,
         };
+        let has_schema = self.tools.iter().any(|tool| tool.name == request.name && tool.output_schema.is_some());
         Ok(match outcome {
-            Ok(Reply { value, images }) if images.is_empty() => CallToolResult::structured(value),
-            // Some clients show only the structured content of a result that has it.
             Ok(Reply { value, images }) => {
+                // Some clients show only the structured content of a result that has it, but a schema demands it.
+                let mut result = if images.is_empty() || has_schema {
+                    CallToolResult::structured(value)
+                } else {
+                    CallToolResult::success(vec![ContentBlock::text(value.to_string())])
+                };
                 let images =
                     images.into_iter().map(|(kind, bytes)| ContentBlock::image(BASE64_STANDARD.encode(bytes), kind));
-                CallToolResult::success([ContentBlock::text(value.to_string())].into_iter().chain(images).collect())
+                result.content.extend(images);
+                result
             }
             Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_json().to_string())]),
         }

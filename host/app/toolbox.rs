@@ -67,8 +67,7 @@ pub fn build(
     home: Option<&Home>,
     lifetime: Lifetime,
 ) -> Result<(Arc<Toolbox>, Option<Arc<Studio>>)> {
-    let (listed, workspaces, settings) =
-        (profile_tools(&args.profile)?, workspaces(&args.workspace)?, args.engine.settings()?);
+    let (listed, workspaces, settings) = (profile_tools(&args.profile)?, workspaces(args)?, args.engine.settings()?);
     let data = home.map_or_else(|| DataFolder::open(&args.data), |home| Ok(DataFolder(home.data.0.clone())))?;
     let store = home.map_or_else(|| data.store(), Home::store)?;
     let (data, outside) = (data.0, home.and_then(|home| Some((home.outside_film.as_ref()?, &home.project))));
@@ -103,8 +102,15 @@ pub fn build(
         projects: Some(data.path().join(PROJECTS)),
     });
     let (protected, audit) = (reserved.paths, Some(Audit::in_folder(data.path())));
-    let environment =
-        Environment { workspaces, protected, cache: cache_folder(COMPONENT_CACHE), audit, engine: settings, services };
+    let environment = Environment {
+        workspaces,
+        protected,
+        cache: cache_folder(COMPONENT_CACHE),
+        audit,
+        engine: settings,
+        max_wait_seconds: args.max_wait_seconds,
+        services,
+    };
     let toolbox = Arc::new(Toolbox::new(tools, environment));
     own.get_or_init(|| Arc::downgrade(&toolbox));
     Ok((toolbox, studio))
@@ -129,6 +135,7 @@ pub fn reserved(data: &Path, settings: &Settings) -> Reserved {
     let others = [
         settings.package_cache.clone(),
         settings.render_cache.clone(),
+        settings.browser_cache.clone(),
         cache_folder(COMPONENT_CACHE),
         std::env::current_exe().ok(),
     ];
@@ -209,12 +216,14 @@ fn built_in(listed: Vec<Listed>, labels: &Arc<Labels>) -> Result<Vec<Tool>> {
     listed.into_iter().map(tool).collect()
 }
 
-fn workspaces(named: &[PathBuf]) -> Result<Vec<PathBuf>> {
+fn workspaces(ServerArgs { workspace: named, default_workspace, .. }: &ServerArgs) -> Result<Vec<PathBuf>> {
     if !named.is_empty() {
         return named.iter().map(|path| Ok(Folder::at(path).context("--workspace")?.path().to_owned())).collect();
     }
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let is_too_wide =
         |start: &PathBuf| start.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(start));
-    Ok(Path::new(".").canonicalize().ok().filter(|start| !is_too_wide(start)).into_iter().collect())
+    // A client may fill the default in with the home folder, or not at all.
+    let starts = default_workspace.as_deref().into_iter().chain([Path::new(".")]);
+    Ok(starts.filter_map(|start| start.canonicalize().ok()).find(|start| !is_too_wide(start)).into_iter().collect())
 }

@@ -40,7 +40,7 @@ export function frames(path, filter = "null") {
   const convert = `${filter},scale=flags=accurate_rnd+full_chroma_int,format=rgb24`;
   const all = execFileSync(
     "ffmpeg",
-    ["-v", "error", "-i", `file:${path}`, "-vf", convert, "-vsync", "passthrough", "-f", "rawvideo", "-"],
+    ["-v", "error", "-i", `file:${path}`, "-vf", convert, "-fps_mode", "passthrough", "-f", "rawvideo", "-"],
     BIG,
   );
   const size = width * height * 3;

@@ -1,27 +1,43 @@
 // A temporary place for one test, and the binary run in it with a cleared environment.
-import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const BINARY = process.env.MOTIONBOX_BIN ?? join(ROOT, "target/release/motionbox");
+export const BINARY = process.env.MOTIONBOX_BIN ?? join(ROOT, "target/debug/motionbox");
+
+/** Whether this is `make test-all`, in which sweeps have their whole breadth. */
+export const WIDE = Boolean(process.env.WIDE);
+
+/** The path of the first of these programs that is on PATH. */
+export function located(names) {
+  const script = `for name in ${names}; do command -v $name && exit; done; echo "${names} is missing" >&2; exit 1`;
+  return execFileSync("sh", ["-c", script], { encoding: "utf8" }).trim();
+}
+
+export const CHROMIUM = process.env.MOTIONBOX_CHROMIUM ?? located("chromium google-chrome chromium-browser");
+export const HEADLESS_SHELL = located("chromium-headless-shell chrome-headless-shell");
+
+/** For a test that needs a whole Chromium. Unless the run is wide, the others take the shell, which starts sooner. */
+export const WINDOWED = { browser: CHROMIUM };
 
 /** Shared, so that each component is compiled once for the whole run. */
-const CACHE = join(ROOT, "target/test-cache");
+export const CACHE = join(ROOT, "target/test-cache");
 
 /**
  * Makes `data`, `workspace`, `home` and `tmp` folders, which go when the test `t` ends.
  * `defer(work)` runs work before that, the last given first.
  */
-export function makePlace(t) {
+export function makePlace(t, { browser = WIDE ? CHROMIUM : HEADLESS_SHELL } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "mb-")));
   const [data, workspace, home, tmp] = ["data", "workspace", "home", "tmp"].map((name) => join(root, name));
   for (const folder of [workspace, home, tmp]) mkdirSync(folder);
   const engine = Object.entries(process.env).filter(([name]) =>
-    /^(MOTIONBOX_(CHROMIUM|XVFB|FFMPEG|FFPROBE)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/.test(name),
+    /^(MOTIONBOX_(XVFB|FFMPEG|FFPROBE)|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/.test(name),
   );
   const env = {
     PATH: process.env.PATH,
@@ -31,6 +47,7 @@ export function makePlace(t) {
     // Tests that compare two renders of a film need both to happen.
     MOTIONBOX_RENDER_CACHE_MB: "0",
     MOTION_DATA_DIR: data,
+    MOTIONBOX_CHROMIUM: browser,
     ...Object.fromEntries(engine),
   };
   const deferred = [];
@@ -40,6 +57,30 @@ export function makePlace(t) {
   });
   return { root, data, workspace, home, tmp, env, defer: (work) => deferred.push(work) };
 }
+
+/** Gives a place a cache that is empty but for the compiled components. */
+export function useOwnCache(place) {
+  place.env.XDG_CACHE_HOME = join(place.home, ".cache");
+  const [own, shared] = [place.env.XDG_CACHE_HOME, CACHE].map((top) => join(top, "motionbox/components"));
+  for (const folder of [dirname(own), shared]) mkdirSync(folder, { recursive: true });
+  symlinkSync(shared, own);
+}
+
+/** Leaves a place only these programs, in its `bin`, and no memory of others. */
+export function withoutPrograms(place, ...kept) {
+  useOwnCache(place);
+  place.env.PATH = join(place.root, "bin");
+  mkdirSync(place.env.PATH);
+  for (const name of kept) symlinkSync(located(name), join(place.env.PATH, name));
+  for (const name of ["CHROMIUM", "FFMPEG", "FFPROBE"]) delete place.env[`MOTIONBOX_${name}`];
+  return place;
+}
+
+/** The `through` of a run that has its own mounts. `$run` in the shell `script` is the binary. */
+export const withMounts = (script) => [
+  ...["unshare", "--map-root-user", "--mount"],
+  ...["sh", "-ec", script.replace("$run", '"$@"'), "sh"],
+];
 
 /** Writes `{ path: content }` under `folder`, and returns the folder. */
 export function writeFiles(folder, files, options) {
@@ -113,6 +154,10 @@ export function statOf(path) {
 }
 
 export const isAlive = (pid) => ![undefined, "Z", "X"].includes(statOf(pid)[0]);
+
+/** All the items in a wide run. Otherwise the first, the last, and one in every `step` between, from `offset`. */
+export const sample = (items, step, offset = 0) =>
+  items.filter((_, index) => WIDE || index % step === offset || index === 0 || index === items.length - 1);
 
 /** Mulberry32: a function that gives a whole number below its argument. */
 export function seeded(seed) {

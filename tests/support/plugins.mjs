@@ -5,11 +5,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { connect } from "./client.mjs";
-import { BINARY, ROOT, makePlace, run, writeFiles } from "./place.mjs";
+import { BINARY, CACHE, ROOT, makePlace, run, writeFiles } from "./place.mjs";
 
 /** `make test` builds them. */
 export const builtModule = (name) =>
-  join(ROOT, `target/release/build/motionbox-plugins/wasm32-unknown-unknown/plugin/${name}.wasm`);
+  join(ROOT, `target/debug/build/motionbox-plugins/wasm32-unknown-unknown/plugin-dev/${name}.wasm`);
 
 export const FIXTURE = builtModule("motionbox_fixture");
 
@@ -40,7 +40,10 @@ const inspected = new Map();
 /** A registry's entry for `changes.component`, or else for the fixture. */
 export function entry(name, { component = FIXTURE, ...changes } = {}) {
   if (!inspected.has(component))
-    inspected.set(component, JSON.parse(execFileSync(BINARY, ["plugin", "inspect", component])));
+    inspected.set(
+      component,
+      JSON.parse(execFileSync(BINARY, ["plugin", "inspect", component], { env: { XDG_CACHE_HOME: CACHE } })),
+    );
   const { sha256, descriptor } = inspected.get(component);
   return { component, sha256, descriptor: { ...descriptor, name }, grants: GRANTS, ...changes };
 }

@@ -54,7 +54,7 @@ async function listen(place, server) {
 }
 
 /**
- * Serves `releases` at `url`, whose path is /npm/. A release may have a `dist` of its own to state.
+ * Serves `releases` at `url`, whose path is /npm/. A release may have a `dist` and a `manifest` of its own to state.
  * - `take()` gives the paths asked for since the last call, sorted, each followed by its Authorization header if any.
  * - `routes` maps a path to a function that answers instead, and is given the usual answer's bytes.
  * - While `isDown`, every connection is dropped.
@@ -71,10 +71,14 @@ export async function serveRegistry(place, releases, tls) {
     const versions = own.map((release) => {
       const integrity = `sha512-${createHash("sha512").update(release.tarball).digest("base64")}`;
       const dist = { tarball: new URL(pathOf(release), registry.url), integrity, ...release.dist };
-      return [release.version, { dist }];
+      return [release.version, { ...release.manifest, dist }];
     });
     const tags = own.map(({ tag = "latest", version }) => [tag, version]);
-    return JSON.stringify({ "dist-tags": Object.fromEntries(tags), versions: Object.fromEntries(versions) });
+    return JSON.stringify({
+      name: own[0].name,
+      "dist-tags": Object.fromEntries(tags),
+      versions: Object.fromEntries(versions),
+    });
   }
 
   const server = (tls ? createTlsServer(tls) : createServer()).on("request", (request, response) => {

@@ -7,16 +7,15 @@ import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 import { connect } from "./client.mjs";
 import { film } from "./media.mjs";
-import { makePlace, start, until, writeFiles } from "./place.mjs";
+import { CHROMIUM, HEADLESS_SHELL, WIDE, makePlace, start, until, writeFiles } from "./place.mjs";
 
 const LIMIT_MS = 60_000;
 export const MARKUP = '<img src="data:," onerror="document.title=1"><b>&amp;</b>';
 
 let browser;
 before(async () => {
-  const executablePath = process.env.MOTIONBOX_CHROMIUM ?? String(execFileSync("which", ["chromium"])).trim();
   const args = ["--disable-background-networking", "--disable-component-update"];
-  browser = await chromium.launch({ executablePath, args });
+  browser = await chromium.launch({ executablePath: WIDE ? CHROMIUM : HEADLESS_SHELL, args });
 });
 after(() => browser.close());
 

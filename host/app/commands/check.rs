@@ -44,6 +44,9 @@ fn code_of(finding: &Finding) -> String {
 pub fn check(args: &CheckArgs) -> Result<ExitCode> {
     let (film, samples) = (&args.film, if args.source { 0 } else { args.samples.into() });
     let (files, run) = (Folder::at(&film.dir)?, Run::new(&film.engine.settings()?)?);
+    if !args.source {
+        super::warn_of_missing_sandbox();
+    }
     let findings = match motionbox_engine::check(&run, &files, &film.entry, film.values(), samples) {
         Err(error) if error.code == Code::BrowserUnavailable => {
             let (file, fix) = (film.entry.clone(), "`motionbox check --source` needs no browser.".into());

@@ -1,11 +1,12 @@
 //! `motionbox doctor`.
 
 use super::say;
+use super::setup::describe_ffmpeg;
 use crate::cli::DataArgs;
 use crate::data_folder::DataFolder;
 use anyhow::Result;
 use motionbox_child::{Confinement, Scratch};
-use motionbox_engine::{Film, Options, Program, Run, Settings};
+use motionbox_engine::{Film, Options, Program, Run, Settings, sandbox_warning, working_browser};
 use motionbox_files::{Files, Folder};
 use std::process::{Command, ExitCode};
 
@@ -13,10 +14,12 @@ const TRIAL: &str = r#"<!doctype html><div data-composition-id="trial" data-no-t
 
 pub fn doctor(data: &DataArgs, settings: &Settings) -> Result<ExitCode> {
     let found = |program| settings.find(program).map(|path| path.display().to_string()).map_err(Into::into);
-    let mut has_programs = true;
-    for program in [Program::Chromium, Program::Ffmpeg, Program::Ffprobe] {
-        has_programs &= report(program.name(), found(program), "missing")?;
-    }
+    let browser = working_browser(settings).map(|path| path.display().to_string()).map_err(Into::into);
+    let has_programs = report(Program::Chromium.name(), browser, "missing")?
+        & report(Program::Ffmpeg.name(), describe_ffmpeg(settings), "missing")?
+        & report(Program::Ffprobe.name(), found(Program::Ffprobe), "missing")?;
+    let sandbox = sandbox_warning().map_or(Ok("on".to_owned()), |warning| Err(anyhow::anyhow!(warning)));
+    report("Chromium's sandbox", sandbox, "warning")?;
     if cfg!(target_os = "linux") {
         let xvfb = found(Program::Xvfb)
             .map_err(|error| anyhow::anyhow!("{error} Without it, exports take screenshots, which is slower."));

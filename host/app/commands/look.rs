@@ -49,6 +49,7 @@ pub fn look(mut args: LookArgs) -> Result<()> {
     let files = Folder::at(&args.film.dir)?;
     let mut film = args.film.read(&files)?;
     film.composition.rate = args.fps.unwrap_or(film.composition.rate);
+    super::warn_of_missing_sandbox();
     let own = format!(".om/look/{label}-{:x}", Native::now() / 1000);
     let output = args
         .out

@@ -11,6 +11,7 @@ pub fn fetch(args: &FilmArgs) -> Result<()> {
     let cache = settings.package_cache.as_ref().context("there is no cache folder; name one with --package-cache")?;
     let folder = Folder::create(cache)?;
     folder.write(".trial", b"").and_then(|()| folder.remove(".trial"))?;
+    super::warn_of_missing_sandbox();
     motionbox_engine::fill_cache(&Run::new(&settings)?, &args.read(&files)?)?;
     Ok(super::say(format_args!("The film's packages and fonts are in {}", cache.display()))?)
 }

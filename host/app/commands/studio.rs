@@ -44,8 +44,18 @@ pub async fn studio(
     let title = home.as_ref().map(Home::save_version).transpose()?;
     data.channel = home.as_ref().map_or(data.channel, |home| home.channel);
     let (profile, workspace) = (vec!["phase1".to_owned()], film.iter().map(|film| film.path().to_owned()).collect());
-    let server =
-        ServerArgs { profile, workspace, registry: None, om: None, unconfined_om: false, catalog, data, engine };
+    let server = ServerArgs {
+        profile,
+        workspace,
+        default_workspace: None,
+        max_wait_seconds: None,
+        registry: None,
+        om: None,
+        unconfined_om: false,
+        catalog,
+        data,
+        engine,
+    };
     let (_toolbox, studio) = toolbox::build(&server, home.as_ref(), Lifetime::Connection)?;
     let (shown, language) =
         (film.as_ref().map(|film| film.path()).zip(title.as_deref()), lang.map(|code| code.replace("es", "en")));

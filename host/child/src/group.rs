@@ -4,27 +4,37 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// A process group. Its members, and all that they start, are killed when it is dropped or its owner dies.
 #[derive(Debug)]
 pub struct Group {
     /// Not reaped before the drop, so the group's id cannot pass to a stranger.
     guard: Child,
-    killed: Mutex<bool>,
+    /// The groups that end with this one. None once it has been killed.
+    inner: Mutex<Option<Vec<Weak<Self>>>>,
 }
 
 impl Group {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { guard: crate::guard("kill -s KILL 0", "".as_ref())?, killed: Mutex::new(false) })
+        Ok(Self { guard: crate::guard("kill -s KILL 0", "".as_ref())?, inner: Mutex::new(Some(Vec::new())) })
     }
 
     /// A group whose members get a second to clean up if its owner dies.
     pub fn gentle() -> io::Result<Self> {
         Ok(Self {
             guard: crate::guard("kill -s TERM 0; sleep 1; kill -s KILL 0", "".as_ref())?,
-            killed: Mutex::new(false),
+            inner: Mutex::new(Some(Vec::new())),
         })
+    }
+
+    /// A group that is killed with this one, and can also end alone.
+    pub fn subgroup(&self) -> io::Result<Arc<Self>> {
+        let mut inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner);
+        let (groups, new) = (inner.as_mut().ok_or(io::ErrorKind::Interrupted)?, Arc::new(Self::new()?));
+        groups.retain(|group| group.strong_count() > 0);
+        groups.push(Arc::downgrade(&new));
+        Ok(new)
     }
 
     /// Asks the members to end.
@@ -34,16 +44,16 @@ impl Group {
 
     /// Starts a member. The caller reaps it. Fails once the group has been killed.
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        let killed = self.killed.lock().unwrap_or_else(PoisonError::into_inner);
-        if *killed {
+        let inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner);
+        if inner.is_none() {
             return Err(io::ErrorKind::Interrupted.into());
         }
         command.process_group(self.guard.id().cast_signed()).spawn()
     }
 
     pub fn kill(&self) {
-        let mut killed = self.killed.lock().unwrap_or_else(PoisonError::into_inner);
-        *killed = true;
+        let inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner).take();
+        inner.iter().flatten().filter_map(Weak::upgrade).for_each(|group| group.kill());
         let _ = kill_process_group(Pid::from_child(&self.guard), Signal::KILL);
     }
 }
@@ -83,6 +93,19 @@ mod tests {
         drop(group.guard.stdin.take());
         assert_eq!(output.read(&mut [0]).unwrap(), 0, "the sleeper held the pipe open");
         assert!(!child.wait().unwrap().success());
+    }
+
+    #[test]
+    fn a_subgroup_ends_alone_or_with_its_group() {
+        let group = Group::new().unwrap();
+        let [first, second] = [(); 2].map(|()| group.subgroup().unwrap());
+        let mut sleepers = [&*first, &*second, &group].map(|own| own.spawn(Command::new("sleep").arg("600")).unwrap());
+        first.kill();
+        assert!(!sleepers[0].wait().unwrap().success());
+        assert!(sleepers[1..].iter_mut().all(|sleeper| sleeper.try_wait().unwrap().is_none()));
+        group.kill();
+        assert!(sleepers[1..].iter_mut().all(|sleeper| !sleeper.wait().unwrap().success()));
+        assert!(group.subgroup().is_err());
     }
 
     #[test]

@@ -15,8 +15,12 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
+        Self::within(&std::env::temp_dir())
+    }
+
+    pub fn within(parent: &Path) -> io::Result<Self> {
         let private = std::fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("motionbox-").permissions(private).tempdir()?;
+        let folder = tempfile::Builder::new().prefix("motionbox-").permissions(private).tempdir_in(parent)?;
         // The pause lets the owner's other children die, so that none writes here afterwards.
         let guard = crate::guard(r#"sleep 1; rm -rf -- "$1""#, folder.path().as_os_str())?;
         Ok(Self { folder, guard })

@@ -2,13 +2,15 @@
 
 use crate::devtools::Devtools;
 use crate::display::Display;
+use crate::program::is_snap;
 use crate::run::Process;
 use crate::{Code, Error, Program, Result, Run};
 use command_fds::{CommandFdExt, FdMapping};
-use motionbox_child::{Tail, command_line};
+use motionbox_child::{Scratch, Tail, command_line};
+use serde_json::{Value, json};
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -36,7 +38,8 @@ const FLAGS: &[&str] = &[
     // A prompt would be drawn over the film, and wait for ever.
     "--deny-permission-prompts",
     "--disable-dev-shm-usage",
-    "--disable-features=AutoupgradeMixedContent,Translate,MediaRouter,OptimizationHints,PaintHolding,SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    // With MacAppCodeSignClone, each Chrome that is killed leaves a copy of itself on the disk.
+    "--disable-features=MacAppCodeSignClone,AutoupgradeMixedContent,Translate,MediaRouter,OptimizationHints,PaintHolding,SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--password-store=basic",
     "--use-mock-keychain",
     "--mute-audio",
@@ -66,6 +69,16 @@ const PREFERENCES: &str = r#"{
   "policy": { "url_blocklist": ["*"], "url_allowlist": ["https://*", "http://*", "about:*", "blob:*", "data:*"] }
 }"#;
 
+/// Chromium makes a socket under its `TMPDIR`, and aborts if that path is over 107 bytes. It adds up to 55.
+const MAX_TMPDIR_BYTES: usize = 48;
+
+/// What a person who runs as root should know.
+pub fn sandbox_warning() -> Option<&'static str> {
+    rustix::process::geteuid().is_root().then_some(
+        "As root, Chromium runs without its sandbox, so a hostile film could take over this machine. Run motionbox as another user.",
+    )
+}
+
 #[derive(Debug)]
 pub(crate) struct Browser {
     pub devtools: Devtools,
@@ -73,7 +86,10 @@ pub(crate) struct Browser {
     pub has_shot: bool,
     process: Process,
     log: Tail,
+    program: PathBuf,
     command_line: String,
+    /// Holds a short link to its folder, where that has a long path.
+    _link: Option<Scratch>,
 }
 
 /// Kills a browser unless it is called off in time.
@@ -92,17 +108,19 @@ impl Deadline {
 
 impl Browser {
     /// Starts a window that fills `display`, or a headless browser without one. All its files go in `folder`.
-    pub fn start(run: &Run, folder: &Path, display: Option<&Display>) -> Result<Self> {
-        let mut command = run.command(Program::Chromium)?;
+    pub fn start(run: &Run, program: &Path, folder: &Path, display: Option<&Display>) -> Result<Self> {
+        let mut command = Command::new(program);
         let mut profile = OsString::from("--user-data-dir=");
         profile.push(folder.join("profile"));
         std::fs::create_dir_all(folder.join("profile/Default"))?;
         std::fs::write(folder.join("profile/Default/Preferences"), PREFERENCES)?;
         command.args(FLAGS).arg(profile);
-        command.env("XDG_CONFIG_HOME", folder).env("TMPDIR", folder).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        let (temporary, _link) = short_path(folder)?;
+        command.env("TMPDIR", &temporary).env("MAC_CHROMIUM_TMPDIR", &temporary);
+        command.env("XDG_CONFIG_HOME", folder).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         // Chromium refuses to start its own sandbox as root.
-        if rustix::process::geteuid().is_root() {
+        if sandbox_warning().is_some() {
             command.arg("--no-sandbox");
         }
         match display {
@@ -120,15 +138,46 @@ impl Browser {
         command.arg("about:blank").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
         let command_line = command_line(&command);
         let mut process = run.spawn(Program::Chromium, command, None)?;
-        let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
-        Ok(Self { devtools: Devtools::new(to_browser, from_browser), has_shot: false, process, log, command_line })
+        let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 64 << 10);
+        let (devtools, program) = (Devtools::new(to_browser, from_browser), program.to_owned());
+        Ok(Self { devtools, has_shot: false, process, log, program, command_line, _link })
+    }
+
+    /// Sends a command and waits for its reply, for as long as no film is loaded. Events are dropped.
+    pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+        let id = self.devtools.send(method, params).map_err(|_| self.lost())?;
+        loop {
+            let message = self.devtools.receive().map_err(|_| self.lost())?;
+            if message.id == Some(id) {
+                return message.outcome(method);
+            }
+        }
+    }
+
+    pub fn tabs(&mut self) -> Result<Vec<Value>> {
+        let targets = self.call("Target.getTargets", json!({}))?;
+        let tabs = targets["targetInfos"].as_array().into_iter().flatten().filter(|one| one["type"] == "page");
+        Ok(tabs.map(|tab| tab["targetId"].clone()).collect())
+    }
+
+    /// Waits for its tab, to which later commands then go.
+    pub fn attach(&mut self) -> Result<()> {
+        let target = loop {
+            match self.tabs()?.pop() {
+                Some(target) => break target,
+                None => std::thread::sleep(Duration::from_millis(10)),
+            }
+        };
+        let attached = self.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
+        self.devtools.session = attached["sessionId"].as_str().map(str::to_owned);
+        Ok(())
     }
 
     pub fn kill_after(&self, wait: Duration) -> Deadline {
-        let (pid, (armed, called_off)) = (rustix::process::Pid::from_child(&self.process), mpsc::channel());
+        let (group, (armed, called_off)) = (self.process.group.clone(), mpsc::channel());
         let killer = std::thread::spawn(move || {
-            called_off.recv_timeout(wait) == Err(RecvTimeoutError::Timeout)
-                && rustix::process::kill_process(pid, rustix::process::Signal::KILL).is_ok()
+            let is_late = called_off.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+            group.filter(|_| is_late).inspect(|group| group.kill()).is_some()
         });
         Deadline { armed, killer }
     }
@@ -139,15 +188,43 @@ impl Browser {
 
     /// The error for a browser that stopped answering.
     pub fn lost(&self) -> Error {
-        let log = self.log.final_text();
+        let whole = self.log.final_text();
+        // A crash's cause comes before its stack trace.
+        let fatal = whole.lines().find(|line| line.contains(":FATAL:"));
+        let log = fatal.unwrap_or(&whole[whole.floor_char_boundary(whole.len().saturating_sub(1500))..]).trim();
         if self.devtools.session.is_some() {
             return Code::RenderFailed
-                .with(format!("Chromium exited during the render, perhaps for lack of memory: {}", log.trim()));
+                .with(format!("Chromium exited during the render, perhaps for lack of memory: {log}"));
         }
-        Code::BrowserUnavailable.with(format!(
-            "Chromium exited as it started: {}\nIf motionbox runs inside an agent's sandbox, approve running it outside, or let the MCP server export. `motionbox doctor` checks the set-up.\nThe command was: {}",
-            log.trim(),
-            self.command_line
-        ))
+        let advice = if is_snap(&self.program) {
+            format!("It is a snap, which cannot reach motionbox's files. {}", Program::Chromium.remedy())
+        } else if whole.contains("No usable sandbox") {
+            namespace_advice(&self.program)
+        } else {
+            "If motionbox runs inside an agent's sandbox, approve running it outside, or let the MCP server export. `motionbox doctor` checks the set-up.".to_owned()
+        };
+        Code::BrowserUnavailable
+            .with(format!("Chromium exited as it started: {log}\n{advice}\nThe command was: {}", self.command_line))
     }
+}
+
+/// Ubuntu, from 23.10, lets a program make user namespaces only if an AppArmor profile says so.
+fn namespace_advice(program: &Path) -> String {
+    format!(
+        "Its sandbox needs user namespaces, which this system denies it. On Ubuntu, install Google Chrome's .deb, which has that right. Or save this as /etc/apparmor.d/motionbox, and run `sudo service apparmor reload`:\n  abi <abi/4.0>,\n  profile motionbox-browser \"{}\" flags=(unconfined) {{ userns, }}",
+        program.canonicalize().as_deref().unwrap_or(program).display()
+    )
+}
+
+/// A path to `folder` that is short enough for Chromium, and the scratch folder that holds it if it is a link.
+fn short_path(folder: &Path) -> Result<(PathBuf, Option<Scratch>)> {
+    if folder.as_os_str().len() <= MAX_TMPDIR_BYTES {
+        return Ok((folder.to_owned(), None));
+    }
+    let holder = Scratch::within("/tmp".as_ref()).map_err(|error| {
+        Code::Io.with(format!("TMPDIR is too long for Chromium, and /tmp cannot stand in: {error}. Set a shorter one."))
+    })?;
+    let link = holder.path().join("tmp");
+    std::os::unix::fs::symlink(folder, &link)?;
+    Ok((link, Some(holder)))
 }

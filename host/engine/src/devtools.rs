@@ -1,5 +1,6 @@
 //! [`Devtools`]: Chromium's DevTools protocol over a pair of pipes.
 
+use crate::{Code, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
@@ -14,6 +15,16 @@ pub(crate) struct Message {
     pub params: Value,
     pub result: Value,
     pub error: Option<Value>,
+}
+
+impl Message {
+    /// The result of a reply to `method`.
+    pub fn outcome(self, method: &str) -> Result<Value> {
+        match self.error {
+            Some(error) => Err(Code::RenderFailed.with(format!("Chromium refused {method}: {}", error["message"]))),
+            None => Ok(self.result),
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::plan::{Expected, Plan};
-use crate::{Code, Program, Result, Run, probe};
+use crate::{Code, FfmpegBuild, H264, Program, Result, Run, ffmpeg_build, probe};
 use motionbox_files::OpenFile;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -90,6 +90,49 @@ pub(crate) fn conversion(expected: &Expected) -> String {
     format!("scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels},{tags}")
 }
 
+/// Refuses a format that this FFmpeg cannot write. Gives a notice if it writes it with a lesser encoder.
+pub(crate) fn check_encoder(build: &FfmpegBuild, format: Format) -> Result<Option<String>> {
+    Ok(match format {
+        Format::Mp4 => Some(build.h264()?)
+            .filter(|encoder| *encoder != H264::X264)
+            .map(|encoder| format!("This FFmpeg has no libx264, so {encoder:?} encoded the picture.")),
+        Format::Webm => build.vp9().map(|_| None)?,
+        Format::Gif | Format::Mov => None,
+    })
+}
+
+fn set_h264(command: &mut Command, encoder: H264, quality: Quality, expected: &Expected) {
+    command.args(["-c:v", encoder.encoder()]);
+    let pixel_rate = f64::from(expected.width * expected.height) * expected.rate.per_second();
+    // H.264's levels end at 240 Mbit/s, and a tiny frame's headers need more than their share.
+    let bit_rate = |bits_per_pixel: f64| format!("{:.0}", (pixel_rate * bits_per_pixel).clamp(2e6, 240e6));
+    match encoder {
+        H264::X264 => command.args(["-x264-params", "stitchable=1"]).args(match quality {
+            Quality::Draft => &["-preset", "ultrafast", "-crf", "26"][..],
+            // A fixed quantiser needs no look-ahead, and CAVLC is quick to write and to verify. Key frames get a
+            // finer one, or a still gradient would show bands.
+            Quality::Standard => {
+                &["-preset", "superfast", "-qp", "18", "-coder", "0", "-weightp", "0", "-i_qfactor", "0.3"]
+            }
+            Quality::High => &["-preset", "medium", "-qp", "13", "-i_qfactor", "0.35"],
+        }),
+        // Only Apple's own processors offer a constant quality. A virtual machine has only the software encoder.
+        H264::VideoToolbox => command.args([
+            "-allow_sw",
+            "1",
+            "-profile:v",
+            "high",
+            "-b:v",
+            &bit_rate([0.15, 0.4, 0.8][quality as usize]),
+        ]),
+        // It has no fixed quantiser, but keeps within the bounds that it is given.
+        H264::OpenH264 => {
+            let quantiser = ["24", "16", "12"][quality as usize];
+            command.args(["-b:v", &bit_rate(0.4), "-qmin", quantiser, "-qmax", quantiser])
+        }
+    };
+}
+
 /// Starts an encoder that takes one segment's pictures on its input.
 pub(crate) fn start_segment<'a>(
     run: &'a Run,
@@ -99,7 +142,7 @@ pub(crate) fn start_segment<'a>(
     folder: &Path,
     index: usize,
 ) -> Result<Ffmpeg<'a>> {
-    let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
+    let (build, mut command) = (ffmpeg_build(run)?, ffmpeg::command(run, Program::Ffmpeg)?);
     command.args(["-f", "rawvideo", "-s", &format!("{}x{}", expected.width, expected.height)]);
     match expected.format {
         Format::Mp4 => command.args(["-pix_fmt", "yuv420p"]).args(BT709),
@@ -109,22 +152,14 @@ pub(crate) fn start_segment<'a>(
     let key_interval = expected.rate.frames_in(2.5).to_string();
     match expected.format {
         Format::Mp4 => {
-            command.args(["-c:v", "libx264"]).args(match quality {
-                Quality::Draft => &["-preset", "ultrafast", "-crf", "26"][..],
-                // A fixed quantiser needs no look-ahead, and CAVLC is quick to write and to verify. Key frames get a
-                // finer one, or a still gradient would show bands.
-                Quality::Standard => {
-                    &["-preset", "superfast", "-qp", "18", "-coder", "0", "-weightp", "0", "-i_qfactor", "0.3"]
-                }
-                Quality::High => &["-preset", "medium", "-qp", "13", "-i_qfactor", "0.35"],
-            });
+            set_h264(&mut command, build.h264()?, quality, expected);
             // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.
-            command.args(["-bf", "0", "-g", &key_interval, "-x264-params", "stitchable=1"]).args(BT709)
+            command.args(["-bf", "0", "-g", &key_interval]).args(BT709)
         }
         Format::Webm => {
             let (deadline, speed, crf) =
                 [("realtime", "8", "28"), ("good", "5", "18"), ("good", "2", "15")][quality as usize];
-            command.args(["-vf", &conversion(expected), "-c:v", "libvpx-vp9", "-crf", crf, "-b:v", "0"]);
+            command.args(["-vf", &conversion(expected), "-c:v", build.vp9()?, "-crf", crf, "-b:v", "0"]);
             command.args(["-deadline", deadline, "-cpu-used", speed, "-row-mt", "1", "-auto-alt-ref", "0"]);
             command.args(["-g", &key_interval]).args(BT709)
         }
@@ -133,7 +168,7 @@ pub(crate) fn start_segment<'a>(
             command.args(["-profile:v", if expected.has_alpha { "4444" } else { "hq" }, "-qscale:v", "4"]).args(BT709)
         }
         // Lossless, until the whole film has decided the palette.
-        Format::Gif => command.args(["-c:v", "libx264rgb", "-preset", "ultrafast", "-qp", "0"]),
+        Format::Gif => command.args(build.lossless()),
     };
     set_timescale(&mut command, expected);
     command.current_dir(folder).arg(segment_name(expected, index)).stdin(Stdio::piped());
@@ -179,11 +214,12 @@ pub(crate) fn join(run: &Run, plan: &Plan, folder: &Path, sound: Option<&Path>) 
         let apply = "paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle";
         joining(&|command| _ = command.args(["-i", "palette.png", "-lavfi", apply, "-loop", "0"]), &name)?;
     } else {
+        let opus = ffmpeg_build(run)?.opus();
         let options = |command: &mut Command| {
             sound.into_iter().for_each(|sound| _ = command.arg("-i").arg(sound));
             match expected.format {
                 Format::Webm => {
-                    command.args(["-c:v", "copy", "-c:a", "libopus", "-b:a", "192k", "-avoid_negative_ts", "disabled"])
+                    command.args(["-c:v", "copy"]).args(opus).args(["-b:a", "192k", "-avoid_negative_ts", "disabled"])
                 }
                 Format::Mov => {
                     command.args(["-c:v", "copy", "-c:a", "pcm_s16le", "-movflags", "+faststart+write_colr"])

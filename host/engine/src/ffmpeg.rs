@@ -1,7 +1,7 @@
 //! [`Ffmpeg`]: a running FFmpeg or FFprobe, and the one way that a user's file is given to it.
 
 use crate::run::Process;
-use crate::{Code, Error, Program, Result, Run};
+use crate::{Code, Error, FfmpegBuild, Program, Result, Run};
 use motionbox_child::{Confinement, Tail};
 use motionbox_files::OpenFile;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 use std::process::{ChildStdout, Command, Stdio};
 
 /// Formats that hold their own data. A playlist or a concat script would make FFmpeg open further files.
-const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,dv,caf,w64,ac3,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,webp_pipe";
+const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,dv,caf,w64,ac3,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,webp_pipe,webp_anim";
 
 /// A command line. Its process sees the input that is added, its working folder if it is given one, and no other file.
 pub(crate) struct Line {
@@ -25,6 +25,37 @@ pub(crate) fn command(run: &Run, program: Program) -> Result<Line> {
         command.args(["-nostdin", "-xerror", "-y"]);
     }
     Ok(Line { confinement: Confinement::sealed(command.get_program().as_ref()), command })
+}
+
+/// What the run's FFmpeg can do. It is asked once.
+pub fn ffmpeg_build(run: &Run) -> Result<&FfmpegBuild> {
+    let ask = || {
+        let (mut command, (mut output, input)) = (run.command(Program::Ffmpeg)?, std::io::pipe()?);
+        let confinement = Confinement::sealed(command.get_program().as_ref());
+        // Its version is in the banner, on stderr.
+        command.arg("-encoders").stdin(Stdio::null()).stdout(input.try_clone()?).stderr(input);
+        let _process =
+            run.spawn(Program::Ffmpeg, command, (!run.settings().unconfined_ffmpeg).then_some(&confinement))?;
+        let mut printed = Vec::new();
+        run.step("asking FFmpeg for its encoders", || Ok(output.read_to_end(&mut printed)?))?;
+        let printed = String::from_utf8_lossy(&printed);
+        FfmpegBuild::parse(&printed).map_err(|error| error.code.with(error.message + advice(run, &printed)))
+    };
+    run.learnt().ffmpeg.get_or_init(ask).as_ref().map_err(Clone::clone)
+}
+
+/// A sentence to add to a failure whose log shows a fault of the set-up, or nothing.
+fn advice(run: &Run, log: &str) -> &'static str {
+    let says = |phrases: &[&str]| phrases.iter().any(|words| log.contains(words));
+    if says(&["Permission denied", "error while loading shared libraries"]) && !run.settings().unconfined_ffmpeg {
+        " FFmpeg sees only its inputs and outputs; if yours is a wrapper or a snap, pass --unconfined-ffmpeg."
+    } else if says(&["libopenh264"]) && says(&["Unable to create"]) {
+        " Its OpenH264 may be Fedora's placeholder: run `sudo dnf swap noopenh264 openh264`."
+    } else if says(&["no decoder found", "Decoder (codec "]) {
+        " This FFmpeg has no decoder for that codec; install a full build, or convert the file."
+    } else {
+        ""
+    }
 }
 
 impl Line {
@@ -122,13 +153,7 @@ impl<'a> Ffmpeg<'a> {
     pub fn failure(&self, how: &str) -> Error {
         let log = self.log.final_text().replace("file:/dev/stdin: ", "");
         let code = if log.contains("No space left on device") { Code::NoSpace } else { self.code };
-        let is_refused =
-            ["Permission denied", "error while loading shared libraries"].iter().any(|words| log.contains(words));
-        let advice = if is_refused && !self.run.settings().unconfined_ffmpeg {
-            " FFmpeg sees only its inputs and outputs; if yours is a wrapper or a snap, pass --unconfined-ffmpeg."
-        } else {
-            ""
-        };
+        let advice = advice(self.run, &log);
         code.with(format!("FFmpeg failed while {} ({how}): {}{advice}", self.task, log.trim()))
     }
 }

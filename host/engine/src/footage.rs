@@ -3,10 +3,14 @@
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::probe::landing;
 use crate::remote::unavailable;
+use crate::tone_map::Hdr;
 use crate::{Code, Film, MediaInfo, Program, Result, Run, Video, probe};
+use motionbox_child::Scratch;
 use motionbox_files::OpenFile;
 use motionbox_film::{Dialect, file_path};
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 /// Up to this many frames ahead, decoding on is cheaper than seeking.
 const MAX_SKIP: f64 = 45.0;
@@ -16,8 +20,11 @@ const MAX_DECODERS: usize = 64;
 /// milliseconds, and with less slack a third of its frames would come one frame late.
 const SLACK: f64 = 0.000_51;
 const OM_SLACK: f64 = 0.001;
-/// To linear light with 203 nits as white, into BT.709's gamut, with only the highlights compressed.
-const TONE_MAP: &str = "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:param=0.5:desat=0,zscale=t=bt709:m=bt709:r=tv,format=yuv444p,";
+const TONE_TABLE: &str = "tones.cube";
+
+const AS_JPEG: [&str; 12] =
+    ["-c:v", "mjpeg", "-q:v", "1", "-qmin", "1", "-huffman", "default", "-strict", "unofficial", "-f", "mpjpeg"];
+const AS_PNG: [&str; 6] = ["-c:v", "png", "-compression_level", "1", "-f", "image2pipe"];
 
 /// From limited-range BT.709 to a JPEG's full-range BT.601. It ends a `scale` filter.
 const TO_JPEG: &str =
@@ -28,6 +35,7 @@ pub(crate) struct Footage<'a> {
     film: &'a Film<'a>,
     probed: HashMap<String, MediaInfo>,
     decoders: HashMap<u32, Decoder<'a>>,
+    tone_tables: HashMap<Hdr, Scratch>,
     pub notices: BTreeSet<String>,
     /// Whether a still was given since this was last cleared.
     pub has_given_stills: bool,
@@ -37,6 +45,7 @@ pub(crate) struct Footage<'a> {
 struct Decoder<'a> {
     process: Ffmpeg<'a>,
     source: (String, f64),
+    has_alpha: bool,
     from: f64,
     taken: u32,
     is_in_use: bool,
@@ -64,6 +73,7 @@ impl<'a> Footage<'a> {
             film,
             probed: HashMap::new(),
             decoders: HashMap::new(),
+            tone_tables: HashMap::new(),
             notices: BTreeSet::new(),
             has_given_stills: false,
         }
@@ -106,7 +116,7 @@ impl<'a> Footage<'a> {
             }
             None => {
                 let process = self.decode(url, &info, video, at, rate)?;
-                (Decoder { process, source, from: at, taken: 0, is_in_use: true }, 0)
+                (Decoder { process, source, has_alpha: video.has_alpha, from: at, taken: 0, is_in_use: true }, 0)
             }
         };
         for _ in 0..skipped {
@@ -127,7 +137,7 @@ impl<'a> Footage<'a> {
         self.decoders.retain(|_, decoder| std::mem::take(&mut decoder.is_in_use));
     }
 
-    fn decode(&self, url: &str, info: &MediaInfo, video: &Video, at: f64, rate: f64) -> Result<Ffmpeg<'a>> {
+    fn decode(&mut self, url: &str, info: &MediaInfo, video: &Video, at: f64, rate: f64) -> Result<Ffmpeg<'a>> {
         let at = at.min(info.duration.unwrap_or(at));
         let mut command = ffmpeg::command(self.run, Program::Ffmpeg)?;
         // An accurate seek would drop the frame that is still showing at `at`; the fps filter picks it instead.
@@ -150,25 +160,28 @@ impl<'a> Footage<'a> {
         command.add_input(&file)?;
         // Players take untagged HD footage for BT.709, where FFmpeg would take it for BT.601.
         let is_untagged_hd = video.matrix == "unknown" && video.width.min(video.height) > 576;
-        let matrix = if is_untagged_hd || video.is_hdr() { "bt709" } else { "auto" };
+        let matrix = if is_untagged_hd { "bt709" } else { "auto" };
         let fields = if video.is_interlaced { "yadif=deint=interlaced," } else { "" };
-        // zscale stops at a frame that lacks any of these tags.
-        let tags = match (video.primaries.as_str(), video.matrix.as_str()) {
-            ("unknown", _) | (_, "unknown") => "setparams=color_primaries=bt2020:colorspace=bt2020nc,",
-            _ => "",
+        let tones = match video.hdr() {
+            Some(hdr) => {
+                command.current_dir(self.tone_table(hdr)?);
+                let matrix = if video.matrix == "unknown" { "bt2020" } else { "auto" };
+                let pixels = if video.has_alpha { "gbrap16le" } else { "gbrp16le" };
+                format!(
+                    "scale=flags=accurate_rnd+full_chroma_int:in_color_matrix={matrix},format={pixels},lut3d={TONE_TABLE},"
+                )
+            }
+            None => String::new(),
         };
-        let tones = if video.is_hdr() { format!("{tags}{TONE_MAP}") } else { String::new() };
         let slack = if self.film.composition.dialect == Dialect::Om { OM_SLACK } else { SLACK };
         // swscale changes a matrix by way of RGB, which takes longer than all the rest. Most footage need not.
         let is_plain = (is_untagged_hd || video.matrix == "bt709")
             && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
             && (video.range != "pc" && !video.is_hdr() && (video.width | video.height).is_multiple_of(2));
-        let (colour, codec) = if video.has_alpha {
-            (",format=rgba", &["-c:v", "png", "-compression_level", "1"][..])
-        } else if is_plain {
-            (TO_JPEG, &["-c:v", "mjpeg", "-q:v", "1", "-strict", "unofficial"][..])
-        } else {
-            (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &["-c:v", "mjpeg", "-q:v", "1"][..])
+        let (colour, output) = match (video.has_alpha, is_plain) {
+            (true, _) => (",format=rgba", &AS_PNG[..]),
+            (_, true) => (TO_JPEG, &AS_JPEG[..]),
+            _ => (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &AS_JPEG[..]),
         };
         let filter = format!(
             "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{rate},fps={}:start_time=0:round=up,{tones}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
@@ -177,24 +190,53 @@ impl<'a> Footage<'a> {
             video.width,
             video.height,
         );
-        command.args(["-map", "0:V:0", "-vf", &filter]).args(codec);
-        command.args(["-qmin", "1", "-huffman", "default", "-threads", "1", "-f", "mpjpeg", "pipe:1"]);
+        command.args(["-map", "0:V:0", "-vf", &filter, "-threads", "1"]).args(output).arg("pipe:1");
         Ffmpeg::start(self.run, command, Code::MediaUnreadable, format!("decoding {}", media_name(url)))
+    }
+
+    /// A folder that holds the table for such footage.
+    fn tone_table(&mut self, hdr: Hdr) -> Result<&Path> {
+        if let Entry::Vacant(entry) = self.tone_tables.entry(hdr) {
+            let folder = Scratch::new()?;
+            std::fs::write(folder.path().join(TONE_TABLE), hdr.table())?;
+            entry.insert(folder);
+        }
+        Ok(self.tone_tables[&hdr].path())
     }
 }
 
 impl Decoder<'_> {
-    /// Reads one part of the multipart stream.
     fn next(&mut self) -> Result<Vec<u8>> {
+        let Some(still) = (if self.has_alpha { self.read_png()? } else { self.read_jpeg()? }) else {
+            self.process.finish()?;
+            return Err(self.process.failure("it gave no frame"));
+        };
+        self.taken += 1;
+        self.is_in_use = true;
+        Ok(still)
+    }
+
+    /// One part of a multipart stream.
+    fn read_jpeg(&mut self) -> Result<Option<Vec<u8>>> {
         while let Some(line) = self.process.line()? {
             if let Some(length) = line.strip_prefix("Content-length: ").and_then(|length| length.parse().ok()) {
                 self.process.line()?;
-                self.taken += 1;
-                self.is_in_use = true;
-                return self.process.read(length);
+                return self.process.read(length).map(Some);
             }
         }
-        self.process.finish()?;
-        Err(self.process.failure("it gave no frame"))
+        Ok(None)
+    }
+
+    /// A signature, and then chunks up to the last. Each has its data's length, its type, the data and a checksum.
+    fn read_png(&mut self) -> Result<Option<Vec<u8>>> {
+        let mut file = self.process.read(8)?;
+        while let [a, b, c, d, ref kind @ ..] = self.process.read(8)?[..] {
+            let rest = self.process.read(u32::from_be_bytes([a, b, c, d]) as usize + 4)?;
+            file.extend([a, b, c, d].iter().chain(kind).chain(&rest));
+            if kind == b"IEND" {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
     }
 }

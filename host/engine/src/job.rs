@@ -1,6 +1,7 @@
 //! [`Job`]: one render under way. Workers draw the segments while a witness plays the film and mixes its sound, and
 //! then the video is joined and verified.
 
+use crate::encoder::check_encoder;
 use crate::inputs::{Hasher, Inputs};
 use crate::machine::{check_space, default_workers};
 use crate::mix::{Mixed, Score, mix, tracks};
@@ -11,7 +12,10 @@ use crate::render::{Report, no_sound};
 use crate::reuse::{Reuse, Segment};
 use crate::verify::{AUDIBLE, Stills, verify};
 use crate::witness::Witness;
-use crate::{Capture, Code, Expected, Film, Fonts, Options, Progress, Result, Run, Sound, Stage, encoder};
+use crate::{
+    Capture, Code, Expected, Film, Fonts, Options, Progress, Result, Run, Sound, Stage, encoder, ffmpeg_build,
+    sandbox_warning,
+};
 use motionbox_film::Finding;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -125,6 +129,10 @@ impl<'a> Job<'a> {
                 for _ in 0..workers {
                     scope.spawn(move || self.work().map_err(stop));
                 }
+                // FFmpeg is asked while the browsers start.
+                let checked = ffmpeg_build(self.run).and_then(|build| check_encoder(build, self.options.format));
+                let notice = checked.map_err(stop).ok().flatten();
+                self.gathered().notices.extend(notice.into_iter().chain(sandbox_warning().map(str::to_owned)));
             });
             self.run.check().inspect(|()| enter(Stage::Mixing))?;
             witness.join().expect("the witness does not panic")

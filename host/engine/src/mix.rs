@@ -13,6 +13,8 @@ use std::path::Path;
 
 /// -1 dBFS, which leaves room for what AAC adds.
 const CEILING: f32 = 0.891;
+/// `alimiter` delays the sound by the 239 samples that it looks ahead. Before FFmpeg 5.1 it cannot undo that itself.
+const LIMITER: &str = "apad=pad_len=239,alimiter=limit=0.98:level=0,atrim=start_sample=239,asetpts=N/SR/TB";
 const BLOCK: usize = SAMPLE_RATE / 4;
 
 /// The `SoundClip` of `media.js`.
@@ -90,7 +92,7 @@ pub(crate) fn mix(run: &Run, film: &Film<'_>, tracks: &[Track], expected: &Expec
         |gain, filter| encode(run, film, tracks, expected, gain, start_sound(run, expected.format, filter, output)?);
     if film.composition.dialect == Dialect::Om {
         let is_plain = matches!(tracks, [Track { clip, .. }] if clip.start == 0.0 && clip.gain_at(0.0) <= 1.0);
-        let mixed = pass(1.0, if is_plain { "anull" } else { "alimiter=limit=0.98:level=0:latency=1" })?;
+        let mixed = pass(1.0, if is_plain { "anull" } else { LIMITER })?;
         let notice =
             (mixed.peak > 0.98 && !is_plain).then(|| "The mix would have clipped, so it was limited.".to_owned());
         return Ok(Mixed { notice, ..mixed });

@@ -227,17 +227,14 @@ impl<'a> Page<'a> {
         let id = self.send(method, params)?;
         loop {
             let message = self.hired.browser.devtools.receive().map_err(|_| self.hired.browser.lost())?;
-            match (message.method.as_str(), message.error) {
+            match message.method.as_str() {
                 // Of a tab that has been left.
                 _ if message.id.is_none() && message.session_id != self.hired.browser.devtools.session => {}
-                ("Fetch.requestPaused", _) => self.serve(&message.params)?,
-                ("Inspector.targetCrashed" | "Inspector.detached", _) => {
+                "Fetch.requestPaused" => self.serve(&message.params)?,
+                "Inspector.targetCrashed" | "Inspector.detached" => {
                     return Err(Code::RenderFailed.with("the film's page crashed, perhaps for lack of memory"));
                 }
-                (_, Some(error)) if message.id == Some(id) => {
-                    return Err(Code::RenderFailed.with(format!("Chromium refused {method}: {}", error["message"])));
-                }
-                _ if message.id == Some(id) => return Ok(message.result),
+                _ if message.id == Some(id) => return message.outcome(method),
                 _ => {}
             }
         }

@@ -1,6 +1,7 @@
 //! [`MediaInfo`]: what a media file holds, judged by its content.
 
 use crate::ffmpeg::{self, Ffmpeg};
+use crate::tone_map::Hdr;
 use crate::{Code, Program, Result, Run};
 use motionbox_files::OpenFile;
 use serde_json::Value;
@@ -84,7 +85,11 @@ impl Video {
     }
 
     pub fn is_hdr(&self) -> bool {
-        ["smpte2084", "arib-std-b67"].contains(&self.transfer.as_str())
+        self.hdr().is_some()
+    }
+
+    pub(crate) fn hdr(&self) -> Option<Hdr> {
+        Hdr::of(&self.transfer, &self.primaries)
     }
 
     /// A video's rotation is in its stream, and a photo's in its first frame.

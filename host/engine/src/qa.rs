@@ -2,7 +2,7 @@
 
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::motion::{GREY_SIZE, Meter};
-use crate::{Code, Motion, Program, Result, Run, Video, probe};
+use crate::{Code, Motion, Program, Result, Run, Video, ffmpeg_build, probe};
 use motionbox_child::Scratch;
 use motionbox_files::{Files, Folder, OpenFile};
 use std::path::Path;
@@ -51,9 +51,10 @@ pub(crate) fn watch(
         }
         None => "nullsink".to_owned(),
     };
-    command.args(["-lavfi", &graph, "-vsync", "passthrough", "-map", "[grey]", "-f", "rawvideo", "pipe:1"]);
+    let every_frame = ffmpeg_build(run)?.every_frame();
+    command.args(["-lavfi", &graph]).args(every_frame).args(["-map", "[grey]", "-f", "rawvideo", "pipe:1"]);
     if let Some(Sheets { folder, .. }) = sheets {
-        command.current_dir(folder).args(["-map", "[sheets]", "-q:v", "3", "sheet%d.jpg"]);
+        command.current_dir(folder).args(every_frame).args(["-map", "[sheets]", "-q:v", "3", "sheet%d.jpg"]);
     }
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
     let mut meter = Meter::new(rate);

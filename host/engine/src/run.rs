@@ -1,14 +1,15 @@
 //! [`Run`]: one piece of work, its child processes, and the first reason that it stopped for.
 
 use crate::warm::Spare;
-use crate::{Code, Error, Program, Result, Settings};
+use crate::{Code, Error, FfmpegBuild, Program, Result, Settings};
 use motionbox_child::{Confinement, Group, command_line};
 use motionbox_packages::Packages;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::mpsc::RecvTimeoutError;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Steps block on pipes to children. Stopping the run kills the children, which ends every such wait.
@@ -23,7 +24,15 @@ struct Shared {
     spare: Mutex<Option<Spare>>,
     is_warm: bool,
     packages: Arc<Packages>,
+    learnt: Learnt,
     state: Mutex<State>,
+}
+
+/// What a run finds out about the machine's programs, once.
+#[derive(Debug, Default)]
+pub(crate) struct Learnt {
+    pub browser: OnceLock<Result<PathBuf>>,
+    pub ffmpeg: OnceLock<Result<FfmpegBuild>>,
 }
 
 #[derive(Debug, Default)]
@@ -31,8 +40,8 @@ struct State {
     failure: Option<Error>,
     /// The steps under way, oldest first.
     steps: BTreeMap<u64, (String, Instant)>,
-    /// How many downloads are under way. They have limits of their own, and their time is nobody's stall.
-    fetches: u32,
+    /// How many waits are under way for work that has limits of its own. Their time is nobody's stall.
+    waits: u32,
     next_step: u64,
 }
 
@@ -69,6 +78,7 @@ impl Run {
             spare,
             is_warm,
             packages,
+            learnt: Learnt::default(),
             state: Mutex::default(),
         }));
         let watched = Arc::downgrade(&run.0);
@@ -83,6 +93,10 @@ impl Run {
 
     pub fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    pub(crate) fn learnt(&self) -> &Learnt {
+        &self.0.learnt
     }
 
     pub fn cancel(&self) {
@@ -115,20 +129,28 @@ impl Run {
         self.check().and(result)
     }
 
-    /// Does work that may wait on the network. A stop ends the wait at once, and leaves the work to its timeouts.
+    /// Does work that may wait on the network.
     pub(crate) fn fetch<T: Send + 'static>(&self, work: impl FnOnce(&Packages) -> T + Send + 'static) -> Result<T> {
-        let (packages, (done, result)) = (Arc::clone(&self.0.packages), std::sync::mpsc::channel());
-        std::thread::spawn(move || done.send(work(&packages)));
-        self.state().fetches += 1;
+        let packages = Arc::clone(&self.0.packages);
+        self.wait_for(move || work(&packages))
+    }
+
+    /// Does work that has timeouts of its own. A stop ends the wait at once, and leaves the work to those.
+    pub(crate) fn wait_for<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        let (done, result) = std::sync::mpsc::channel();
+        std::thread::spawn(move || done.send(work()));
+        self.state().waits += 1;
         let outcome = loop {
             match (result.recv_timeout(Duration::from_millis(50)), self.check()) {
                 (_, Err(stopped)) => break Err(stopped),
                 (Ok(value), _) => break Ok(value),
                 (Err(RecvTimeoutError::Timeout), _) => {}
-                (Err(RecvTimeoutError::Disconnected), _) => break Err(Code::Io.with("a download ended abruptly")),
+                (Err(RecvTimeoutError::Disconnected), _) => {
+                    break Err(Code::Io.with("a download or a trial ended abruptly"));
+                }
             }
         };
-        self.state().fetches -= 1;
+        self.state().waits -= 1;
         outcome
     }
 
@@ -143,7 +165,13 @@ impl Run {
         mut command: Command,
         confinement: Option<&Confinement>,
     ) -> Result<Process> {
-        let mut spawn = || self.0.group.spawn(&mut command).map(Process);
+        // A browser is many processes, and what is started may be only a script that waits for them.
+        let own = (program == Program::Chromium).then(|| self.0.group.subgroup()).transpose();
+        let spawn = || {
+            let group = own?;
+            let child = group.as_ref().unwrap_or(&self.0.group).spawn(&mut command)?;
+            Ok(Process { child, group })
+        };
         let started = match confinement {
             Some(confinement) => confinement.apply(spawn),
             None => spawn(),
@@ -163,7 +191,7 @@ impl Run {
         let limit = self.settings().stall_seconds;
         let stalled = {
             let mut state = self.state();
-            if state.fetches > 0 {
+            if state.waits > 0 {
                 state.steps.values_mut().for_each(|(_, start)| *start = Instant::now());
             }
             let older = |seconds| state.steps.values().filter(move |(_, start)| start.elapsed().as_secs() >= seconds);
@@ -180,25 +208,30 @@ impl Run {
 
 /// A child that is killed and reaped when it is dropped.
 #[derive(Debug)]
-pub(crate) struct Process(Child);
+pub(crate) struct Process {
+    child: Child,
+    /// If it has one to itself.
+    pub group: Option<Arc<Group>>,
+}
 
 impl Deref for Process {
     type Target = Child;
 
     fn deref(&self) -> &Child {
-        &self.0
+        &self.child
     }
 }
 
 impl DerefMut for Process {
     fn deref_mut(&mut self) -> &mut Child {
-        &mut self.0
+        &mut self.child
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        self.group.as_ref().inspect(|group| group.kill());
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }

@@ -1,6 +1,6 @@
 //! [`Settings`]: which programs the engine runs, and how.
 
-use crate::{Code, Result};
+use crate::{Program, Result};
 use motionbox_film::Network;
 use motionbox_packages::Packages;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,8 @@ pub struct Settings {
     /// Where segments and videos are kept for later exports, and how many megabytes of them.
     pub render_cache: Option<PathBuf>,
     pub render_cache_mb: u64,
+    /// Where a fetched browser is kept, and the choice among browsers.
+    pub browser_cache: Option<PathBuf>,
 }
 
 /// How frames leave the browser.
@@ -36,68 +38,9 @@ pub enum Capture {
     Screenshot,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Program {
-    Chromium,
-    Xvfb,
-    Ffmpeg,
-    Ffprobe,
-}
-
-impl Program {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Chromium => "Chromium",
-            Self::Xvfb => "Xvfb",
-            Self::Ffmpeg => "FFmpeg",
-            Self::Ffprobe => "FFprobe",
-        }
-    }
-
-    fn candidates(self) -> &'static [&'static str] {
-        match self {
-            Self::Chromium => &[
-                "chromium",
-                "chromium-browser",
-                "google-chrome",
-                "google-chrome-stable",
-                "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-                "/Applications/Chromium.app/Contents/MacOS/Chromium",
-            ],
-            Self::Xvfb => &["Xvfb"],
-            Self::Ffmpeg => &["ffmpeg"],
-            Self::Ffprobe => &["ffprobe"],
-        }
-    }
-
-    pub(crate) fn code(self) -> Code {
-        match self {
-            Self::Chromium | Self::Xvfb => Code::BrowserUnavailable,
-            Self::Ffmpeg | Self::Ffprobe => Code::FfmpegUnavailable,
-        }
-    }
-
-    /// How to get the program.
-    pub fn remedy(self) -> String {
-        let install = match (self, cfg!(target_os = "macos")) {
-            (Self::Chromium, false) => "apt-get install chromium",
-            (Self::Chromium, true) => "brew install --cask google-chrome",
-            (Self::Xvfb, _) => "apt-get install xvfb",
-            (Self::Ffmpeg | Self::Ffprobe, false) => "apt-get install ffmpeg",
-            (Self::Ffmpeg | Self::Ffprobe, true) => "brew install ffmpeg",
-        };
-        let name = self.name();
-        format!(
-            "Install it ({install}), or name it with --{} or MOTIONBOX_{}.",
-            name.to_lowercase(),
-            name.to_uppercase()
-        )
-    }
-}
-
 impl Default for Settings {
     fn default() -> Self {
-        let (chromium, xvfb, ffmpeg, ffprobe, network, package_cache, render_cache) = Default::default();
+        let (chromium, xvfb, ffmpeg, ffprobe, network, package_cache, render_cache, browser_cache) = Default::default();
         Self {
             chromium,
             xvfb,
@@ -110,6 +53,7 @@ impl Default for Settings {
             package_cache,
             render_cache,
             render_cache_mb: Self::RENDER_CACHE_MB,
+            browser_cache,
         }
     }
 }
@@ -122,20 +66,33 @@ impl Settings {
         Packages::new(self.network, self.package_cache.clone())
     }
 
-    /// The program that a setting names, else the first on PATH.
+    /// The folder that `motionbox setup` unpacks a browser in.
+    pub fn fetched_browser(&self) -> Option<PathBuf> {
+        Some(self.browser_cache.as_ref()?.join("headless-shell"))
+    }
+
+    /// The first of [`Self::candidates`].
     pub fn find(&self, program: Program) -> Result<PathBuf> {
+        Ok(self.candidates(program)?.swap_remove(0))
+    }
+
+    /// The program that a setting names, else those that are installed. There is at least one.
+    pub(crate) fn candidates(&self, program: Program) -> Result<Vec<PathBuf>> {
         let named = match program {
-            Program::Chromium => &self.chromium,
-            Program::Xvfb => &self.xvfb,
-            Program::Ffmpeg => &self.ffmpeg,
-            Program::Ffprobe => &self.ffprobe,
+            Program::Chromium => self.chromium.clone(),
+            Program::Xvfb => self.xvfb.clone(),
+            Program::Ffmpeg => self.ffmpeg.clone(),
+            // The two come as a pair.
+            Program::Ffprobe => (self.ffprobe.clone())
+                .or_else(|| which::which(self.find(Program::Ffmpeg).ok()?.with_file_name("ffprobe")).ok()),
         };
         let (found, place) = match named {
-            Some(path) => (which::which(path).ok(), format!("at {}", path.display())),
-            None => (program.candidates().iter().find_map(|name| which::which(name).ok()), "on PATH".to_owned()),
+            Some(path) => (Vec::from_iter(which::which(&path).ok()), format!("at {}", path.display())),
+            None => (program.installed(self.fetched_browser().as_deref()), "on PATH".to_owned()),
         };
-        found.ok_or_else(|| {
-            program.code().with(format!("{} was not found {place}. {}", program.name(), program.remedy()))
-        })
+        if found.is_empty() {
+            return Err(program.code().with(format!("{} was not found {place}. {}", program.name(), program.remedy())));
+        }
+        Ok(found)
     }
 }

@@ -1,7 +1,7 @@
 //! Small copies for showing: a picture that fits in a tool's result, and a GIF that fits in a post.
 
 use crate::ffmpeg::{self, Ffmpeg};
-use crate::{Code, Program, Result, Run, Video};
+use crate::{Code, Program, Result, Run, Video, ffmpeg_build};
 use motionbox_child::Scratch;
 use motionbox_files::{Files, Folder, OpenFile};
 
@@ -59,7 +59,7 @@ pub fn write_gif(
     let (filter, mut list) = (format!("{flatten}fps=30,{},format=rgb24", fit(GIF_STEPS[0].0)), String::new());
     for (index, &span) in spans.iter().enumerate() {
         let part = format!("{index}.mov");
-        convert(Some(span), &["-an", "-vf", &filter, "-c:v", "libx264rgb", "-preset", "ultrafast", "-qp", "0", &part])?;
+        convert(Some(span), &[&["-an", "-vf", &filter], ffmpeg_build(run)?.lossless(), &[&part]].concat())?;
         list += &format!("file {part}\n");
     }
     std::fs::write(scratch.path().join("spans.txt"), list)?;

@@ -1,13 +1,15 @@
 //! Putting a [`Page`] in a browser, and taking it out again.
 
 use crate::browser::Browser;
+use crate::browser_choice::{browser_for, forget};
 use crate::display::Display;
 use crate::page::Page;
+use crate::program::is_headless_shell;
 use crate::warm::Spare;
 use crate::{Capture, Code, Error, Film, Fonts, Program, Result, Run, runtime};
 use motionbox_child::Scratch;
 use motionbox_film::ORIGIN;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::time::{Duration, Instant};
 
 /// Above the count of any frame, and unlike an empty screen.
@@ -23,23 +25,16 @@ impl<'a> Page<'a> {
         let mut page = match spare {
             Some(spare) => Self::new(run, film, fonts, spare, None),
             None => {
-                let home = Scratch::new()?;
+                let (program, home) = (browser_for(run)?, Scratch::new()?);
                 let display = (capture == Capture::Framebuffer)
                     .then(|| Display::start(run, home.path(), width, height))
                     .transpose()?;
-                let browser = Browser::start(run, home.path(), display.as_ref())?;
+                let browser = Browser::start(run, &program, home.path(), display.as_ref())?;
                 Self::new(run, film, fonts, Spare { browser, _home: home }, display)
             }
         };
         run.step("starting Chromium", || {
-            let target = loop {
-                match page.tabs()?.pop() {
-                    Some(target) => break target,
-                    None => std::thread::sleep(Duration::from_millis(10)),
-                }
-            };
-            let attached = page.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
-            page.hired.browser.devtools.session = attached["sessionId"].as_str().map(str::to_owned);
+            page.hired.browser.attach().inspect_err(|_| forget(run.settings()))?;
             page.version = page.call("Browser.getVersion", json!({}))?;
             page.call("Inspector.enable", json!({}))?;
             page.call("Fetch.enable", json!({}))?;
@@ -63,10 +58,11 @@ impl<'a> Page<'a> {
     /// By the fastest capture path that works, with the reason if that is not the one that was tried first.
     pub fn start_fastest(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts) -> Result<(Self, Option<Error>)> {
         let start = |capture, setback| Self::start(run, film, fonts, capture).map(|page| (page, setback));
+        let has_window = !is_headless_shell(&browser_for(run)?);
         match run.settings().capture {
             // A screen has no alpha.
             _ if film.is_transparent => start(Capture::Screenshot, None),
-            Capture::Auto if cfg!(target_os = "linux") && run.settings().find(Program::Xvfb).is_ok() => {
+            Capture::Auto if cfg!(target_os = "linux") && has_window && run.settings().find(Program::Xvfb).is_ok() => {
                 start(Capture::Framebuffer, None).or_else(|error| start(Capture::Screenshot, Some(error)))
             }
             Capture::Framebuffer => start(Capture::Framebuffer, None),
@@ -92,12 +88,6 @@ impl<'a> Page<'a> {
             return Ok(());
         }
         Err(Code::BrowserUnavailable.with("this Chromium does not fill Xvfb's screen with the page"))
-    }
-
-    fn tabs(&mut self) -> Result<Vec<Value>> {
-        let targets = self.call("Target.getTargets", json!({}))?;
-        let tabs = targets["targetInfos"].as_array().into_iter().flatten().filter(|one| one["type"] == "page");
-        Ok(tabs.map(|tab| tab["targetId"].clone()).collect())
     }
 
     /// Loads the film, and returns its length in seconds.
@@ -131,12 +121,12 @@ impl<'a> Page<'a> {
         let cleared = self.run.step("closing the film", || {
             self.call("Storage.clearDataForOrigin", json!({ "origin": ORIGIN, "storageTypes": "all" }))?;
             self.hired.browser.devtools.session = None;
-            let old = self.tabs()?;
+            let old = self.hired.browser.tabs()?;
             self.call("Target.createTarget", json!({ "url": "about:blank" }))?;
             for target in &old {
                 self.call("Target.closeTarget", json!({ "targetId": target }))?;
             }
-            while self.tabs()?.len() > 1 {
+            while self.hired.browser.tabs()?.len() > 1 {
                 std::thread::sleep(Duration::from_millis(2));
             }
             Ok(())

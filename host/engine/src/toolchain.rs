@@ -25,7 +25,7 @@ const MAX_DEPTH: u32 = 6;
 /// A hash that changes when motionbox, the browser, FFmpeg, a font or the locale does.
 pub(crate) fn identity(settings: &Settings) -> String {
     let programs = [Program::Chromium, Program::Xvfb, Program::Ffmpeg, Program::Ffprobe];
-    let programs = programs.into_iter().filter_map(|program| settings.find(program).ok());
+    let programs = programs.into_iter().flat_map(|program| settings.candidates(program).unwrap_or_default());
     let home = std::env::home_dir().into_iter().flat_map(|home| IN_HOME.map(|path| home.join(path)));
     let moved = [("XDG_DATA_HOME", "fonts"), ("FONTCONFIG_PATH", "")].into_iter();
     let moved = moved.filter_map(|(name, part)| Some(Path::new(&std::env::var_os(name)?).join(part)));
@@ -36,6 +36,13 @@ pub(crate) fn identity(settings: &Settings) -> String {
     for path in programs.chain(own).chain(SYSTEM.map(PathBuf::from)).chain(home).chain(moved).chain(named) {
         describe(&path, MAX_DEPTH, &mut text);
     }
+    sha256(text)
+}
+
+/// A hash that changes when any of these files does.
+pub(crate) fn fingerprint(files: &[PathBuf]) -> String {
+    let mut text = String::new();
+    files.iter().for_each(|path| describe(path, 0, &mut text));
     sha256(text)
 }
 

@@ -131,6 +131,8 @@ fn streams(info: &MediaInfo, video: &Video, expected: &Expected, has_sound: bool
     if format != Format::Gif {
         let rate = |per_second: f64| format!("{per_second:.3} fps");
         checks.push(equal("frame_rate", rate(video.frame_rate.unwrap_or(0.0)), rate(expected.rate.per_second())));
+        // ProRes is always of limited range, and a MOV has no field to say so.
+        let range = if format == Format::Mov && range == "unknown" { "tv" } else { range };
         checks.push(equal("colour", format!("{matrix} {primaries} {transfer} {range}"), "bt709 bt709 bt709 tv".into()));
     }
     checks

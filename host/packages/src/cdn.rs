@@ -1,24 +1,12 @@
 //! From a CDN's URL to a file of an npm package.
 
 use crate::archive::Package;
-use crate::{Answer, Error, Packages, Result, modules};
+use crate::{Answer, Error, Packages, Result, cdnjs, modules};
+use motionbox_film::Network;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
 pub(crate) const JSDELIVR: &str = "https://cdn.jsdelivr.net";
-
-/// The cdnjs libraries whose npm name is not their own in lower case, less any `.js`.
-const CDNJS_NAMES: [(&str, &str); 9] = [
-    ("Chart.js", "chart.js"),
-    ("bodymovin", "lottie-web"),
-    ("font-awesome", "@fortawesome/fontawesome-free"),
-    ("highlight.js", "@highlightjs/cdn-assets"),
-    ("lottie-player", "@lottiefiles/lottie-player"),
-    ("pixi.js", "pixi.js"),
-    ("prism", "prismjs"),
-    ("rough.js", "roughjs"),
-    ("tween.js", "@tweenjs/tween.js"),
-];
 
 /// Splits `name@version/path`, where the version and the path may be missing.
 pub(crate) fn split(text: &str) -> (&str, &str, &str) {
@@ -33,7 +21,7 @@ pub(crate) fn answer(packages: &Packages, url: &Url) -> Result<Answer> {
     let is_unpkg = url.host_str() == Some("unpkg.com");
     let (route, rest) = if is_unpkg { ("npm", &path[1..]) } else { path[1..].split_once('/').unwrap_or_default() };
     if route == "ajax" {
-        return cdnjs(packages, rest);
+        return from_cdnjs(packages, url, rest);
     }
     let plain = rest.strip_suffix("/+esm");
     let (name, version, path) = split(plain.unwrap_or(rest));
@@ -61,16 +49,19 @@ fn file(package: &Package, name: String) -> Result<Answer> {
 }
 
 /// cdnjs serves one folder of a package, which is nearly always its build.
-fn cdnjs(packages: &Packages, rest: &str) -> Result<Answer> {
+fn from_cdnjs(packages: &Packages, url: &Url, rest: &str) -> Result<Answer> {
     let [_, library, version, path] = rest.splitn(4, '/').collect::<Vec<_>>()[..] else {
         return Err(Error::Absent("it names no file on cdnjs".into()));
     };
-    let name = CDNJS_NAMES.iter().find(|(known, _)| *known == library);
-    let name =
-        name.map_or_else(|| library.to_lowercase().trim_end_matches(".js").to_owned(), |(_, name)| name.to_string());
-    // Three.js numbered its releases r128 and so on.
-    let version = version.strip_prefix('r').map_or(version.to_owned(), |release| format!("0.{release}.0"));
-    let package = packages.package(&name, &version)?;
+    let package = match cdnjs::release(library, version) {
+        Some((name, version)) => packages.package(name, &version)?,
+        None if packages.network == Network::Open => return packages.download(url),
+        None => {
+            return Err(Error::Failed(format!(
+                "the npm package of cdnjs's {library:?} is not known. Name it yourself, as {JSDELIVR}/npm/NAME@{version}/PATH, or run motionbox with --network open."
+            )));
+        }
+    };
     let find = |wanted: String| {
         let suffix = format!("/{wanted}");
         let is_source = |path: &str| !["dist/", "build/", "lib/"].iter().any(|folder| path.starts_with(folder));

@@ -1,15 +1,17 @@
 //! [`Client`]: HTTP through the user's proxy and certificates, with a limit on every wait.
 
 use crate::npmrc::Npmrc;
-use crate::{Error, Result};
+use crate::{Error, Result, retry};
 use std::io::Read;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use url::Url;
 
-/// To connect, and for each further byte.
+/// To connect, and for each further byte, unless npm's `fetch-timeout` is set.
 const SILENCE_LIMIT: Duration = Duration::from_secs(15);
 const DOWNLOAD_LIMIT: Duration = Duration::from_secs(600);
+/// The default of npm's `fetch-retries`.
+const RETRIES: u32 = 2;
 
 pub(crate) type Response = ureq::http::Response<ureq::Body>;
 
@@ -47,14 +49,16 @@ pub fn tls(extra: Option<&str>) -> TlsConfig {
 impl Client {
     pub fn new() -> Result<Self> {
         let npmrc = Npmrc::read()?;
+        let milliseconds = npmrc.get("fetch-timeout").and_then(|text| text.parse().ok()).filter(|limit| *limit > 0);
+        let silence = milliseconds.map_or(SILENCE_LIMIT, Duration::from_millis);
         let config = ureq::Agent::config_builder()
             .tls_config(tls(npmrc.get("cafile")))
             .max_redirects(0)
             .http_status_as_error(false)
             .user_agent(concat!("motionbox/", env!("CARGO_PKG_VERSION")))
-            .timeout_resolve(Some(SILENCE_LIMIT))
-            .timeout_connect(Some(SILENCE_LIMIT))
-            .timeout_per_read(Some(SILENCE_LIMIT))
+            .timeout_resolve(Some(silence))
+            .timeout_connect(Some(silence))
+            .timeout_per_read(Some(silence))
             .timeout_global(Some(DOWNLOAD_LIMIT));
         Ok(Self { npmrc, agent: config.build().new_agent() })
     }
@@ -71,16 +75,23 @@ impl Client {
         proxy.transpose().map_err(|error| Error::Failed(format!("the proxy setting is wrong: {error}")))
     }
 
-    /// Gives a success or a redirect.
+    /// Gives a success or a redirect. It asks again after a passing fault.
     pub fn get(&self, url: &Url, headers: &[(&str, String)]) -> Result<Response> {
-        let request = self.agent.get(url.as_str()).config().proxy(self.proxy(url)?).build();
-        let response = headers.iter().fold(request, |request, (name, value)| request.header(*name, value)).call();
-        let host = url.origin().ascii_serialization();
-        let response = response.map_err(|error| Error::Failed(format!("{host} cannot be reached: {error}")))?;
-        match response.status().as_u16() {
-            200..=399 => Ok(response),
-            404 => Err(Error::Absent(format!("{host} answered 404"))),
-            status => Err(Error::Failed(format!("{host} answered {status}"))),
+        let retries = self.npmrc.get("fetch-retries").and_then(|text| text.parse().ok()).unwrap_or(RETRIES);
+        let (host, mut retry) = (url.origin().ascii_serialization(), 0);
+        loop {
+            let request = self.agent.get(url.as_str()).config().proxy(self.proxy(url)?).build();
+            let response = headers.iter().fold(request, |request, (name, value)| request.header(*name, value)).call();
+            let response = response.map_err(|error| Error::Failed(format!("{host} cannot be reached: {error}")))?;
+            let status = response.status().as_u16();
+            let pause = retry::pause(status, header(&response, "retry-after").as_deref(), retry, SystemTime::now());
+            match (status, pause.filter(|_| retry < retries)) {
+                (200..=399, _) => return Ok(response),
+                (404, _) => return Err(Error::Absent(format!("{host} answered 404"))),
+                (_, None) => return Err(Error::Failed(format!("{host} answered {status}"))),
+                (_, Some(pause)) => std::thread::sleep(pause),
+            }
+            retry += 1;
         }
     }
 }

@@ -1,16 +1,19 @@
 //! [`Packages`]: the answer to each remote URL of a film.
 //!
 //! npm packages on jsDelivr, unpkg and cdnjs, and Google Fonts, come from a cache that fills from the user's npm
-//! registry. Those hosts are never contacted. Any other URL is fetched only under [`Network::Open`].
+//! registry. Any other URL, and a cdnjs library whose package is not known, is fetched only under [`Network::Open`].
 
 mod archive;
 mod cache;
 mod cdn;
+mod cdnjs;
 mod client;
 mod fonts;
+mod integrity;
 mod modules;
 mod npmrc;
 mod registry;
+mod retry;
 
 pub use client::tls;
 

@@ -1,11 +1,10 @@
 //! Finding a release in an npm registry, and downloading it.
 
 use crate::client::{self, Client};
+use crate::integrity::Integrity;
 use crate::{Error, Result};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use nodejs_semver::{Range, Version};
 use serde_json::Value;
-use sha2::{Digest, Sha512};
 use std::io::{Read, Write};
 use url::Url;
 
@@ -17,7 +16,7 @@ pub(crate) struct Release {
     pub version: Version,
     registry: Url,
     tarball: Url,
-    integrity: String,
+    integrity: Integrity,
 }
 
 /// As with npm, the credentials of `registry` also serve its host's other paths, and never another host.
@@ -55,19 +54,13 @@ impl Release {
             .max_by(|a, b| a.0.cmp(&b.0))
             .ok_or_else(|| Error::Absent("the npm registry has no such version".into()))?;
         let tarball = client.npmrc.tarball(name, dist["tarball"].as_str().unwrap_or_default())?;
-        Ok(Self { version, registry, tarball, integrity: dist["integrity"].as_str().unwrap_or_default().to_owned() })
+        Ok(Self { version, registry, tarball, integrity: Integrity::of(dist) })
     }
 
     /// Writes the tar file, once its hash is the one that the registry states.
     pub fn download(&self, client: &Client, target: &mut impl Write) -> Result<()> {
         let bytes = fetch(client, &self.registry, self.tarball.clone(), "*/*", MAX_TARBALL_BYTES)?;
-        let found = format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(&bytes)));
-        if !self.integrity.split_whitespace().any(|stated| stated == found) {
-            let stated = &self.integrity;
-            return Err(Error::Failed(format!(
-                "its integrity check failed: it has {found}, and the registry states {stated:?}"
-            )));
-        }
+        self.integrity.check(&bytes)?;
         let mut unpacked = flate2::read::GzDecoder::new(&*bytes).take(MAX_UNPACKED_BYTES + 1);
         if std::io::copy(&mut unpacked, target)? > MAX_UNPACKED_BYTES {
             return Err(Error::Failed(format!("it unpacks to more than {MAX_UNPACKED_BYTES} bytes")));

@@ -39,6 +39,8 @@ pub struct Environment {
     pub cache: Option<PathBuf>,
     pub audit: Option<Audit>,
     pub engine: motionbox_engine::Settings,
+    /// The built-in tools read it as the connection's `max-wait-seconds`.
+    pub max_wait_seconds: Option<u32>,
     pub services: Box<dyn Services>,
 }
 
@@ -101,8 +103,8 @@ impl Toolbox {
     }
 
     /// In the registry's order.
-    pub fn descriptors(&self) -> impl Iterator<Item = &Descriptor> {
-        self.slots.iter().map(|slot| &slot.tool.descriptor)
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.slots.iter().map(|slot| &*slot.tool)
     }
 
     /// Dropping the future stops the call. `progress` is given each message that the tool reports.

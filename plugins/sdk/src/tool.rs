@@ -13,7 +13,7 @@ pub trait Tool {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     const ANNOTATIONS: Annotations;
-    /// False for a tool that attaches images, since its result has no structured content.
+    /// False for a tool whose images every client must show. Some show only the structured content of a result.
     const HAS_OUTPUT_SCHEMA: bool = true;
 
     /// Its schema is the tool's input schema, and its doc comments are what the model reads.

@@ -92,6 +92,16 @@ impl Client {
         Ok(own.join("skills"))
     }
 
+    /// What it replaces with the project's folder, if it starts servers elsewhere.
+    pub fn open_folder(self) -> Option<&'static str> {
+        (self == Self::Cursor).then_some("${workspaceFolder}")
+    }
+
+    /// For one that cuts calls off at 60 s, whatever its settings say.
+    pub fn max_wait_seconds(self) -> Option<u32> {
+        (self == Self::Cursor).then_some(45)
+    }
+
     /// The text of its settings file, with the server in it.
     pub fn configured(self, old: &str, Launch { command, args, call_ms }: &Launch) -> Result<String> {
         // The server's own limit ends a call first, and says why.

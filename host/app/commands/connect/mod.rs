@@ -1,9 +1,10 @@
 //! `motionbox connect`.
 
+mod binary;
 mod client;
 mod settings_file;
 
-use super::say;
+use super::{say, setup};
 use crate::cli::{ServerArgs, usual_settings};
 use crate::data_folder::{Channel, DataFolder, resolved};
 use crate::{skills, toolbox, user_file};
@@ -36,15 +37,21 @@ pub fn connect(ConnectArgs { client, scope, print, server }: &ConnectArgs) -> Re
     let data = resolved(&DataFolder::location(&server.data)?).context("the data folder has no path")?;
     let (listed, settings) = (toolbox::profile_tools(&server.profile)?, server.engine.settings()?);
     let tools = toolbox::tools(server, listed, &Arc::default(), &toolbox::reserved(&data, &settings))?;
+    let own = std::env::current_exe()?;
+    let kept = (binary::is_temporary(&own) && !print).then(binary::kept_path).transpose()?;
     let launch = Launch {
-        command: text(&std::env::current_exe()?)?,
-        args: serve_words(server, &data, settings)?,
+        command: text(kept.as_ref().unwrap_or(&own))?,
+        args: serve_words(*client, server, &data, &settings)?,
         call_ms: tools.iter().map(|tool| tool.limits.wall_ms).max().unwrap_or_default(),
     };
     if *print {
         return Ok(say(client.configured("", &launch)?.trim_end())?);
     }
     let (file, skills) = (client.settings_file(*scope)?, client.skills_folder(*scope)?);
+    if let Some(kept) = &kept {
+        binary::keep(&own, kept).with_context(|| format!("cannot copy motionbox to {}", kept.display()))?;
+        say(format_args!("Binary: {}", kept.display()))?;
+    }
     let update = || {
         let old = match std::fs::read_to_string(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
@@ -57,6 +64,7 @@ pub fn connect(ConnectArgs { client, scope, print, server }: &ConnectArgs) -> Re
     say(format_args!("Server: {}", file.display()))?;
     install_skills(&skills)?;
     say(format_args!("Skills: {}\nData:   {}", skills.display(), data.display()))?;
+    setup::finish_connecting(&settings)?;
     if *client == Client::Codex {
         let asked: Vec<&str> = tools
             .iter()
@@ -100,8 +108,19 @@ fn text(path: &Path) -> Result<String> {
 }
 
 /// The client starts the server in another folder and with another environment, so every choice becomes a flag.
-fn serve_words(server: &ServerArgs, data: &Path, settings: Settings) -> Result<Vec<String>> {
-    let ServerArgs { profile, workspace, registry, om, unconfined_om, catalog, data: store, engine: _ } = server;
+fn serve_words(client: Client, server: &ServerArgs, data: &Path, settings: &Settings) -> Result<Vec<String>> {
+    let ServerArgs {
+        profile,
+        workspace,
+        default_workspace,
+        max_wait_seconds,
+        registry,
+        om,
+        unconfined_om,
+        catalog,
+        data: store,
+        engine: _,
+    } = server;
     let mut words = vec!["serve".to_owned()];
     let mut flag = |name: &str, value: Option<String>| words.extend([format!("--{name}")].into_iter().chain(value));
     let absolute = |path: &PathBuf| text(&std::path::absolute(path)?);
@@ -114,6 +133,13 @@ fn serve_words(server: &ServerArgs, data: &Path, settings: Settings) -> Result<V
     }
     for folder in workspace {
         flag("workspace", Some(text(Folder::at(folder)?.path())?));
+    }
+    let open_folder = client.open_folder().filter(|_| workspace.is_empty()).map(str::to_owned);
+    if let Some(folder) = default_workspace.as_ref().map(absolute).transpose()?.or(open_folder) {
+        flag("default-workspace", Some(folder));
+    }
+    if let Some(seconds) = max_wait_seconds.or(client.max_wait_seconds()) {
+        flag("max-wait-seconds", Some(seconds.to_string()));
     }
     if let Some(path) = registry {
         flag("registry", Some(absolute(path)?));

@@ -24,10 +24,12 @@ pub async fn inspect(path: &Path) -> Result<()> {
 
 /// The component that the bytes of `path` are or make, and what it says of itself.
 pub async fn examine(path: &Path, bytes: &[u8], cache: Option<PathBuf>) -> Result<(Vec<u8>, Inspection)> {
-    let (workspaces, protected, audit, engine) = Default::default();
+    let (workspaces, protected, audit, engine, max_wait_seconds) = Default::default();
     let services = Box::new(App { settings: Settings::default(), studio: None, projects: None });
-    let toolbox =
-        Arc::new(Toolbox::new(Vec::new(), Environment { workspaces, protected, cache, audit, engine, services }));
+    let toolbox = Arc::new(Toolbox::new(
+        Vec::new(),
+        Environment { workspaces, protected, cache, audit, engine, max_wait_seconds, services },
+    ));
     let examined = async {
         let component = to_component(bytes.into())?.into_owned();
         anyhow::Ok((component.clone(), toolbox.inspect(component).await?))

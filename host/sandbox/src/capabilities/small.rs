@@ -50,7 +50,11 @@ impl State {
 
 impl connection::Host for State {
     fn get(&mut self, key: String) -> Result<Option<String>> {
-        Ok(self.values(&key)?.iter().rfind(|(own, _)| *own == key).map(|(_, value)| value.clone()))
+        let values = self.values(&key)?;
+        if self.tool.is_built_in && key == "max-wait-seconds" {
+            return Ok(self.environment().max_wait_seconds.map(|seconds| seconds.to_string()));
+        }
+        Ok(values.iter().rfind(|(own, _)| *own == key).map(|(_, value)| value.clone()))
     }
 
     fn set(&mut self, key: String, value: String) -> Result<Option<String>> {

@@ -28,10 +28,10 @@ impl State {
             Err(failure) => return Ok(Err(failure)),
         };
         let origin = Origin { caller: Some(own.clone()), depth: self.origin.depth + 1, ..self.origin.clone() };
-        let is_reader = self
-            .toolbox
-            .descriptors()
-            .any(|other| other.name == name && other.annotations.get("readOnlyHint").is_some_and(|hint| hint == true));
+        let is_reader =
+            self.toolbox.tools().map(|tool| &tool.descriptor).any(|other| {
+                other.name == name && other.annotations.get("readOnlyHint").is_some_and(|hint| hint == true)
+            });
         let had_effect = self.call.set_effect(true);
         let (toolbox, (done, outcome)) = (Arc::clone(&self.toolbox), channel());
         let task = tokio::spawn(async move { drop(done.send(toolbox.call_from(origin, &name, arguments).await)) });

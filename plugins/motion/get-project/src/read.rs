@@ -6,11 +6,13 @@ use motionbox_project::paths;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// Clients cut a result at about 10,000 tokens.
+const DEFAULT_LENGTH: u64 = 32_000;
 const MAX_LENGTH: u64 = 2 << 20;
 /// A reply holds the text twice, escaped once and twice, and clients drop a message of 8 MiB.
 const MAX_REPLY_BYTES: usize = 7 << 20;
 
-/// Reads a UTF-8 file of the film.
+/// Reads part of a UTF-8 file of the film. Go on from nextOffset until that is null.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FileRange {
@@ -19,7 +21,7 @@ pub struct FileRange {
     /// In bytes: 0, or the nextOffset of the read before.
     #[schemars(range(max = 9_007_199_254_740_991_u64))]
     offset: Option<u64>,
-    /// In bytes, from 1 to 2097152, which is the default.
+    /// In bytes, from 1 to 2097152. Default 32000.
     #[schemars(range(min = 1, max = 9_007_199_254_740_991_u64))]
     length: Option<u64>,
 }
@@ -38,7 +40,7 @@ pub struct FilePart {
 pub fn read(project: &Project, range: &FileRange) -> Result<FilePart> {
     // A file that was made directly can be read whatever its name.
     let path = if project.current.files.contains_key(&range.path) { &range.path } else { paths::plain(&range.path)? };
-    let (offset, length) = (range.offset.unwrap_or(0), range.length.unwrap_or(MAX_LENGTH));
+    let (offset, length) = (range.offset.unwrap_or(0), range.length.unwrap_or(DEFAULT_LENGTH));
     if length > MAX_LENGTH {
         return Err(Failure::new(
             "LIMIT_EXCEEDED",

@@ -48,6 +48,9 @@ pub fn examine(
 fn judge(file: &File, name: &str, blob: Blob) -> Result<Examined> {
     let unsupported = |cause: &str| Failure::new("UNSUPPORTED_MEDIA", format!("{name} {cause}. {SUPPORTED}"));
     let unreadable = |error, cause: &str| match Failure::from(error) {
+        Failure(error) if error.message.contains("has no decoder") => {
+            unsupported("has a codec for which this FFmpeg has no decoder; install a full build, or convert the file")
+        }
         Failure(error) if error.code == "MEDIA_UNREADABLE" => unsupported(cause),
         other => other,
     };
@@ -56,8 +59,11 @@ fn judge(file: &File, name: &str, blob: Blob) -> Result<Examined> {
     let header = file.read(0, 64)?;
     let (mime_type, extension) = kind_of(&info, &header).ok_or_else(|| unsupported("is of another type"))?;
     let is_animated_webp = extension == "webp" && header.windows(4).any(|bytes| bytes == b"ANIM");
-    let cause =
-        if is_animated_webp { "is an animated WebP, which FFmpeg cannot decode; make a video of it" } else { DAMAGED };
+    let cause = if is_animated_webp {
+        "is an animated WebP, which FFmpeg decodes only from version 9; add it with copyFiles"
+    } else {
+        DAMAGED
+    };
     let warnings = media::check_decoding(file, name).map_err(|error| unreadable(error, cause))?;
     let mut specs = Specs { duration: info.duration, has_audio: info.audio.is_some(), warnings, ..Specs::default() };
     if let Some(video) = info.video {
@@ -87,7 +93,7 @@ fn kind_of(info: &MediaInfo, header: &[u8]) -> Option<(&'static str, &'static st
     Some(match (info.container.as_str(), info.brand.as_deref()) {
         ("png_pipe" | "apng", _) => ("image/png", "png"),
         ("jpeg_pipe", _) => ("image/jpeg", "jpg"),
-        ("webp_pipe", _) => ("image/webp", "webp"),
+        ("webp_pipe" | "webp_anim", _) => ("image/webp", "webp"),
         ("gif", _) => ("image/gif", "gif"),
         ("mov", Some("avif" | "avis" | "heic" | "heix" | "mif1" | "msf1")) => return None,
         ("mov", _) if !has_picture => ("audio/mp4", "m4a"),

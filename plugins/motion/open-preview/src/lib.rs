@@ -26,6 +26,8 @@ pub struct Input {
     /// Up to 12 times in seconds. Returns the paths of those frames as PNG, and of a contact sheet.
     #[schemars(length(max = 12), inner(range(min = 0)))]
     stills: Option<Vec<f64>>,
+    /// With stills, also returns the contact sheet as an image. For when you cannot open a path.
+    image: Option<bool>,
     entry: Option<Entry>,
     /// Required for the record actions: 1-100 characters, the same on a retry.
     request_id: Option<RequestId>,

@@ -58,6 +58,10 @@ struct Still {
 
 pub fn open(input: &Input) -> Result<Output> {
     refuse_fields(&["display", "review"], "with action open")?;
+    let (times, as_image) = (input.stills.as_deref().filter(|times| !times.is_empty()), input.image == Some(true));
+    if as_image && times.is_none() {
+        return Err(invalid("image", "needs stills: the times to show."));
+    }
     let (store, entry) = (store()?, Entry::path(input.entry.as_ref())?);
     let (project_id, selection_source) = select(&store, input)?;
     let mut project = store.open(&project_id)?;
@@ -74,9 +78,9 @@ pub fn open(input: &Input) -> Result<Output> {
     let findings = findings.passed()?;
 
     let (mut stills, mut contact_sheet, mut page) = (None, None, None);
-    if let Some(times) = input.stills.as_deref().filter(|times| !times.is_empty()) {
+    if let Some(times) = times {
         let (frames, sheet, seen);
-        (project, (frames, sheet, seen)) = render_stills(&store, project, entry, times)?;
+        (project, (frames, sheet, seen)) = render_stills(&store, project, entry, times, as_image)?;
         (stills, contact_sheet, page) = (Some(frames), Some(sheet), Some(seen));
     }
     let preview_handoff = Handoff::with_page(&project, input.presentation, entry, input.embedded.unwrap_or(false))?;
@@ -116,7 +120,13 @@ fn select(store: &Store, input: &Input) -> Result<(String, SelectionSource)> {
 type Seen = (Vec<Still>, String, Findings);
 
 /// Lets go of the project while the browser runs. If it has changed by then, the frames may mix two versions.
-fn render_stills(store: &Store, project: Project, entry: &str, times: &[f64]) -> Result<(Project, Seen)> {
+fn render_stills(
+    store: &Store,
+    project: Project,
+    entry: &str,
+    times: &[f64],
+    as_image: bool,
+) -> Result<(Project, Seen)> {
     let (id, revision) = (project.about.id.clone(), project.current.revision.clone());
     let name = format!("{STILLS}/v{}-{}", project.current.number, &ids::random_uuid()[..8]);
     project.dir.make_folder(&name)?;
@@ -126,6 +136,9 @@ fn render_stills(store: &Store, project: Project, entry: &str, times: &[f64]) ->
     let project = store.open(&id)?;
     match project.expect(Some(&revision), None).map_err(Failure::from).and(report) {
         Ok(media::StillsReport { frames, contact_sheet, findings }) => {
+            if as_image {
+                media::attach_image(&output.0.open(&contact_sheet)?)?;
+            }
             let path = |file: &str| format!("{}/{file}", output.location());
             let frames = frames.into_iter().map(|still| Still { time: still.time, path: path(&still.name) });
             Ok((project, (frames.collect(), path(&contact_sheet), Findings::among(findings))))

@@ -27,7 +27,7 @@ pub struct Seen {
 }
 
 fn begin(input: &Input, other: &str, when: &str) -> Result<(Project, Request)> {
-    refuse_fields(&[other, "stills", "entry", "embedded"], when)?;
+    refuse_fields(&[other, "stills", "image", "entry", "embedded"], when)?;
     let id = required(input.project_id.as_deref(), "projectId", when)?;
     let request = required(input.request_id.as_ref(), "requestId", when)?.of(OpenPreview::NAME);
     Ok((store()?.open(id)?, request))

@@ -3,11 +3,13 @@
 mod answer;
 mod command;
 mod film;
+mod wait;
 
 pub use {
     answer::{Ran, failure, json, succeeded},
     command::{Om, PROGRAM},
     film::{Film, FilmPath, OnlyPath, path_error},
+    wait::allowed_wait,
 };
 
 use serde::Deserialize;

@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { measurePsnr } from "../bench/compare.mjs";
-import { prepareFilms } from "../bench/films.mjs";
-import { assertColour, assertNear, frames, level, samples } from "./support/media.mjs";
-import { makePlace } from "./support/place.mjs";
-import { GSAP_PATH, render } from "./support/render.mjs";
+import { measurePsnr } from "../../bench/compare.mjs";
+import { prepareFilms } from "../../bench/films.mjs";
+import { assertColour, assertNear, frames, level, samples } from "../support/media.mjs";
+import { makePlace } from "../support/place.mjs";
+import { GSAP_PATH, render } from "../support/render.mjs";
 
 const FPS = 3;
 

@@ -1,0 +1,98 @@
+//! `motionbox setup`.
+
+use super::{confirm, say};
+use crate::cli::EngineArgs;
+use anyhow::{Context, Result};
+use clap::Args;
+use motionbox_engine::{Code, Run, Settings, ffmpeg_build, working_browser};
+use shell::Archive;
+use std::process::ExitCode;
+use url::Url;
+
+mod shell;
+
+#[derive(Debug, Args)]
+pub struct SetupArgs {
+    /// Do not ask before downloading
+    #[arg(long)]
+    yes: bool,
+    /// Fetch the headless shell's ZIP from here, such as a mirror [default: Google's Chrome for Testing]
+    #[arg(long, value_name = "URL")]
+    from: Option<Url>,
+    /// The hash of that ZIP, if it is not the pinned one
+    #[arg(long, value_name = "HEX", requires = "from")]
+    sha256: Option<String>,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+pub fn setup(SetupArgs { yes, from, sha256, engine }: &SetupArgs) -> Result<ExitCode> {
+    let archive = Archive::pinned()?;
+    let archive = Archive {
+        url: from.clone().unwrap_or(archive.url),
+        sha256: sha256.as_ref().map_or(archive.sha256, |hash| hash.to_lowercase()),
+    };
+    let settings = engine.settings()?;
+    let has_ffmpeg = check_ffmpeg(&settings)?;
+    let browser = match working_browser(&settings) {
+        Err(error) if error.code == Code::BrowserUnavailable && settings.chromium.is_none() => {
+            fetch_browser(&settings, &archive, *yes, error)?
+        }
+        other => other?,
+    };
+    say(format_args!("Browser: {}", browser.display()))?;
+    Ok(if has_ffmpeg { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The end of `connect`. It says what an export would lack, and on a terminal offers the browser.
+pub fn finish_connecting(settings: &Settings) -> Result<()> {
+    check_ffmpeg(settings)?;
+    let can_ask = std::io::IsTerminal::is_terminal(&std::io::stdin()) && settings.chromium.is_none();
+    let found = match working_browser(settings) {
+        Err(error) if can_ask => Archive::pinned().and_then(|archive| fetch_browser(settings, &archive, false, error)),
+        other => other.map_err(Into::into),
+    };
+    Ok(say(format_args!(
+        "Browser: {}",
+        found.map_or_else(|error| format!("{error:#}"), |path| path.display().to_string())
+    ))?)
+}
+
+fn check_ffmpeg(settings: &Settings) -> Result<bool> {
+    let described = describe_ffmpeg(settings);
+    say(format_args!("FFmpeg: {}", described.as_ref().map_or_else(ToString::to_string, Clone::clone)))?;
+    Ok(described.is_ok())
+}
+
+/// Its path, its version and its H.264 encoder.
+pub fn describe_ffmpeg(settings: &Settings) -> Result<String> {
+    let (run, path) = (Run::new(settings)?, settings.find(motionbox_engine::Program::Ffmpeg)?);
+    let build = ffmpeg_build(&run)?;
+    Ok(format!("{}, version {}, H.264 by {}", path.display(), build.version, build.h264()?.encoder()))
+}
+
+/// `lack` says why no browser here will do.
+fn fetch_browser(
+    settings: &Settings,
+    archive: &Archive,
+    yes: bool,
+    lack: motionbox_engine::Error,
+) -> Result<std::path::PathBuf> {
+    let folder = settings.fetched_browser().context("there is no cache folder to keep a browser in; set HOME")?;
+    if archive.is_unpacked_in(&folder) {
+        return Err(lack.into());
+    }
+    // Its first line is the advice to run this command.
+    lack.message.lines().skip(1).for_each(|line| eprintln!("{line}"));
+    if !yes {
+        let (url, folder) = (&archive.url, folder.display());
+        confirm(
+            format_args!(
+                "No usable browser was found. Download Chrome's headless shell (about 120 MB)\n  from {url}\n  into {folder}?"
+            ),
+            "downloaded",
+        )?;
+    }
+    archive.install(&folder)?;
+    Ok(working_browser(settings)?)
+}

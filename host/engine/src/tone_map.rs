@@ -1,0 +1,134 @@
+//! From HDR to SDR, as a colour table for FFmpeg's `lut3d`. Every build has that filter, so all give one picture.
+
+use std::fmt::Write;
+
+/// Points along each side of the table.
+const SIDE: u32 = 49;
+/// In nits: diffuse white by ITU-R BT.2408, and the displays that HLG and PQ are defined for.
+const WHITE: f64 = 203.0;
+const HLG_PEAK: f64 = 1000.0;
+const PQ_PEAK: f64 = 10_000.0;
+/// In multiples of white: light up to the knee is kept, and from there to the peak it is compressed.
+const KNEE: f64 = 0.5;
+const PEAK: f64 = 10.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Transfer {
+    Hlg,
+    Pq,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Primaries {
+    Bt709,
+    P3,
+    Bt2020,
+}
+
+/// How some footage encodes light.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Hdr(Transfer, Primaries);
+
+impl Hdr {
+    /// From FFprobe's tags. None for SDR.
+    pub fn of(transfer: &str, primaries: &str) -> Option<Self> {
+        let transfer = match transfer {
+            "arib-std-b67" => Transfer::Hlg,
+            "smpte2084" => Transfer::Pq,
+            _ => return None,
+        };
+        let primaries = match primaries {
+            "bt709" | "bt470bg" | "smpte170m" => Primaries::Bt709,
+            "smpte431" | "smpte432" => Primaries::P3,
+            _ => Primaries::Bt2020,
+        };
+        Some(Self(transfer, primaries))
+    }
+
+    /// The text of a `.cube` file, from this RGB signal to BT.709's.
+    pub fn table(self) -> String {
+        let light: Vec<f64> = (0..SIDE).map(|step| self.0.light(f64::from(step) / f64::from(SIDE - 1))).collect();
+        let mut text = format!("LUT_3D_SIZE {SIDE}\n");
+        for &blue in &light {
+            for &green in &light {
+                for &red in &light {
+                    let [red, green, blue] = self.shown([red, green, blue]);
+                    let _ = writeln!(text, "{red:.4} {green:.4} {blue:.4}");
+                }
+            }
+        }
+        text
+    }
+
+    /// The SDR signal for some light, in multiples of white. All channels shrink alike, which keeps the hue.
+    fn shown(self, light: [f64; 3]) -> [f64; 3] {
+        let light = self.1.to_bt709().map(|row| row[0] * light[0] + row[1] * light[1] + row[2] * light[2]);
+        let brightest = light.into_iter().fold(KNEE, f64::max);
+        let gain = compressed(brightest) / brightest;
+        light.map(|channel| (channel * gain).clamp(0.0, 1.0).powf(1.0 / 2.4))
+    }
+}
+
+/// The Möbius curve that leaves the knee with slope 1, and takes the peak to 1.
+fn compressed(light: f64) -> f64 {
+    let (above, bend) = (light - KNEE, 1.0 / (1.0 - KNEE) - 1.0 / (PEAK - KNEE));
+    KNEE + above / (1.0 + bend * above)
+}
+
+impl Transfer {
+    /// From a signal of 0 to 1, to light in multiples of white, by ITU-R BT.2100.
+    fn light(self, signal: f64) -> f64 {
+        let nits = match self {
+            Self::Hlg if signal <= 0.5 => HLG_PEAK * (signal * signal / 3.0).powf(1.2),
+            Self::Hlg => HLG_PEAK * ((((signal - 0.559_910_73) / 0.178_832_77).exp() + 0.284_668_92) / 12.0).powf(1.2),
+            Self::Pq => {
+                let root = signal.powf(1.0 / 78.843_75);
+                PQ_PEAK * ((root - 0.835_937_5).max(0.0) / (18.851_562_5 - 18.687_5 * root)).powf(1.0 / 0.159_301_757_8)
+            }
+        };
+        nits / WHITE
+    }
+}
+
+impl Primaries {
+    fn to_bt709(self) -> [[f64; 3]; 3] {
+        match self {
+            Self::Bt709 => [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+            Self::P3 => [[1.2249, -0.2249, 0.0], [-0.0421, 1.0421, 0.0], [-0.0196, -0.0786, 1.0982]],
+            Self::Bt2020 => [[1.6605, -0.5876, -0.0729], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1188]],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn the_levels_of_bt_2408_give_their_light() {
+        let levels = [(Transfer::Hlg, 0.38, 26.0), (Transfer::Hlg, 0.75, 203.0), (Transfer::Pq, 0.58, 203.0)];
+        for (transfer, signal, nits) in levels.into_iter().chain([(Transfer::Pq, 1.0, 10_000.0)]) {
+            assert!((transfer.light(signal) * WHITE / nits - 1.0).abs() < 0.02, "{transfer:?} at {signal}");
+        }
+    }
+
+    #[test]
+    fn only_hlg_and_pq_are_hdr_and_untagged_primaries_are_bt_2020() {
+        assert_eq!(Hdr::of("bt709", "bt2020"), None);
+        assert_eq!(Hdr::of("smpte2084", "unknown"), Some(Hdr(Transfer::Pq, Primaries::Bt2020)));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn grey_stays_grey_and_brighter_stays_brighter(level in 0.001..9.0) {
+            for primaries in [Primaries::Bt709, Primaries::P3, Primaries::Bt2020] {
+                let [shown, brighter] = [level, level * 1.1].map(|level| Hdr(Transfer::Pq, primaries).shown([level; 3]));
+                prop_assert!(shown.iter().all(|channel| (channel - shown[0]).abs() < 1e-4));
+                prop_assert!(brighter[0] > shown[0] && brighter[0] < 1.0);
+            }
+        }
+    }
+}
