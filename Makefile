@@ -50,6 +50,7 @@ test-all: export MOTIONBOX_BIN := $(CURDIR)/target/release/motionbox
 test-all: export WIDE := 1
 test-all: test-build package lint check-macos
 	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG) $(OTHER_FFMPEGS)
+	@scripts/setup.sh glibc
 	$(CARGO_CLIPPY) test --locked $(HOST_CRATES) --tests
 	scripts/test.sh tests/*.test.mjs tests/wide/*.test.mjs
 	$(foreach one,$(NEWEST_FFMPEG) $(OTHER_FFMPEGS),$(call with_ffmpeg,$(one)) scripts/test.sh $(MEDIA_TESTS) tests/skills-scripts.test.mjs &&) true

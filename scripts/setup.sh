@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs whatever is missing for one purpose: run, test, lint, package, bench, macos, or ffmpeg and its versions.
-# It needs Rust, and apt-get or Homebrew.
+# Installs whatever is missing for one purpose: run, test, lint, package, bench, macos, glibc, or ffmpeg and its
+# versions. It needs Rust, and apt-get or Homebrew.
 # A toolchain that the system cannot give comes from conda-forge, into .tools/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -63,7 +63,8 @@ browser() {
     [[ -d "/Applications/Google Chrome.app" ]] || has chromium || brew install --cask google-chrome
     return
   fi
-  has google-chrome || has chromium-browser || programs chromium chromium
+  # Ubuntu's package is a snap, which motionbox cannot use. There, `motionbox connect` offers to fetch a browser.
+  has google-chrome || has chromium-browser || grep -qs '^ID.*ubuntu' /etc/os-release || programs chromium chromium
   programs Xvfb xvfb cc build-essential
   if has apt-get; then
     debian fontconfig fonts-inter fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei
@@ -131,6 +132,7 @@ case ${1-} in
       [[ -x .tools/ffmpeg-$version/bin/ffmpeg ]] || conda_forge "ffmpeg-$version" "$MICROMAMBA" "ffmpeg=$wanted"
     done
     ;;
+  glibc) [[ -d .tools/glibc/lib ]] || conda_forge glibc "$MICROMAMBA" sysroot_linux-64=2.34 libgcc ;;
   macos)
     [[ -x .tools/macos/bin/zig ]] || conda_forge macos "$MICROMAMBA" zig=0.15 \
       rust=1.96.0 rust-std-$TARGET=1.96.0 rust-std-aarch64-apple-darwin=1.96.0
@@ -139,5 +141,5 @@ case ${1-} in
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     node_packages bench
     ;;
-  *) fail "name a purpose: run, test, lint, package, bench, macos or ffmpeg" ;;
+  *) fail "name a purpose: run, test, lint, package, bench, macos, glibc or ffmpeg" ;;
 esac

@@ -31,90 +31,22 @@ const fontFile = (family) => execFileSync("fc-match", ["-f", "%{file}", family],
 describe("check --source", () => {
   const root = (attributes, body = "") => film(body, { root: attributes });
   const script = (code, attributes) => root(attributes, `<script>\n${code}</script>`);
-  const style = (css) => film(`<style>\n${css}</style>`);
-  const host = (file) => `<div data-composition-id="part" data-composition-src="${file}"></div>`;
-  const withPart = (part) => ({ "index.html": film(host("parts/a.html")), "parts/a.html": part, "a.svg": "<svg/>" });
   const withSheet = (css) => ({ "index.html": film('<link rel="stylesheet" href="a.css">'), "a.css": css });
-  const withMedia = (body) => ({ "index.html": film(body), "a.mp4": "" });
-  const withCode = (code) => ({ "index.html": film('<script src="a.js"></script>'), "a.js": code });
-  const declaring = (json, body) => root({ "composition-variables": json.replaceAll('"', "&quot;") }, body);
+  const declaring = (json) => root({ "composition-variables": json.replaceAll('"', "&quot;") });
   const TITLE = '[{"id":"title","type":"string","label":"Title","default":"Hi"}]';
-  const OM = { engine: "om" };
 
-  /** The finding, a film that has it, and the nearest film that has none. */
+  /** Each finding that is reported under om's name, a film that has it, and the nearest film that has none. */
   const CASES = [
-    ["index.html:1 error missing-entry", { "other.html": film("") }, film("")],
-    ["index.html:4 error not-utf8", { "index.html": Buffer.from(film("é"), "latin1") }, film("é")],
     ["index.html:1 error no-root", root({ "composition-id": null }), root({ "composition-id": "any" })],
     ["index.html:3 error root-size", root({ width: 7682 }), root({ width: 7680 })],
     ["index.html:3 warning root-size", root({ height: null }), root({ height: "180px" })],
-    ["index.html:3 warning root-odd-dimensions", root({ width: 321 }), root({ width: 322 })],
-    ["index.html:3 error invalid-frame-rate", root({ fps: 241 }), root({ fps: "30000/1001" })],
-    ["index.html:3 error film-too-long", root({ duration: 3601 }), root({ duration: 3600 })],
-    ["index.html:4 warning invalid-number", film(fill("red", 0, "2s")), film(fill("red", 0, ".5"))],
-    [
-      "index.html:5 warning invalid-start",
-      film(`<p id="intro" data-start="0"></p>\n${fill("red", "outro + 0.5")}`),
-      film(`<p id="intro" data-start="0"></p>\n${fill("red", "intro + 0.5")}`),
-    ],
-    ["index.html:4 warning clip-after-end", film(fill("red", 1)), film(fill("red", 0.9))],
-    [
-      "index.html:4 warning duplicate-composition-id",
-      film('<p data-composition-id="main"></p>'),
-      film('<p data-composition-id="inner"></p>'),
-    ],
     [
       "index.html:5 warning duplicate-id",
       film('<p data-om-id="a"></p>\n<p data-om-id="a"></p>'),
       film('<p data-om-id="a"></p>\n<p data-om-id="b"></p>'),
     ],
-    ["index.html:4 warning om-ignores-clip", root(OM, fill("red")), root({ engine: "hyperframes" }, fill("red"))],
-    ["index.html:4 warning visible-markup-comment", film("/* scene 1 */"), film("<!-- /* scene 1 */ -->")],
-    [
-      "index.html:4 warning self-closing-media-tag",
-      withMedia('<video src="a.mp4" />'),
-      withMedia('<video src="a.mp4"></video>'),
-    ],
-    [
-      "index.html:4 warning video-audio-double-source",
-      withMedia('<video src="a.mp4"></video><audio src="a.mp4"></audio>'),
-      withMedia('<video src="a.mp4" muted></video><audio src="a.mp4"></audio>'),
-    ],
-    ["index.html:4 error missing-file", withMedia('<video src="b.mp4"></video>'), film('<!-- <img src="b.png"> -->')],
-    ["a.css:2 warning missing-file", withSheet("\np { mask: url(b.svg) }"), withSheet("\n/* url(b.svg) */")],
-    ["parts/a.html:2 error missing-file", withPart('\n<img src="b.svg">'), withPart('\n<img src="../a.svg">')],
-    [
-      "index.html:4 error remote-url",
-      film('<script src="https://cdn.invalid/gsap.js"></script>'),
-      film('<script src="https://cdn.jsdelivr.net/npm/gsap@3/dist/gsap.min.js"></script>'),
-    ],
-    ["index.html:4 error unreachable-url", film('<img src="file:///a.png">'), film('<img src="data:image/png,">')],
-    ["index.html:4 error missing-or-empty-sub-composition", film(host("parts/a.html")), withPart("<p>Hi</p>")],
-    ["parts/a.html:1 error missing-or-empty-sub-composition", withPart("<body></body>"), withPart("<body><p></body>")],
-    [
-      "parts/a.html:2 error nesting-limit",
-      withPart(`\n${host("parts/a.html")}`),
-      { ...withPart(`\n${host("parts/b.html")}`), "parts/b.html": "<p>Hi</p>" },
-    ],
+    ["index.html:4 error missing-file", film('<video src="b.mp4"></video>'), film('<!-- <img src="b.png"> -->')],
     ["index.html:3 warning variables", declaring('[{"id":"title"}]'), declaring(TITLE)],
-    [
-      "index.html:4 warning variables",
-      film(`<p data-variable-values="{title: 1}"></p>`),
-      film(`<p data-variable-values='{"title": 1}'></p>`),
-    ],
-    [
-      "index.html:4 warning unknown-variable",
-      declaring(TITLE, '<p data-var-text="titel"></p>'),
-      declaring(TITLE, '<p data-var-text="title"></p>'),
-    ],
-    ["index.html:5 warning css-syntax", style("p { color: red } }"), style('p::after { content: "}" }')],
-    [
-      "index.html:5 warning generic-font-replaced",
-      style("p { font-family: monospace }"),
-      style('p { font-family: "JetBrains Mono", monospace }'),
-    ],
-    ["index.html:6 error script-syntax", script("let a;\nlet b = ;"), script("let a;\nlet b = a?.b ?? `${/;/v}`;")],
-    ["a.js:3 error script-syntax", withCode("\n\nif (a { }"), withCode("\n\nif (a) { }")],
     [
       "index.html:5 warning timeline-id",
       script('window.__timelines["mian"] = tl'),
@@ -125,14 +57,6 @@ describe("check --source", () => {
       script("gsap.to(a, { repeat: -1 })", { duration: null }),
       script("gsap.to(a, { repeat: -1 })"),
     ],
-    ["index.html:5 warning real-time", script("draw(Date.now())", OM), script("draw(Date.now())")],
-    ["index.html:5 warning web-audio", script("new AudioContext()"), script('// new AudioContext()\n"AudioContext"')],
-    [
-      "index.html:5 error unsupported-feature",
-      script('tl.to(a, { ease: "spring(1)" })'),
-      script('tl.to(a, { ease: "back.out(1)" })'),
-    ],
-    ["index.html:4 error unsupported-feature", film('<p data-fx-chain="[]"></p>'), film('<p data-fx="[]"></p>')],
   ];
 
   for (const [finding, faulty, clean] of CASES) {

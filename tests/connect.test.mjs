@@ -6,7 +6,7 @@ import { join, relative } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { film } from "./support/media.mjs";
-import { BINARY, ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
+import { BINARY, ROOT, makePlace, run, withoutPrograms, writeFiles } from "./support/place.mjs";
 
 const filesOf = (folder) =>
   Object.fromEntries(
@@ -147,6 +147,12 @@ test("Cursor's waits end before it cuts them off", async (t) => {
   const path = writeFiles(place.workspace, { "index.html": film("", { root: { duration: 3600 } }) });
   assert.equal((await client.call("om_inbox_next", { path, timeout_s: 900 })).timed_out, true);
   assert.equal((await client.call("om_render", { path, wait_s: 3600 })).running, true);
+});
+
+test("an FFmpeg that only the shell's PATH leads to is pinned, and the system's is not", async (t) => {
+  const place = withoutPrograms(makePlace(t), "ffmpeg");
+  const pinned = async (env) => /"--ffmpeg",\s*"(.*)"/.exec(await succeed(place, ["claude", "--print"], env))?.[1];
+  assert.deepEqual([await pinned(), await pinned({ PATH: "/usr/bin" })], [join(place.root, "bin/ffmpeg"), undefined]);
 });
 
 test("Codex reads the entry, with what the user had added to it, and the docs name the tools that it asks about", async (t) => {

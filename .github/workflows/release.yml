@@ -41,7 +41,7 @@ jobs:
         run: test "v$(target/release/motionbox --version | cut -d ' ' -f 2)" = "$GITHUB_REF_NAME"
       - name: Install from the npm packages, and export a film
         run: |
-          npm install --prefix "$RUNNER_TEMP/installed" "$PWD"/out/*.tgz
+          npm install --offline --prefix "$RUNNER_TEMP/installed" "$PWD"/out/*.tgz
           "$RUNNER_TEMP/installed/node_modules/.bin/motionbox" doctor
       - uses: actions/upload-artifact@v4
         with:

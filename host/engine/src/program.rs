@@ -78,6 +78,11 @@ impl Program {
     }
 }
 
+/// Whether a program here is found whatever `PATH` a client has.
+pub fn is_in_usual_folder(path: &Path) -> bool {
+    USUAL_FOLDERS.into_iter().chain(["/usr/bin", "/bin"]).any(|folder| path.parent() == Some(folder.as_ref()))
+}
+
 fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
     let usual = USUAL_FOLDERS.map(|folder| which::which(Path::new(folder).join(name)).ok());
     which::which_all(name).into_iter().flatten().chain(usual.into_iter().flatten())

@@ -16,7 +16,7 @@ impl Source for Memory {
 
 const ROOT: &str = r#"<div data-composition-id="ad" data-width="320" data-height="180" data-duration="2">"#;
 
-fn lint_of(files: Vec<(&'static str, Vec<u8>)>) -> Report {
+pub(crate) fn lint_of(files: Vec<(&'static str, Vec<u8>)>) -> Report {
     lint(&Memory(files), "index.html", Network::Packages, &Variables::new())
 }
 

@@ -11,7 +11,7 @@ use crate::{skills, toolbox, user_file};
 use anyhow::{Context, Result};
 use clap::Args;
 use client::{Client, Launch, Scope};
-use motionbox_engine::Settings;
+use motionbox_engine::{Program, Settings, is_in_usual_folder};
 use motionbox_files::Folder;
 use motionbox_registry::Descriptor;
 use serde_json::Value;
@@ -154,7 +154,9 @@ fn serve_words(client: Client, server: &ServerArgs, data: &Path, settings: &Sett
         flag("catalog", Some(url.to_string()));
     }
     let usual = serde_json::to_value(usual_settings())?;
-    let chosen = serde_json::to_value(settings)?;
+    let only_on_path = || settings.find(Program::Ffmpeg).ok().filter(|path| !is_in_usual_folder(path));
+    let chosen =
+        serde_json::to_value(Settings { ffmpeg: settings.ffmpeg.clone().or_else(only_on_path), ..settings.clone() })?;
     for (name, value) in chosen.as_object().into_iter().flatten().filter(|(name, value)| usual[name] != **value) {
         let value = match value {
             Value::Bool(_) => None,

@@ -27,16 +27,13 @@ pub struct SetupArgs {
 }
 
 pub fn setup(SetupArgs { yes, from, sha256, engine }: &SetupArgs) -> Result<ExitCode> {
-    let archive = Archive::pinned()?;
-    let archive = Archive {
-        url: from.clone().unwrap_or(archive.url),
-        sha256: sha256.as_ref().map_or(archive.sha256, |hash| hash.to_lowercase()),
-    };
     let settings = engine.settings()?;
     let has_ffmpeg = check_ffmpeg(&settings)?;
     let browser = match working_browser(&settings) {
         Err(error) if error.code == Code::BrowserUnavailable && settings.chromium.is_none() => {
-            fetch_browser(&settings, &archive, *yes, error)?
+            let pinned = Archive::pinned()?;
+            let sha256 = sha256.as_ref().map_or(pinned.sha256, |hash| hash.to_lowercase());
+            fetch_browser(&settings, &Archive { url: from.clone().unwrap_or(pinned.url), sha256 }, *yes, error)?
         }
         other => other?,
     };
@@ -83,7 +80,11 @@ fn fetch_browser(
         return Err(lack.into());
     }
     // Its first line is the advice to run this command.
-    lack.message.lines().skip(1).for_each(|line| eprintln!("{line}"));
+    lack.message
+        .lines()
+        .skip(1)
+        .filter(|line| !line.starts_with("The command was"))
+        .for_each(|line| eprintln!("{line}"));
     if !yes {
         let (url, folder) = (&archive.url, folder.display());
         confirm(

@@ -1,0 +1,127 @@
+//! Each finding, in a film that has it and in the nearest film that has none.
+
+use crate::tests::lint_of;
+
+type Files = Vec<(&'static str, Vec<u8>)>;
+
+/// A page whose root is on line 1, with `attributes` before its usual ones, and whose body begins on line 2.
+fn root(attributes: &str, body: &str) -> Files {
+    let usual = "data-composition-id=main data-width=320 data-height=180 data-duration=1 data-no-timeline";
+    let page = format!("<div {attributes} {usual}>\n{body}\n</div>");
+    vec![("index.html", page.into()), ("a.mp4", vec![]), ("a.svg", b"<svg/>".into())]
+}
+
+fn body(html: &str) -> Files {
+    root("", html)
+}
+
+fn script(code: &str) -> Files {
+    body(&format!("<script>\n{code}</script>"))
+}
+
+fn with(mut files: Files, path: &'static str, text: &str) -> Files {
+    files.push((path, text.into()));
+    files
+}
+
+fn clip(start: &str, duration: &str) -> String {
+    format!(r#"<p data-start="{start}" data-duration="{duration}"></p>"#)
+}
+
+#[track_caller]
+fn pair(expected: &str, faulty: Files, clean: Files) {
+    let found = lint_of(faulty).findings;
+    let brief: Vec<_> = found.iter().map(|f| format!("{}:{} {:?} {}", f.file, f.line, f.severity, f.code)).collect();
+    assert_eq!(brief, [expected]);
+    assert!(!found[0].message.is_empty() && !found[0].fix.is_empty(), "{found:?}");
+    assert_eq!(lint_of(clean).findings, []);
+}
+
+#[test]
+fn the_entry_and_its_root() {
+    pair("index.html:1 Error missing_entry", with(vec![], "other.html", "<p>"), body(""));
+    let latin_1 = vec![("index.html", [&body("").swap_remove(0).1[..], b"\xe9"].concat())];
+    pair("index.html:3 Error not_utf8", latin_1, body("é"));
+    pair("index.html:1 Warning root_odd_dimensions", root("data-width=321", ""), root("data-width=322", ""));
+    pair("index.html:1 Error invalid_frame_rate", root("data-fps=241", ""), root("data-fps=30000/1001", ""));
+    pair("index.html:1 Error film_too_long", root("data-duration=3601", ""), root("data-duration=3600", ""));
+}
+
+#[test]
+fn clips() {
+    pair("index.html:2 Warning invalid_number", body(&clip("0", "2s")), body(&clip("0", ".5")));
+    let after = |start| body(&format!("<p id=intro data-start=0></p>\n{}", clip(start, "1")));
+    pair("index.html:3 Warning invalid_start", after("outro + 0.5"), after("intro + 0.5"));
+    pair("index.html:2 Warning clip_after_end", body(&clip("1", "1")), body(&clip("0.9", "1")));
+    let engine = |name| root(&format!("data-engine={name}"), &clip("0", "1"));
+    pair("index.html:2 Warning om_ignores_clip", engine("om"), engine("hyperframes"));
+}
+
+#[test]
+fn markup() {
+    let inner = |id| body(&format!("<p data-composition-id={id}></p>"));
+    pair("index.html:2 Warning duplicate_composition_id", inner("main"), inner("inner"));
+    pair("index.html:2 Warning visible_markup_comment", body("/* scene 1 */"), body("<!-- /* scene 1 */ -->"));
+    pair(
+        "index.html:2 Warning self_closing_media_tag",
+        body("<video src='a.mp4' />"),
+        body("<video src=a.mp4></video>"),
+    );
+    let twice = |muted| body(&format!("<video src=a.mp4 {muted}></video><audio src=a.mp4></audio>"));
+    pair("index.html:2 Warning video_audio_double_source", twice(""), twice("muted"));
+    pair("index.html:2 Error unsupported_feature", body("<p data-fx-chain=[]></p>"), body("<p data-fx=[]></p>"));
+}
+
+#[test]
+fn urls() {
+    let loading = |url| body(&format!("<script src='{url}'></script>"));
+    let package = loading("https://cdn.jsdelivr.net/npm/gsap@3/dist/gsap.min.js");
+    pair("index.html:2 Error remote_url", loading("https://cdn.invalid/gsap.js"), package);
+    pair("index.html:2 Error unreachable_url", body("<img src=file:///a.png>"), body("<img src='data:image/png,'>"));
+    let sheet = |css| with(body("<link rel=stylesheet href=a.css>"), "a.css", css);
+    pair("a.css:2 Warning missing_local_asset", sheet("\np { mask: url(b.svg) }"), sheet("\n/* url(b.svg) */"));
+}
+
+#[test]
+fn sub_compositions() {
+    let host = |file: &str| format!("<div data-composition-id=part data-composition-src=parts/{file}></div>");
+    let part = |html: &str| with(body(&host("a.html")), "parts/a.html", html);
+    pair("parts/a.html:2 Error missing_local_asset", part("\n<img src=b.svg>"), part("\n<img src=../a.svg>"));
+    pair("index.html:2 Error missing_or_empty_sub_composition", body(&host("a.html")), part("<p>Hi</p>"));
+    pair("parts/a.html:1 Error missing_or_empty_sub_composition", part("<body></body>"), part("<body><p></body>"));
+    let nesting = |file| with(part(&format!("\n{}", host(file))), "parts/b.html", "<p>Hi</p>");
+    pair("parts/a.html:2 Error nesting_limit", nesting("a.html"), nesting("b.html"));
+}
+
+#[test]
+fn variables() {
+    let values = |json| body(&format!("<p data-variable-values='{json}'></p>"));
+    pair("index.html:2 Warning invalid_variables", values("{title: 1}"), values(r#"{"title": 1}"#));
+    let title = r#"data-composition-variables='[{"id":"title","type":"string","label":"Title","default":"Hi"}]'"#;
+    let showing = |name| root(title, &format!("<p data-var-text={name}></p>"));
+    pair("index.html:2 Warning unknown_variable", showing("titel"), showing("title"));
+}
+
+#[test]
+fn styles() {
+    let style = |css| body(&format!("<style>\n{css}</style>"));
+    pair("index.html:3 Warning css_syntax", style("p { color: red } }"), style("p::after { content: '}' }"));
+    let named = style("p { font-family: 'JetBrains Mono', monospace }");
+    pair("index.html:3 Warning generic_font_replaced", style("p { font-family: monospace }"), named);
+}
+
+#[test]
+fn scripts() {
+    pair("index.html:4 Error script_syntax", script("let a;\nlet b = ;"), script("let a;\nlet b = a?.b ?? `${/;/v}`;"));
+    let file = |code| with(body("<script src=a.js></script>"), "a.js", code);
+    pair("a.js:3 Error script_syntax", file("\n\nif (a { }"), file("\n\nif (a) { }"));
+    let dated = |attributes| root(attributes, "<script>\ndraw(Date.now())</script>");
+    pair("index.html:3 Warning real_time", dated("data-engine=om"), dated(""));
+    pair(
+        "index.html:3 Warning web_audio",
+        script("new AudioContext()"),
+        script("// new AudioContext()\n'AudioContext'"),
+    );
+    let eased = |ease| script(&format!("tl.to(a, {{ ease: '{ease}(1)' }})"));
+    pair("index.html:3 Error unsupported_feature", eased("spring"), eased("back.out"));
+}
