@@ -13,7 +13,9 @@ test("it exports a film on glibc 2.34", async (t) => {
   const loader = join(libraries, "ld-linux-x86-64.so.2");
   assert.match(execFileSync(loader, ["--version"], { encoding: "utf8" }), /version 2\.34\./);
   const through = [loader, "--inhibit-cache", "--library-path", `${libraries}:${tools}/lib`];
-  const { status, stderr } = await run(place, ["render", makeFilm(place, film(fill("#f00"))), "--out", "a.mp4"], { through });
+  const { status, stderr } = await run(place, ["render", makeFilm(place, film(fill("#f00"))), "--out", "a.mp4"], {
+    through,
+  });
   assert.deepEqual([status, stderr], [0, ""]);
   assertColour(frames(join(place.workspace, "a.mp4"))[29].at(9, 9), RED);
 });
