@@ -151,7 +151,7 @@ test("Cursor's waits end before it cuts them off", async (t) => {
 
 test("an FFmpeg that only the shell's PATH leads to is pinned, and the system's is not", async (t) => {
   const place = withoutPrograms(makePlace(t), "ffmpeg");
-  const pinned = async (env) => /"--ffmpeg",\s*"(.*)"/.exec(await succeed(place, ["claude", "--print"], env))?.[1];
+  const pinned = async (env) => /"--ffmpeg",\s*"(.*?)"/.exec(await succeed(place, ["claude", "--print"], env))?.[1];
   assert.deepEqual([await pinned(), await pinned({ PATH: "/usr/bin" })], [join(place.root, "bin/ffmpeg"), undefined]);
 });
 

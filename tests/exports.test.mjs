@@ -569,7 +569,8 @@ describe("an export", () => {
       "a file cut short by an encoder that exits with 0",
       "joining",
       "VERIFICATION_FAILED",
-      /picture_decodes/,
+      // From FFmpeg 7 on, FFprobe already refuses it.
+      /picture_decodes|container/,
       `"$real" "$@"; for last; do :; done; truncate -s -40 "$last"; exit 0`,
     ],
   ]) {

@@ -338,7 +338,7 @@ test("any layout of channels plays at its level, and tweens and lanes set the ga
   const folder = makeFilm(place, { ...GSAP, "index.html": page });
   synthesize(join(folder, "memo.M4A"), `aevalsrc=${TONE}:s=16000:d=1`, "-c:a", "alac");
   // The centre goes to each side at -3 dB.
-  synthesize(join(folder, "surround.ac3"), `aevalsrc=0|0|${TONE}|0|0|0:c=5.1:s=48000:d=1`);
+  synthesize(join(folder, "surround.ac3"), `aevalsrc=0|0|${TONE}|0|0|0:c=5.1:s=48000:d=1`, "-center_mixlev", "0.707");
   synthesize(join(folder, "studio.aiff"), `aevalsrc=${TONE}|0:s=96000:d=1`, "-c:a", "pcm_s24be");
   synthesize(join(folder, "tone.wav"), `aevalsrc=${TONE}:d=1`);
   const sound = samples(await render(place, folder, "--workers", "2"));

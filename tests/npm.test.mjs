@@ -57,7 +57,7 @@ test("`npx motionbox connect claude` is the whole set-up", async (t) => {
   const client = await connect(place, { binary: command, args: args.slice(1) });
   const { projectId } = await client.create();
   const clip =
-    "color=red:s=320x180:d=1,drawbox=c=blue:t=fill:enable='gte(t,0.5)'[out0];aevalsrc=0.25*sin(3000*t):d=1[out1]";
+    "color=red:s=320x180:d=1,drawbox=c=blue:t=fill:enable='gte(t,0.4)'[out0];aevalsrc=0.25*sin(3000*t):d=1[out1]";
   const items = [{ itemId: "clip", sourcePath: synthesize(join(place.root, "clip.mp4"), clip) }];
   const imported = await client.call("motion_import_assets", { projectId, requestId: "clip", items });
   const page = film(`<video src="${imported.items[0].path}"></video>`, { root: { fps: 2 } });

@@ -150,6 +150,11 @@ impl<'a> Ffmpeg<'a> {
         if status.success() { Ok(()) } else { Err(self.failure(&status.to_string())) }
     }
 
+    /// Whether a process that has ended reported any error.
+    pub fn has_logged(&self) -> bool {
+        !self.log.final_text().trim().is_empty()
+    }
+
     pub fn failure(&self, how: &str) -> Error {
         let log = self.log.final_text().replace("file:/dev/stdin: ", "");
         let code = if log.contains("No space left on device") { Code::NoSpace } else { self.code };

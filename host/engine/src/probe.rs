@@ -206,7 +206,8 @@ pub fn decode_first_frame(run: &Run, file: &OpenFile, name: &str, info: &MediaIn
         let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
         let is_empty = process.read(1 << 20)?.is_empty();
         process.finish()?;
-        if is_empty {
+        // From FFmpeg 7 on, the GIF decoder only logs that a frame is cut short.
+        if is_empty || (info.container == "gif" && process.has_logged()) {
             return Err(process.failure("it holds no frame"));
         }
     }

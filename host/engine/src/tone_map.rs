@@ -65,7 +65,8 @@ impl Hdr {
         let light = self.1.to_bt709().map(|row| row[0] * light[0] + row[1] * light[1] + row[2] * light[2]);
         let brightest = light.into_iter().fold(KNEE, f64::max);
         let gain = compressed(brightest) / brightest;
-        light.map(|channel| (channel * gain).clamp(0.0, 1.0).powf(1.0 / 2.4))
+        // What BT.709 cannot show stays negative, so that FFmpeg clips it after it has interpolated.
+        light.map(|channel| (channel.abs() * gain).min(1.0).powf(1.0 / 2.4).copysign(channel))
     }
 }
 
