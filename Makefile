@@ -5,9 +5,6 @@ export PATH := $(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/node/bin:$(PATH)
 # The plugins are tested as components. Built for the host too, they would change wasmtime's features and rebuild it.
 HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'example-*' --exclude motionbox-sdk --exclude motionbox-fixture
 
-# Where build.rs builds the plugins. The fixture shares their dependencies, which are slow to compile.
-PLUGIN_TARGET := target/debug/build/motionbox-plugins
-
 # The tests' build is compiled by clippy, so no crate is compiled a second time for its lints.
 CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
 
@@ -17,7 +14,7 @@ NEWEST_FFMPEG := 9.0
 OTHER_FFMPEGS := 4.4 6.1 7.1 8.1 openh264
 with_ffmpeg = MOTIONBOX_FFMPEG=$(CURDIR)/.tools/ffmpeg-$(1)/bin/ffmpeg
 
-.PHONY: build setup demo test-build quick test test-all lint check-macos bench parity generate package install-check
+.PHONY: build setup demo tools test-build compile quick test test-all lint check-macos bench parity generate package install-check
 
 build: setup
 	cargo build --release --locked
@@ -28,10 +25,17 @@ setup:
 demo: build
 	@scripts/demo.sh
 
-test-build: setup
+tools: setup
 	@scripts/setup.sh test
+	@scripts/setup.sh lint
+	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG)
+
+test-build: setup compile
+	@scripts/setup.sh test
+
+compile:
+	@scripts/setup.sh compile
 	$(CARGO_CLIPPY) build --locked $(HOST_CRATES) --bins --tests
-	$(CARGO_CLIPPY) build --locked --profile plugin-dev --target wasm32-unknown-unknown --target-dir $(PLUGIN_TARGET) -p motionbox-fixture -p example-captions
 
 # T names files under tests/, and N is a pattern for the names of their tests. Without T, it runs the Rust tests.
 quick: test-build

@@ -92,6 +92,11 @@ fn compile(packages: &BTreeSet<String>, out: &Path) -> Result<PathBuf> {
         "--target-dir",
     ]);
     cargo.arg(&target_dir).args(packages.iter().flat_map(|package| ["--package", package]));
+    // In a build of their own, the tests' components would compile the shared dependencies again.
+    if profile == "plugin-dev" {
+        println!("cargo::rerun-if-changed=tests/fixture\ncargo::rerun-if-changed=examples/captions");
+        cargo.args(["--package", "motionbox-fixture", "--package", "example-captions"]);
+    }
     // An empty value, unlike none, also overrides the rustflags in cargo's configuration.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "").env_remove("RUSTFLAGS");
     let output = cargo.output()?;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whatever is missing for one purpose: run, test, lint, package, bench, macos, glibc, or ffmpeg and its
+# Installs whatever is missing for one purpose: run, compile, test, lint, package, bench, macos, glibc, or ffmpeg and its
 # versions. It needs Rust, and apt-get or Homebrew.
 # A toolchain that the system cannot give comes from conda-forge, into .tools/.
 set -euo pipefail
@@ -106,11 +106,15 @@ case ${1-} in
     browser
     programs ffmpeg ffmpeg jq jq
     ;;
+  compile)
+    rust
+    [[ $OSTYPE != linux* ]] || programs cc build-essential
+    cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+    ;;
   test)
     [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils
     programs zip zip unzip unzip
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
-    cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
     node_packages .
     python_packages
     ;;
@@ -141,5 +145,5 @@ case ${1-} in
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     node_packages bench
     ;;
-  *) fail "name a purpose: run, test, lint, package, bench, macos, glibc or ffmpeg" ;;
+  *) fail "name a purpose: run, compile, test, lint, package, bench, macos, glibc or ffmpeg" ;;
 esac

@@ -113,7 +113,11 @@ test("a film that needs a package renders with a read-only home", async (t) => {
 test("killing a render leaves another's browser alone", async (t) => {
   const [place, other] = [makePlace(t), makePlace(t)];
   const gate = join(other.root, "gate");
-  const held = writeScript(other, "held", `until [ -e ${gate} ]; do sleep 0.1; done; exec ffmpeg "$@"`);
+  const held = writeScript(
+    other,
+    "held",
+    `case "$*" in *libx264*) until [ -e ${gate} ]; do sleep 0.1; done;; esac; exec ffmpeg "$@"`,
+  );
   const endless = makeFilm(place, film(fill("#f00"), { root: { duration: 600 } }));
   const doomed = start(place, ["render", endless, "--out", join(place.root, "never.mp4"), "--workers", "1"]);
   const spared = render(other, makeFilm(other, film(fill("#00f"))), "--unconfined-ffmpeg", "--ffmpeg", held);

@@ -245,7 +245,7 @@ test("a server's stills share a browser, and nothing of one film reaches the nex
   });
   const browsers = () =>
     processesOf(place)
-      .filter(({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=/.test(command))
+      .filter(({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=|^\S*sh /.test(command))
       .map(({ pid }) => pid);
   let project = await client.create();
   const still = async (name, colour) => {

@@ -22,8 +22,9 @@ const FLAGS: &[&str] = &[
     "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    // The film's origin is HTTPS, and with an open network it may name HTTP URLs.
+    // The film's origin is HTTPS, and with an open network it may name HTTP URLs. The headless shell knows only the second.
     "--allow-running-insecure-content",
+    "--blink-settings=allowRunningOfInsecureContent=true",
     // Nothing but the film runs.
     "--no-first-run",
     "--no-default-browser-check",
