@@ -10,11 +10,13 @@ CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
 
 # The tests of all that differs from one FFmpeg to the next, and the builds that scripts/setup.sh puts in .tools.
 MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import render-media)
+# The tests of which `make test` runs only a sample, and those of the packages.
+SWEEPS := $(patsubst %,tests/%.test.mjs,crashes import npm package reuse templates)
 NEWEST_FFMPEG := 9.0
 OTHER_FFMPEGS := 4.4 6.1 7.1 8.1 openh264
 with_ffmpeg = MOTIONBOX_FFMPEG=$(CURDIR)/.tools/ffmpeg-$(1)/bin/ffmpeg
 
-.PHONY: build setup demo tools test-build compile quick test test-all lint check-macos bench parity generate package install-check
+.PHONY: build setup demo tools test-build compile quick test test-all sweeps lint check-macos bench parity generate package install-check
 
 build: setup
 	cargo build --release --locked
@@ -50,14 +52,17 @@ test: quick
 	$(call with_ffmpeg,$(NEWEST_FFMPEG)) scripts/test.sh tests/*.test.mjs
 	scripts/test.sh $(MEDIA_TESTS)
 
-test-all: export MOTIONBOX_BIN := $(CURDIR)/target/release/motionbox
-test-all: export WIDE := 1
-test-all: test-build package lint check-macos
-	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG) $(OTHER_FFMPEGS)
+test-all: test lint check-macos sweeps
+
+sweeps: export MOTIONBOX_BIN := $(CURDIR)/target/release/motionbox
+sweeps: export WIDE := 1
+sweeps: package
+	@scripts/setup.sh test
+	@scripts/setup.sh ffmpeg $(OTHER_FFMPEGS)
 	@scripts/setup.sh glibc
-	$(CARGO_CLIPPY) test --locked $(HOST_CRATES) --tests
-	scripts/test.sh tests/*.test.mjs tests/wide/*.test.mjs
-	$(foreach one,$(NEWEST_FFMPEG) $(OTHER_FFMPEGS),$(call with_ffmpeg,$(one)) scripts/test.sh $(MEDIA_TESTS) tests/skills-scripts.test.mjs &&) true
+	scripts/test.sh $(SWEEPS) tests/wide/*.test.mjs
+	$(foreach one,$(OTHER_FFMPEGS),WIDE= $(call with_ffmpeg,$(one)) scripts/test.sh $(MEDIA_TESTS) &&) true
+	PATH=$(CURDIR)/.tools/ffmpeg-$(NEWEST_FFMPEG)/bin:$$PATH scripts/test.sh tests/skills-scripts.test.mjs
 
 lint: test-build
 	@scripts/setup.sh lint
