@@ -112,7 +112,7 @@ case ${1-} in
     cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
     ;;
   test)
-    [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils
+    [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils lsof lsof
     programs zip zip unzip unzip
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     node_packages .

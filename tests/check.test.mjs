@@ -4,9 +4,10 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, readdirSync, truncateSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
+import { SET, notesIn, score } from "./layout-set/score.mjs";
 import { BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames, synthesize } from "./support/media.mjs";
 import { makePlace, run, writeFiles } from "./support/place.mjs";
-import { GSAP, makeFilm, render, withTimeline } from "./support/render.mjs";
+import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
 
 const offline = (place) => ["--network", "none", "--package-cache", join(place.root, "packages")];
 
@@ -46,7 +47,7 @@ describe("check --source", () => {
       film('<p data-om-id="a"></p>\n<p data-om-id="b"></p>'),
     ],
     ["index.html:4 error missing-file", film('<video src="b.mp4"></video>'), film('<!-- <img src="b.png"> -->')],
-    ["index.html:3 warning variables", declaring('[{"id":"title"}]'), declaring(TITLE)],
+    ["index.html:3 error variables", declaring('[{"id":"title"}]'), declaring(TITLE)],
     [
       "index.html:5 warning timeline-id",
       script('window.__timelines["mian"] = tl'),
@@ -88,7 +89,7 @@ describe("check --source", () => {
 
   test("the text report has errors first, and ends with their count", async (t) => {
     const place = makePlace(t);
-    const folder = makeFilm(place, film(`${fill("red", 0, "2s")}\n<img src="a.png">\n<img src="b.png">`));
+    const folder = makeFilm(place, film(`${fill("red", 2)}\n<img src="a.png">\n<img src="b.png">`));
     const { status, stdout } = await run(place, ["check", "--chromium", "/no/chromium"], { cwd: folder });
     assert.equal(status, 1);
     assert.deepEqual(
@@ -96,7 +97,7 @@ describe("check --source", () => {
       [
         "✗ error   missing-file  index.html:5",
         "✗ error   missing-file  index.html:6",
-        "! warning invalid-number  index.html:4",
+        "! warning clip-after-end  index.html:4",
         `2 errors, 1 warning  (${folder})`,
         "",
       ],
@@ -133,16 +134,31 @@ describe("check on sampled frames", () => {
       ["text-overlap", words("One line of words", 0, 90) + words("And another on it", 10, 92)],
       ["low-contrast", words("Pale on white", 0, 120, "color:#999")],
       ["low-contrast", words("White on white", 0, 150, "color:#fff")],
-      ["low-contrast", words("Large and paler", 0, 180, "color:#aaa;font-size:30px")],
+      ["low-contrast", words("Large and paler", 0, 180, "color:#c4c4c4;font-size:30px")],
       ["font-swapped", words("An unknown font", 0, 240, "font-family:'No Such Face',Own")],
       ["text-cut", words("Ends up outside", 0, 270, "", 'id="slides"')],
-      ["text-cut", words("Only for a moment", 560, 300, "", 'data-start="1.5" data-duration="0.1"')],
+      ["text-cut", words("For a short while", 560, 300, "", 'data-start="1" data-duration="0.6"')],
+      ["text-cut", words("Drifts all the time", 560, 360, "", 'id="drifts"')],
+      ["text-clipped", words("Runs off its button", 0, 360, "width:60px;background:gold")],
+      [
+        "text-overlap",
+        words("A name", 0, 400, "padding:9px;background:gold") +
+          words("A caption", 62, 416, "padding:9px;background:pink"),
+      ],
     ];
     const body = `${lines.map(([, html]) => html).join("\n")}${FACE}<div data-composition-id="part" data-composition-src="part.html" data-no-timeline></div>`;
-    const page = film(body, withTimeline('tl.to("#slides", { x: 580, duration: 1 })', SIZE));
+    const page = film(
+      body,
+      withTimeline('tl.to("#slides", { x: 580, duration: 1 }).to("#drifts", { x: 12, scale: 1.05, duration: 2 }, 0)', {
+        ...SIZE,
+        fonts: "local",
+      }),
+    );
     const files = { ...GSAP, ...OWN, "index.html": page, "part.html": `\n\n${words("In another file", -30, 330)}` };
     const findings = await check(place, makeFilm(place, files), ["--samples", "6"]);
-    const located = findings.filter(({ code }) => code !== "font-unavailable");
+    const ranked = findings.filter(({ code }) => code !== "font-unavailable");
+    assert.equal(ranked.at(-1).code, "font-swapped");
+    const located = ranked.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
     assert.deepEqual(brief(located), [
       ...lines.map(([code], index) => `index.html:${index + 4} warning ${code}`),
       "part.html:3 warning text-cut",
@@ -150,9 +166,9 @@ describe("check on sampled frames", () => {
     const [, , , covered, overlap, pale, , , swapped, slid, short] = located;
     assert.match(covered.message, /"Under a card" is covered by <div id="card">/);
     assert.match(overlap.message, /"And another on it" overlaps "One line of words"/);
-    assertNear(Number(/contrast of ([\d.]+), and needs 4.5/.exec(pale.message)[1]), 2.85, 0.15, "#999 on white");
+    assertNear(Number(/contrast of ([\d.]+), and needs 3/.exec(pale.message)[1]), 2.85, 0.15, "#999 on white");
     assert.match(swapped.message, /"No Such Face" is not there, and "Liberation Sans" was drawn/);
-    assert.deepEqual([pale.t, slid.t >= 1, short.t], [0, true, 1.5]);
+    assert.deepEqual([pale.t, slid.t >= 0.8, short.t], [0, true, 1]);
     assert.match(findings.find(({ code }) => code === "font-unavailable").message, /No Such Face/);
   });
 
@@ -183,12 +199,63 @@ describe("check on sampled frames", () => {
       words("A card passes over", 0, 310) + block(0, 310, "background:navy;translate:-150px", 'id="passer"'),
       words("Łódź Привет", 0, 340) + words("Pale on purpose", 200, 340, "color:#ccc", "data-layout-allow-contrast"),
       words("2026", 520, 400, "font-size:90px;color:#0002") + words("Huge", 200, 380, "font-size:72px;color:#aaa"),
+      words("Only for a moment", 560, 250, "", 'data-start="1.2" data-duration="0.2"'),
+      words("Outlined", 0, 400, "color:#fff;-webkit-text-stroke:3px #000;paint-order:stroke"),
+      words("Shadowed", 100, 400, "color:#fff;text-shadow:0 0 2px #000,0 0 2px #000,0 0 2px #000"),
       words("The old scene", 0, 370) + fill("#f4f4f4", 1.8, 0.2) + words("The new one", 0, 370, "", 'data-start="1.8"'),
     ];
     const build = `tl.from("#tweened", { x: 580, duration: 1.5 }, 0.2).to("#passer", { x: 150, duration: 2, ease: "none" }, 0);
       addEventListener("hf-seek", ({ detail }) => { ticker.style.left = -detail.time * 90 + "px" })`;
     const folder = makeFilm(place, { ...GSAP, ...OWN, "index.html": film(body.join("\n"), withTimeline(build, SIZE)) });
     assert.deepEqual(await check(place, folder, ["--samples", "10"]), []);
+  });
+
+  test("an export judges text with its own variables, the worst first and fonts last", async (t) => {
+    const place = makePlace(t);
+    const variables =
+      "[{&quot;id&quot;:&quot;name&quot;,&quot;type&quot;:&quot;string&quot;,&quot;label&quot;:&quot;Name&quot;,&quot;default&quot;:&quot;Al&quot;}]";
+    // None of the frames that verification pictures is between 0.9 s and 1.4 s.
+    const briefly = 'data-start="0.85" data-duration="0.6"';
+    const body = [
+      words("&#x10fff0;", 0, 0, "", briefly),
+      words("Just a little too long", 200, 30),
+      words("Pale on a gradient", 0, 60, "color:#eee;background:linear-gradient(#fff,#ddd)", briefly),
+      words("", 200, 90, "animation:drift 3s linear", 'data-var-text="name"'),
+      `${FACE}<style>@keyframes drift { to { translate: 15px } }</style>`,
+    ];
+    const root = { duration: 3, fps: 12, fonts: "local", "composition-variables": variables };
+    const folder = makeFilm(place, { ...OWN, "index.html": film(body.join("\n"), { root }) });
+    const flags = ["--variables", JSON.stringify({ name: "Wolfeschlegelsteinhausen ".repeat(4) })];
+    const { status, stderr } = await attemptRender(place, folder, ...flags);
+    assert.deepEqual(
+      [status, ...notesIn(stderr).map(({ code, message }) => `${code} ${message.slice(0, 6)}`)],
+      [0, 'text-cut "Wolfe', 'low-contrast "Pale ', 'text-cut "Just ', "missing-glyph no fon"],
+    );
+  });
+
+  test("a still has the faults of its own time, which what follows tells from an entrance", async (t) => {
+    const place = makePlace(t);
+    const body = [
+      "<style>@keyframes in { to { translate: -200px } }</style>",
+      words("Stays outside", 280, 0, "", 'data-start="1"'),
+      words("Comes inside", 280, 30, "animation:in 0.4s both", 'data-start="1"'),
+      words("Was outside", 280, 60, "", 'data-start="0" data-duration="1"'),
+      words("Will be pale", 0, 90, "color:#eee", 'data-start="1.1"'),
+    ];
+    const folder = makeFilm(place, film(body.join("\n"), { root: { duration: 2, fonts: "local" } }));
+    const { stderr } = await run(place, ["look", folder, "--at", "1"]);
+    assert.deepEqual(
+      notesIn(stderr).map(({ t, message }) => `${t} ${message.split('"')[1]}`),
+      ["1 Stays outside"],
+    );
+  });
+
+  test("a sample of the model-labelled scenes", async (t) => {
+    const place = makePlace(t);
+    const flags = ["--entry", "portrait.html", "--fps", "12", "--at", "1.2,3.2,5.2,7.2,9.2", "--out", place.tmp];
+    const { stderr } = await run(place, ["look", SET, ...flags]);
+    const { found, falseAlarms } = score("portrait.html", notesIn(stderr));
+    assert.deepEqual([found, falseAlarms], [["headline-too-wide", "long-word", "bare-caption-on-third"], []]);
   });
 
   test("each character that no font has is listed, and none once a font has them", async (t) => {

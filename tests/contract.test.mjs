@@ -95,6 +95,7 @@ async function spoilEveryCall(t, spoil) {
     include: ["assets"],
   });
   await call("motion_open_preview", { projectId, embedded: true, presentation: "now", stills: [] });
+  await call("motion_open_preview", { projectId, stills: [0], variables: {} });
   const display = { revision, versionId, previewUrl, visibility: "visible", contentVerified: true, evidence: "Seen." };
   await call("motion_open_preview", request({ action: "record_display", display }));
   const review = { ...reviewOf(versionId), range: { start: 0, end: 0.1 } };
@@ -234,7 +235,7 @@ test("input schemas are closed and typed at every depth, with nothing that a cli
     if (schema.type === "array") assert.equal(typeof schema.items, "object", where);
     if (schema.type === "object") {
       // The film, and not the tool, names its variables.
-      assert.equal(schema.additionalProperties, where === "motion_export_request.variables", where);
+      assert.equal(schema.additionalProperties, where.endsWith(".variables"), where);
       assert.deepEqual(
         (schema.required ?? []).filter((name) => !Object.hasOwn(schema.properties, name)),
         [],

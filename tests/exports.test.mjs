@@ -12,7 +12,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { connect } from "./support/client.mjs";
 import {
@@ -43,12 +43,15 @@ function wrapPrograms(place) {
   place.env.MOTIONBOX_UNCONFINED_FFMPEG = "1";
   const path = (name) => join(place.root, name);
   const wrap = (program, chooseStage) => {
+    const real = place.env[`MOTIONBOX_${program.toUpperCase()}`] ?? program;
     const script = [
+      `real="${real}"`,
       chooseStage,
       `if [ -e "${path("hook")}-$stage" ]; then . "${path("hook")}-$stage"; fi`,
-      `exec "${place.env[`MOTIONBOX_${program.toUpperCase()}`] ?? program}" "$@"`,
+      `exec "$real" "$@"`,
     ];
-    return [`--${program}`, writeScript(place, `wrapped-${program}`, script.join("\n"))];
+    // A headless shell is known by its name.
+    return [`--${program}`, writeScript(place, `wrapped/${basename(real)}`, script.join("\n"))];
   };
   const hook = (stage, code) => {
     writeFileSync(path(`hook-${stage}`), code);
@@ -569,8 +572,7 @@ describe("an export", () => {
       "a file cut short by an encoder that exits with 0",
       "joining",
       "VERIFICATION_FAILED",
-      // From FFmpeg 7 on, FFprobe already refuses it.
-      /picture_decodes|container/,
+      /picture_decodes/,
       `"$real" "$@"; for last; do :; done; truncate -s -40 "$last"; exit 0`,
     ],
   ]) {

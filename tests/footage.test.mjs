@@ -45,14 +45,16 @@ test("every frame is the right one, whatever the source's clock", async (t) => {
     ['src="IMG_0001.MOV" data-media-start="1"', (n) => 10 + Math.floor(n / 3)],
     ['src="ntsc.mp4" data-media-start="1"', (n) => 29 + n],
     ['src="trimmed.mp4"', (n) => 15 + n],
-    ['src="late.mp4"', lasting(15)],
-    ['src="late.mkv"', lasting(15)],
+    ['src="late.mp4" id="mp4"', lasting(15)],
+    ['src="late.mkv" id="mkv"', lasting(15)],
     ['src="late.webm" loop', (n) => n % 15],
     ['src="00001.MTS" data-media-start="0.5"', (n) => 15 + n],
     ['src="call.webm"', (n) => n],
     ['src="slow motion.mp4" data-playback-rate="0.25"', (n) => n],
   ];
   const body = cases.map(([attributes], index) => tile(index, `muted data-start="0" ${attributes}`));
+  // These end their videos, which shows how long each is taken to be.
+  body.push('<i data-start="mp4"></i><i data-start="mkv"></i>');
   const folder = makeFilm(place, film(body.join(""), { root: { height: 240 } }));
   const make = (name, ...recipe) => synthesize(join(folder, name), ...recipe);
   // A screen recorder writes nothing while nothing moves: here for 3 s after each fifth frame.

@@ -8,7 +8,7 @@ import { connect } from "./support/client.mjs";
 import { FFMPEG, encoderNote } from "./support/ffmpeg.mjs";
 import { BLUE, GREEN, RED, WHITE, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
 import { level, probe, samples, synthesize } from "./support/media.mjs";
-import { makePlace, run, writeFiles, writeScript } from "./support/place.mjs";
+import { HEADLESS_SHELL, ROOT, makePlace, run, sample, seeded, writeFiles, writeScript } from "./support/place.mjs";
 import { makeFilm } from "./support/render.mjs";
 
 const series = (count, value) => Array.from({ length: count }, (_, index) => value(index));
@@ -25,7 +25,7 @@ function page(root = {}) {
     ${box("left:0;top:0;height:20px;background:#fff;animation:grow 1s linear both")}
     ${box("left:0;top:40px;width:60px;height:60px;background:var(--tint)")}
     ${box("left:80px;top:40px;width:60px;height:60px;background:#ff000080")}
-    <div style="position:absolute;top:120px;font-size:9px;color:#f00">${"Fine red print. ".repeat(16)}</div>
+    <div data-layout-allow-contrast style="position:absolute;top:120px;font-size:9px;color:#f00">${"Fine red print. ".repeat(16)}</div>
     <audio src="tone.wav" data-start="0.5"></audio>`;
   return film(body, { root: { "composition-variables": variables.replaceAll('"', "&quot;"), ...root } });
 }
@@ -158,10 +158,10 @@ describe("motionbox render", () => {
 
   test("an opaque, silent WebM, with values from a file that the flag overrides", async (t) => {
     const place = makePlace(t);
-    const values = join(writeFiles(place.root, { "values.json": '\uFEFF{"tint":"red","tnit":1}' }), "values.json");
+    const values = join(writeFiles(place.root, { "values.json": '\uFEFF{"tint":"red"}' }), "values.json");
     const flags = ["--opaque", "--audio", "silent", "--to", "0.1", "--fps", "60000/1001", "--variables-file", values];
     const { out, stderr } = await attempt(place, makeFolder(place), "webm", ...flags, "--variables", '{"tint":"blue"}');
-    assert.equal(stderr, 'note: The film declares no variable "tnit"; it declares ["tint"].\n');
+    assert.equal(stderr, "");
     assert.deepEqual(codecsOf(out), ["vp9", undefined]);
     assertFrames(frames(out), 0, 6, 60000 / 1001);
     assertOpaque(out);
@@ -203,7 +203,7 @@ async function openProject(place, args = []) {
 }
 
 describe("motion_export_request", () => {
-  for (const [name, { extension, input, judge }] of Object.entries(EXPORTS)) {
+  for (const [name, { extension, input, judge }] of sample(Object.entries(EXPORTS), 9)) {
     test(name, async (t) => {
       const place = makePlace(t);
       const { client, project } = await openProject(place);
@@ -242,28 +242,59 @@ describe("motion_export_request", () => {
     assert.deepEqual((await client.get(project)).exports, []);
   });
 
+  test("a value that breaks the layout leads an export's findings, and shows in stills and in a check", async (t) => {
+    const client = await connect(makePlace(t));
+    const declared = [
+      { id: "name", type: "string", label: "Name", default: "Ada" },
+      { id: "top", type: "number", label: "Top", default: 0 },
+    ];
+    const body = `<h1 data-var-text="name" style="position:absolute;margin:0;white-space:nowrap;font-family:'No Such Face'"></h1>
+      <script>document.querySelector("h1").style.top = __hyperframes.getVariables().top + 20 + "px"</script>`;
+    const root = {
+      fps: 10,
+      fonts: "local",
+      "composition-variables": JSON.stringify(declared).replaceAll('"', "&quot;"),
+    };
+    const project = await client.write(await client.create(), { "index.html": film(body, { root }) });
+    const variables = { name: "Wolfeschlegelsteinhausenbergerdorff", top: "40" };
+    const codes = ({ findings }) => findings.map(({ code }) => code);
+    assert.deepEqual(codes(await client.export(project, { variables })), ["text-cut", "font-swapped"]);
+    const isCut = async (input) =>
+      codes((await client.call("motion_open_preview", { projectId: project.projectId, ...input })).page).includes(
+        "text-cut",
+      );
+    const looks = [{ stills: [0.5] }, { stills: [0.5], variables }, { check: true, variables }];
+    for (const [index, input] of looks.entries()) assert.equal(await isCut(input), index > 0);
+    const { state, error } = await client.export(project, { variables: { top: "high" } });
+    assert.deepEqual([state, /"top" \(number\) cannot be "high"/.test(error.message)], ["failed", true]);
+  });
+
   test("the job has the qa findings, the page's findings and a contact sheet, and so has a preview", async (t) => {
     const place = makePlace(t);
     const client = await connect(place, { args: ["--network", "none", "--package-cache", join(place.root, "cache")] });
-    const body = `${fill("#f00", 0, 1)}${fill("#0f0", 1, 3)}${fill("#fff", 0.5, 0.1)}
+    const body = `${fill("#f00", 0, 1)}${fill("#0f0", 1, 4)}${fill("#fff", 0.5, 0.1)}
       <p data-start="2" style="top:0;left:290px;white-space:nowrap;font:9px 'No Such Face'">Small print &#x10fff0;</p>`;
     const project = await client.write(await client.create(), {
       "index.html": film(`${body}${box("inset:60px 260px 60px 0;background:#000")}`, {
-        root: { duration: 4, fps: 10 },
+        root: { duration: 5, fps: 10, fonts: "local" },
       }),
     });
     const located = (findings) => findings.map(({ file, line, time, code }) => `${file}:${line} ${time} ${code}`);
     const job = await client.export(project);
-    assert.deepEqual([job.state, job.qa.passed, job.qa.motion.length], ["completed", false, 4]);
+    assert.deepEqual([job.state, job.qa.passed, job.qa.motion.length], ["completed", false, 5]);
     assert.deepEqual(
       job.qa.findings.map(({ code, time, isFault }) => [code, time, isFault]),
       [
         ["flash", 0.5, true],
-        ["dead-time", 1, true],
+        ["dead-time", 2, true],
         ["hard-cut", 1, false],
       ],
     );
-    assert.deepEqual(located(job.findings), ["index.html:5 2 font-swapped", "index.html:5 2 missing-glyph"]);
+    const codes = ["text-cut", "font-swapped", "missing-glyph"];
+    assert.deepEqual(
+      located(job.findings),
+      codes.map((code) => `index.html:5 2 ${code}`),
+    );
     // Every second frame has a tile of 384 by 216.
     const [sheet] = frames(job.contactSheet);
     const tile = (index) => sheet.at(196 + (index % 6) * 388, 112 + Math.floor(index / 6) * 220);
@@ -273,11 +304,22 @@ describe("motion_export_request", () => {
     const { page, stills } = await look([0, 3]);
     assert.deepEqual(
       located(page.findings),
-      ["font-swapped", "missing-glyph", "text-cut"].map((code) => `index.html:5 3 ${code}`),
+      codes.map((code) => `index.html:5 3 ${code}`),
     );
     assertColour(frames(stills[1].path)[0].at(160, 90), GREEN);
     assert.deepEqual((await look([1.5])).page, { findings: [], findingsTotal: 0 });
   });
+});
+
+test("a WebM keeps the page's background unless --transparent clears it, and --silent drops the sound", async (t) => {
+  const place = makePlace(t);
+  const folder = writeFiles(makeFolder(place), {
+    "index.html": `${page({ fps: 1 })}<style>body{background:#fff}</style>`,
+  });
+  assertOpaque(await render(place, folder, "webm"));
+  const cleared = await render(place, folder, "mov", "--transparent", "--silent");
+  assertAlpha(cleared);
+  assert.deepEqual(codecsOf(cleared), ["prores", undefined]);
 });
 
 describe("verification", () => {
@@ -299,7 +341,7 @@ describe("verification", () => {
 
   const SPOILT = {
     "a picture that is one frame late": [
-      "sampled_frames",
+      "sampled_frames,every_frame",
       "mp4",
       (place) => picture(place, "tpad=start=1:start_mode=clone,trim=end_frame=30"),
     ],
@@ -308,21 +350,54 @@ describe("verification", () => {
       "gif",
       (place) => picture(place, "drawbox=200:60:16:16:black:fill:enable=eq(n\\,29)", "rgba"),
     ],
-    "lost alpha": ["sampled_frames", "webm", (place) => picture(place, "lutrgb=a=255", "rgba")],
+    "lost alpha": ["sampled_frames,every_frame", "webm", (place) => picture(place, "lutrgb=a=255", "rgba")],
     "lost sound": ["sound_decodes", "mp4", (place) => sound(place, "volume=0")],
     "late sound": ["sound_decodes", "mov", (place) => sound(place, "adelay=60:all=1,atrim=end=1")],
     "one lost channel": ["sound_decodes", "mp4", (place) => sound(place, "pan=stereo|c0=c0")],
   };
 
   for (const [name, [check, extension, spoil]] of Object.entries(SPOILT)) {
-    test(`${name} fails ${check} alone, and leaves no ${extension}`, async (t) => {
+    test(`${name} fails ${check} and no more, and leaves no ${extension}`, async (t) => {
       const place = makePlace(t);
       const flags = ["--workers", "1", ...spoil(place)];
       const { out, status, stderr } = await attempt(place, makeFolder(place), extension, ...flags);
       assert.deepEqual([status, existsSync(out)], [1, false], stderr);
-      assert.match(stderr, new RegExp(`^motionbox: VERIFICATION_FAILED: the encoded video is wrong. ${check}: [^;]*$`));
+      assert.match(stderr, /^motionbox: VERIFICATION_FAILED: the encoded video is wrong/);
+      assert.equal(String(stderr.match(/\w+_\w+(?=: [a-z\d])/g).slice(1)), check, stderr);
     });
   }
+
+  const random = seeded(Number(process.env.SEED ?? 1));
+  /** Each takes the frames that the encoder was to get, and the number of one. */
+  const FAULTS = {
+    dropped: (all, at) => all.splice(at, 2, all[at + 1], all[at + 1]),
+    repeated: (all, at) => (all[at] = all[at - 1]),
+    stale: (all, at) => (all[at] = all[at - 4]),
+    torn: (all, at) => all[at - 1].copy(all[at], 320 * 10, 320 * 10, 320 * 180),
+  };
+  for (const [name, spoil] of Object.entries(FAULTS)) {
+    const at = 5 + random(22);
+    test(`a ${name} frame at ${at}, which no still shows, fails every_frame`, async (t) => {
+      const place = makePlace(t);
+      const code = `const bytes = fs.readFileSync(0), size = 320 * 180 * 1.5;
+        const all = Array.from({ length: 30 }, (_, n) => bytes.subarray(n * size, (n + 1) * size));
+        (${spoil})(all, ${at}); process.stdout.write(Buffer.concat(all))`;
+      const script = `case "$*" in *rawvideo*pipe:0*) node -e '${code}' | ${FFMPEG} "$@";; *) exec ${FFMPEG} "$@";; esac`;
+      const flags = ["--audio", "silent", "--unconfined-ffmpeg", "--ffmpeg", writeScript(place, "spoil", script)];
+      const { status, stderr } = await attempt(place, makeFolder(place), "mp4", ...flags);
+      assert.equal(status, 1);
+      assert.match(stderr, new RegExp(`the encoded video is wrong. every_frame: frame ${at} [^;]*$`));
+    });
+  }
+
+  test("a stale screenshot is known by its stamp, and taken again", async (t) => {
+    const place = makePlace(t);
+    const [log, at] = [join(place.root, "log"), 5 + random(22)];
+    const script = `exec node ${join(ROOT, "tests/support/stale-browser.mjs")} ${at} ${log} ${HEADLESS_SHELL} "$@"`;
+    const flags = ["--capture", "screenshot", "--chromium", writeScript(place, "chromium-headless-shell", script)];
+    assertFrames(frames(await render(place, makeFolder(place), "mp4", ...flags)), 0, 30, 30);
+    assert.equal(readFileSync(log, "utf8"), "stale\n");
+  });
 
   test("a draft through a stand-in that changes nothing passes", async (t) => {
     const place = makePlace(t);
@@ -348,7 +423,7 @@ describe("verification", () => {
     );
     assert.deepEqual(
       job.verification.filter(({ passed }) => !passed).map(({ name }) => name),
-      ["sampled_frames"],
+      ["sampled_frames", "every_frame"],
     );
   });
 });

@@ -7,13 +7,16 @@ import { basename, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { connect } from "./support/client.mjs";
-import { assertNear, probe, synthesize } from "./support/media.mjs";
+import { assertColour, assertNear, frames, probe, synthesize } from "./support/media.mjs";
 import { WIDE, makePlace, writeFiles } from "./support/place.mjs";
 import { serveFolder, sha256 } from "./support/web.mjs";
 
 const TOOL = "motion_import_assets";
 const PICTURE = "testsrc2=s=64x48:r=10:d=1";
 const TONE = "aevalsrc=0.5*sin(2*PI*997*t):s=48000:d=1";
+/** 64 by 64 pixels of #e06020, from `heif-enc`. */
+const HEIC =
+  "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAUJtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAAAA5waXRtAAAAAAABAAAAImlsb2MAAAAAREAAAQABAAAAAAFmAAEAAAAAAAAAHQAAACNpaW5mAAAAAAABAAAAFWluZmUCAAAAAAEAAGh2YzEAAAAAwmlwcnAAAACkaXBjbwAAAHhodmNDAQNwAAAAAAAAAAAAHvAA/P34+AAADwMgAAEAGEABDAH//wNwAAADAJAAAAMAAAMAHroCQCEAAQArQgEBA3AAAAMAkAAAAwAAAwAeoCCBBZbqSSmubgQEDAgAAAMACAAAAwAIQCIAAQAHRAHBcrAiQAAAABRpc3BlAAAAAAAAAEAAAABAAAAAEHBpeGkAAAAAAwgICAAAABZpcG1hAAAAAAAAAAEAAQOBAoMAAAAlbWRhdAAAABkoAa8GOFr8/TaQf//9KBvof4e8qrxCY/X4";
 const WITH_TONE = ["-f", "lavfi", "-i", TONE];
 
 /** A server and a project. Sources are made outside the workspace, since an import may name any local file. */
@@ -136,8 +139,29 @@ test("any name imports, to a path in assets/ that works unescaped in a URL", asy
   assert.deepEqual(fs.readdirSync(inFilm("assets")).sort(), expected.sort());
 });
 
+test("what FFmpeg decodes is imported, as a PNG if no browser shows it, and a HEIC is never called damaged", async (t) => {
+  const { make, put, bring, inFilm } = await setUp(t);
+  const orange = "color=0xe06020:s=64x48,format=rgb24";
+  const result = await bring(
+    ...["a.bmp", "b.tiff"].map((name) => make(name, orange, "-frames:v", "1")),
+    make("c.avi", PICTURE),
+    make("d.webm", PICTURE, "-f", "matroska", "-c:v", "libx264"),
+    make("e.aiff", TONE),
+    make("f.avif", orange, "-frames:v", "1", "-pix_fmt", "yuv420p", "-cpu-used", "8"),
+    put("g.heic", Buffer.from(HEIC, "base64")),
+  );
+  const paths = ["a.bmp", "b.png", "c.avi", "d.mkv", "e.aiff"].map((name) => `assets/${name}`);
+  assert.deepEqual(outcomes(result).slice(0, 5), paths);
+  const [avif, heic] = result.items.slice(5);
+  // Whether these two decode depends on the FFmpeg.
+  assert.match(avif.path ?? avif.error.message, /^assets\/f\.avif$|is an AVIF picture.*copyFiles/);
+  assert.match(heic.path ?? heic.error.message, /^assets\/g\.png$|is a HEIC photo.*convert it with/);
+  for (const path of [paths[1], heic.path ?? []].flat())
+    assertColour(frames(inFilm(path))[0].at(9, 9), [0xe0, 0x60, 0x20], path);
+});
+
 test("fonts, SVG, PDF and other types fail as items, and point to copyFiles", async (t) => {
-  const { make, png, put, bring } = await setUp(t);
+  const { png, put, bring } = await setUp(t);
   const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9"/></svg>';
   const result = await bring(
     put("font.ttf", Buffer.concat([Buffer.from("000100000001001000000000", "hex"), Buffer.from("head".padEnd(99))])),
@@ -146,9 +170,6 @@ test("fonts, SVG, PDF and other types fail as items, and point to copyFiles", as
     put("logo.png", svg),
     put("paper.pdf", "%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n"),
     put("words.mp3", "Only words.\n".repeat(500)),
-    make("picture.bmp", PICTURE, "-frames:v", "1"),
-    make("movie.avi", PICTURE),
-    make("matroska.webm", PICTURE, "-f", "matroska", "-c:v", "libx264"),
     png("good.png"),
   );
   assertOnlyLastImported(result);

@@ -15,7 +15,7 @@ import { test } from "node:test";
 import { connect, expecting } from "./support/client.mjs";
 import { PAGE, comment, events, logOf } from "./support/comments.mjs";
 import { BLUE, GREEN, RED, assertColour, assertNear, frames, probe, synthesize } from "./support/media.mjs";
-import { ROOT, makePlace, run, seeded, start, until, writeFiles } from "./support/place.mjs";
+import { ROOT, WIDE, makePlace, run, seeded, start, until, writeFiles } from "./support/place.mjs";
 import { ask } from "./support/web.mjs";
 
 function setUp(t) {
@@ -165,6 +165,7 @@ test("share takes the first 10 s and the last 1.6 s, or a range, and shrinks a G
   await ok("share", "--from", "11", "--to", "12");
   frames(gif).forEach((frame) => assertColour(frame.at(9, 9), GREEN));
   await fails(/not a part of the video/, "share", "--from", "14");
+  if (!WIDE) return;
   const noise = synthesize(
     join(path, "../noise.mp4"),
     "color=gray:960x540:d=1.5:r=15,noise=alls=100:allf=t",

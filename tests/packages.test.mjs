@@ -12,7 +12,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, assertColour, assertNear, film, frames, level } from "./support/media.mjs";
 import { samples, synthesize } from "./support/media.mjs";
-import { CHROMIUM, WINDOWED, makePlace, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
+import { CHROMIUM, ROOT, WINDOWED, makePlace, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
 import { fontRelease, gsapRelease, pack, serveProxy, serveRegistry } from "./support/registry.mjs";
 import { systemFont, useRegistry } from "./support/registry.mjs";
 import { attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
@@ -190,9 +190,11 @@ test("fonts are exact from frame 0 however they are asked for, and an unknown on
     fontRelease(place, "@fontsource-variable/ranged", { wght: heavy }),
     fontRelease(place, "@fontsource/only-named", { 400: mono, 900: sans }),
     fontRelease(place, "@fontsource/inter", { 400: heavy }),
+    fontRelease(place, "@fontsource/jetbrains-mono", { 400: mono }),
+    fontRelease(place, "@fontsource/eb-garamond", { 400: sans }),
   ]);
   const head = `<style>@import url("${GOOGLE}/css2?family=Imported:ital,wght@0,400;0,700;1,400&family=Ranged:wght@200..800");</style>
-    <link rel="stylesheet" href="${GOOGLE}/css?family=Old+Api:400,700|Imported">`;
+    <link rel="stylesheet" href="${GOOGLE}/css?family=Old+Api:400,700|Imported|No+Such+Font">`;
   const cases = [
     ["font-family:Imported", "mono"],
     ["font-family:Imported;font-weight:700", "heavy"],
@@ -201,11 +203,12 @@ test("fonts are exact from frame 0 however they are asked for, and an unknown on
     ["font-family:Ranged;font-weight:450", "heavy"],
     ["font-family:'Only Named';font-weight:900", "sans"],
     ["font-family:Helvetica", "heavy"],
-    ["font-family:monospace", "heavy"],
-    ["font-family:'No Such Font'", "another"],
+    ["font-family:monospace", "mono"],
+    ["font-family:serif", "sans"],
+    ["font-family:'No Such Font',Imported", "mono"],
   ];
   const body = SPECIMENS + cases.map(([font], index) => line(index + 3, font)).join("\n");
-  const page = film(body, { head, root: { ...ONE_FRAME, height: 240 } });
+  const page = film(body, { head, root: { ...ONE_FRAME, height: 260 } });
   const { out, stderr } = await attemptRender(place, makeFilm(place, { ...OWN_FONTS, "index.html": page }));
   const swaps = stderr.match(/the font .* was drawn/g);
   assert.match(String(swaps), /^the font "No Such Font" is not there, and "[\w ]+" was drawn$/, stderr);
@@ -214,6 +217,32 @@ test("fonts are exact from frame 0 however they are asked for, and an unknown on
     cases.map(([font], index) => [font, fontIn(frame, index + 3)]),
     cases,
   );
+});
+
+test("a link that fixes an axis draws the font at that value", async (t) => {
+  const place = makePlace(t);
+  const name = "@fontsource-variable/archivo";
+  const read = (path) => [path, readFileSync(join(ROOT, "node_modules", name, path))];
+  const files = ["wdth", "wght"].flatMap((kind) => [`${kind}.css`, `files/archivo-latin-${kind}-normal.woff2`]);
+  await useRegistry(place, [pack(place, name, "5.3.0", Object.fromEntries(files.map(read)))]);
+  const links = ["wdth,wght@125,700", "wght@450"];
+  const own = (width, weight) => `font-family:Own;font-variation-settings:'wdth' ${width},'wght' ${weight}`;
+  const fonts = [
+    "font-family:Archivo;font-weight:700",
+    own(125, 700),
+    "font-family:Archivo",
+    own(100, 450),
+    own(100, 400),
+  ];
+  const head = `<style>@font-face { font-family: Own; src: url(own.woff2) }</style>`;
+  const frameOf = async (axes) => {
+    const link = `<link rel="stylesheet" href="${GOOGLE}/css2?family=Archivo:${axes}">`;
+    const page = film(fonts.map((font, index) => line(index, font)).join(""), { head: head + link, root: ONE_FRAME });
+    return frames(await render(place, makeFilm(place, { "index.html": page, "own.woff2": read(files[1])[1] })))[0];
+  };
+  const [wide, medium] = [await frameOf(links[0]), await frameOf(links[1])];
+  assert.deepEqual([reach(wide, 0), reach(medium, 2)], [reach(wide, 1), reach(medium, 3)]);
+  assert.equal(new Set([1, 3, 4].map((index) => reach(wide, index))).size, 3);
 });
 
 test("a font whose server answers 502 is never swapped unseen", async (t) => {
@@ -233,10 +262,12 @@ test("a font whose server answers 502 is never swapped unseen", async (t) => {
   assert.match(stdout, /the font "Web" is not there, and "[\w ]+" was drawn/);
 
   web.routes.clear();
-  const { out, stderr } = await attemptRender(place, folder, ...open);
-  assert.match(stderr, /own fonts were used for Named: .*answered 502/);
-  assert.match(stderr, /the font "Named" is not there, and "[\w ]+" was drawn/);
-  assert.deepEqual([fontIn(frames(out)[0], 3), fontIn(frames(out)[0], 4)], ["heavy", "another"]);
+  await assertFails(place, folder, open, /font Named did not load.*answered 502.*data-fonts="local"/s);
+  // No text needs it now.
+  writeFiles(folder, {
+    "index.html": film(body.replace("family:Named", "family:Web,Named"), { head, root: ONE_FRAME }),
+  });
+  assert.equal(fontIn(frames(await render(place, folder, ...open))[0], 4), "heavy");
 });
 
 test("--network none never asks the registry, and `packages fetch` gets what scripts load too", async (t) => {

@@ -144,7 +144,7 @@ test("the handoff names a live URL, the version and how to present it", async (t
     const { previewHandoff } = await open({ presentation });
     assert.equal(previewHandoff.presentation, presentation ?? "foreground");
     assert.deepEqual(previewHandoff.visibilitySync, { scope: "calling_chat", show, queueWhileInactive });
-    assert.equal(/^Present/.test(previewHandoff.instruction), show);
+    assert.equal(/^Give the user previewUrl/.test(previewHandoff.instruction), show);
   }
   await refused("INVALID_ARGUMENT", { presentation: "later" });
 });

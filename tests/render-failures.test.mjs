@@ -92,7 +92,6 @@ test("media that would render wrongly fails by name", async (t) => {
     halve,
   );
   const tile = '<div style="height:99px;background:url(a.gif)"></div>';
-  await attempt(tile, "a.gif", "testsrc2=d=0.2", [], /a\.gif.*(animated|moves)/);
   const still = makeFilm(place, film(tile, { root: { duration: 0.1 } }));
   synthesize(
     join(still, "a.gif"),

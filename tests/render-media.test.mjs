@@ -4,21 +4,11 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertColour, assertNear, fill, film, frames, level, probe, samples, synthesize } from "./support/media.mjs";
+import { numberOf, numbered } from "./support/media.mjs";
 import { WINDOWED, makePlace } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
 
-/** Footage whose brightness says which frame it is. */
-const numbered = (path, rate, seconds, ...options) =>
-  synthesize(
-    path,
-    `color=black:s=64x36:r=${rate}:d=${seconds},geq=lum=16+N*3:cb=128:cr=128`,
-    "-g",
-    "12",
-    "-crf",
-    "4",
-    ...options,
-  );
-const numberAt = (frame, x, y) => Math.round((frame.at(x, y)[1] * 219) / 255 / 3);
+const numberAt = (frame, x, y) => numberOf(frame.at(x, y));
 const tile = (index, attributes) =>
   `<video muted ${attributes} style="position:absolute;left:${index * 48}px;top:0;width:48px;height:48px;object-fit:fill"></video>`;
 const TONE = "aevalsrc=0.5*sin(2*PI*440*t):s=44100";
@@ -34,12 +24,18 @@ test("each frame shows the last source frame at or before its source time", asyn
     ['src="a b.MP4" data-playback-rate="1.5"', (n) => Math.floor((n * 36) / 30)],
     ['src="a b.MP4" data-media-start="2.5" data-duration="2"', (n) => Math.min(71, Math.floor(((n + 75) * 24) / 30))],
     ['src="a b.MP4" data-media-start="2.5" data-duration="2" loop', (n) => 60 + Math.floor(((n % 15) * 24) / 30)],
+    ...["crossorigin", 'crossorigin="use-credentials" preload="none" loading="lazy"']
+      .concat(
+        'autoplay controls playsinline disablepictureinpicture poster="data:image/svg+xml,<svg xmlns=%22http://www.w3.org/2000/svg%22/>"',
+      )
+      .map((attributes) => [`src="a b.MP4" ${attributes}`, (n) => Math.floor((n * 24) / 30)]),
+    ['src="live.webm" data-start="0"', (n) => Math.min(59, n * 2)],
     ['src="live.webm" data-media-start="0.1" data-duration="0.5"', (n) => (n < 15 ? (n + 3) * 2 : null)],
   ];
   const after =
     '<script>addEventListener("hf-seek", () => copy.getContext("2d").drawImage(document.querySelector("video"), 0, 0, 300, 150))</script>';
   const body = `${cases.map(([attributes], index) => tile(index, attributes)).join("")}<canvas id="copy" style="position:absolute;top:60px"></canvas>`;
-  const folder = makeFilm(place, film(body, { after, root: { duration: 1.5 } }));
+  const folder = makeFilm(place, film(body, { after, root: { width: 480, duration: 1.5 } }));
   numbered(join(folder, "a b.MP4"), 24, 3, "-bf", "3");
   numbered(join(folder, "live.webm"), 60, 1, "-c:v", "libvpx-vp9", "-live", "1");
   for (const flags of [
@@ -49,9 +45,7 @@ test("each frame shows the last source frame at or before its source time", asyn
     const decoded = frames(await render(place, folder, ...flags));
     assert.equal(decoded.length, 45);
     for (const [index, [attributes, expected]] of cases.entries()) {
-      const shown = decoded.map((frame) =>
-        frame.at(index * 48 + 24, 24)[1] > 250 ? null : numberAt(frame, index * 48 + 24, 24),
-      );
+      const shown = decoded.map((frame) => numberAt(frame, index * 48 + 24, 24));
       assert.deepEqual(
         shown,
         decoded.map((_, n) => expected(n)),
@@ -68,16 +62,27 @@ test("each frame shows the last source frame at or before its source time", asyn
 
 test("footage keeps its colours and its alpha", async (t) => {
   const place = makePlace(t);
-  const names = ["709.mp4", "601.mp4", "untagged.mp4", "alpha.webm", "alpha.mov"];
+  const names = ["709.mp4", "601.mp4", "untagged.mp4", "2020.mp4", "p3.mp4", "alpha.webm", "alpha.mov"];
   const folder = makeFilm(
     place,
-    film(fill("#0f0") + names.map((name, index) => tile(index, `src="${name}"`)).join(""), { root: { duration: 0.1 } }),
+    film(fill("#0f0") + names.map((name, index) => tile(index, `src="${name}"`)).join(""), {
+      root: { width: 336, duration: 0.1 },
+    }),
   );
   const orange = (size, matrix) =>
     `color=0xe06020:s=${size}:d=0.2,format=rgb24,scale=out_color_matrix=${matrix},format=yuv420p`;
   synthesize(join(folder, "709.mp4"), orange("64x36", "bt709"), "-colorspace", "bt709");
   synthesize(join(folder, "601.mp4"), orange("1280x720", "bt601"), "-colorspace", "smpte170m");
   synthesize(join(folder, "untagged.mp4"), orange("1280x720", "bt709"));
+  // 200, 60, 50 in those primaries.
+  const wide = (name, colour, primaries, matrix) =>
+    synthesize(
+      join(folder, name),
+      `color=${colour}:s=64x36:d=0.2,format=rgb24,scale=out_color_matrix=${matrix.replace("nc", "")}:flags=accurate_rnd,format=yuv420p10le`,
+      ...["-qp", "0", "-color_primaries", primaries, "-color_trc", "bt709", "-colorspace", matrix],
+    );
+  wide("2020.mp4", "0xa7533b", "bt2020", "bt2020nc");
+  wide("p3.mp4", "0xb9483c", "smpte432", "bt709");
   synthesize(join(folder, "alpha.webm"), "color=red@0.5:s=64x36:d=0.2,format=yuva420p", "-c:v", "libvpx-vp9");
   synthesize(
     join(folder, "alpha.mov"),
@@ -89,7 +94,11 @@ test("footage keeps its colours and its alpha", async (t) => {
   );
   const [frame] = frames(await render(place, folder));
   names.forEach((name, index) =>
-    assertColour(frame.at(index * 48 + 24, 24), index < 3 ? [0xe0, 0x60, 0x20] : [127, 128, 0], name),
+    assertColour(
+      frame.at(index * 48 + 24, 24),
+      index < 3 ? [0xe0, 0x60, 0x20] : index < 5 ? [200, 60, 50] : [127, 128, 0],
+      name,
+    ),
   );
 });
 

@@ -41,13 +41,13 @@ test("40 cuts in a small container take one browser and few decoders, and no cli
   synthesize(join(folder, "a.mp4"), `${flash}[out0];${clickAt(1)}[out1]`);
   const out = join(place.root, "cuts.mp4");
   const { ended } = start(place, ["render", folder, "--out", out], { through: inContainer(600e6) });
-  const most = { Xvfb: 0, mpjpeg: 0, "0:a:0": 0 };
+  const most = { Xvfb: 0, mpjpeg: 0, aresample: 0 };
   const sample = () => Object.keys(most).forEach((word) => (most[word] = Math.max(most[word], countOf(place, word))));
   const sampler = setInterval(sample, 200);
   const { status, stderr } = await ended.finally(() => clearInterval(sampler));
   assert.equal(status, 0, stderr);
   assert.equal(most.Xvfb, 1);
-  for (const word of ["mpjpeg", "0:a:0"]) assertNear(most[word], 2.5, 1.5, `the most decoders with ${word}`);
+  for (const word of ["mpjpeg", "aresample"]) assertNear(most[word], 2.5, 1.5, `the most decoders with ${word}`);
 
   const sound = samples(out);
   const isLit = frames(out).map((frame) => colourIn(frame, 0)[1] > 128);

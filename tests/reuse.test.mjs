@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
+import { CARRIERS, DESCRIBED, OPAQUE, filmOf } from "./support/edits.mjs";
 import { BLUE, RED, assertColour, fill, film, frames, level, samples, synthesize } from "./support/media.mjs";
 import {
+  WIDE,
   makePlace,
   processesOf,
   run,
-  sample,
   seeded,
   start,
   until,
@@ -92,7 +93,7 @@ test("after any edit, a re-export has the frames of an export with no cache", as
   };
   let before = await exported(place, folder, ...write());
   assert.equal(before.reused, 0);
-  const [random, names] = [seeded(Number(process.env.SEED ?? 1)), sample(EDITS, 10)];
+  const [random, names] = [seeded(Number(process.env.SEED ?? 1)), WIDE ? [...EDITS] : ["canvas"]];
   while (names.length > 0) {
     const [name] = names.splice(random(names.length), 1);
     n[name] = 1 + 2 * random(3);
@@ -106,6 +107,60 @@ test("after any edit, a re-export has the frames of an export with no cache", as
     assert.equal(again.reused, name === "canvas" ? 150 : 0, name);
     before = again;
   }
+});
+
+for (const kind of ["variable of a sprite", "variable of an imported shorthand", "hidden clip with no box"]) {
+  test(`a re-export shows an edit that only the middle of a segment has: ${kind}`, async (t) => {
+    const { place } = setUp(t);
+    // It shows between the stills that verification compares.
+    const files = (version) => filmOf([{ kind, version }], { start: 0.75, duration: 0.4 });
+    const folder = makeFilm(place, files(0));
+    const before = await exported(place, folder);
+    const after = await exported(place, writeFiles(folder, files(1)));
+    assert.equal(after.reused, 0);
+    assert.notDeepEqual(after.frames[30].bytes, before.frames[30].bytes);
+  });
+}
+
+test("an edit to a linked sheet renders the scenes that it styles, and one to a sprite those that use it", async (t) => {
+  const { place } = setUp(t);
+  const files = (version) =>
+    filmOf([
+      { kind: "nested rule", version, carrier: CARRIERS["<link>"] },
+      { kind: "animate()", version: 0, scene: 1 },
+      { kind: "variable of a sprite", version: 0, scene: 2 },
+    ]);
+  const folder = makeFilm(place, files(0));
+  await exported(place, folder);
+  const before = await exported(place, writeFiles(folder, files(1)));
+  // A sprite's clones could be styled by any rule.
+  assert.equal(before.reused, 75);
+  const after = await exported(place, writeFiles(folder, { "k2.svg": files(1)["k2.svg"].replace("40", "20") }));
+  assert.notDeepEqual(after.frames[180].bytes, before.frames[180].bytes);
+});
+
+test("after random edits to random films, a re-export has the frames of an export with no cache", async (t) => {
+  const { place } = setUp(t);
+  const random = seeded(Number(process.env.SEED ?? 1));
+  const pick = (items) => items[random(items.length)];
+  const [kinds, carriers] = [Object.keys({ ...DESCRIBED, ...OPAQUE }), Object.values(CARRIERS)];
+  let [reused, untouched] = [0, 0];
+  for (let count = 0; count < (WIDE ? 4 : 1); count++) {
+    const tiles = [0, 1, 2, 3].map((scene) => ({ scene, kind: pick(kinds), version: 0, carrier: pick(carriers) }));
+    const folder = makeFilm(place, filmOf(tiles));
+    await exported(place, folder);
+    const order = [...tiles];
+    for (let edits = 0; edits < (WIDE ? 3 : 1); edits++) {
+      order.splice(random(order.length), 1)[0].version = 1;
+      const again = await exported(place, writeFiles(folder, filmOf(tiles)));
+      assert.deepEqual(differing(again, await exported(place, folder, "--no-cache")), [], JSON.stringify(tiles));
+      reused += again.reused;
+      untouched += 225;
+    }
+  }
+  t.diagnostic(`${reused} of ${untouched} frames outside the edited scenes were reused`);
+  // A single edit may be one that reaches every scene.
+  if (WIDE) assert.ok(reused >= untouched / 2, `only ${reused} of ${untouched} frames were reused`);
 });
 
 const words = (second, head = "") =>

@@ -272,7 +272,7 @@ test("sound plays at the picture's time, stops with it, and can be muted", async
   await goToFrame(page, 60);
   const frame = await filmFrame(page);
   // The event comes with each frame, so both clocks are read at one moment.
-  await frame.evaluate(`window.audio = document.querySelector("audio");
+  await frame.evaluate(`window.audio = __motionbox.media.real(document.querySelector("audio"));
     addEventListener("hf-seek", ({ detail: { time } }) => {
       window.isInStep ||= !audio.paused && !audio.seeking && time > 3 && Math.abs(audio.currentTime - 4 - time) < 0.1;
     })`);

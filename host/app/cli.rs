@@ -88,9 +88,9 @@ pub enum Command {
     #[command(subcommand)]
     Plugin(PluginCommand),
     /// Show the disk use of each project
-    Du(DataArgs),
+    Du(StorageArgs),
     /// Drop caches and orphans, never a version or a completed export
-    Gc(DataArgs),
+    Gc(StorageArgs),
     /// Delete a project with its history and exports
     Remove {
         /// Its projectId
@@ -119,6 +119,14 @@ pub struct DataArgs {
     /// Each channel has its own data, and refuses the other's
     #[arg(long, value_enum, default_value = "stable")]
     pub channel: Channel,
+}
+
+#[derive(Debug, Args)]
+pub struct StorageArgs {
+    /// A film's own folder, whose history is meant in place of the data folder's projects
+    pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub data: DataArgs,
 }
 
 #[derive(Debug, Args)]
@@ -260,7 +268,10 @@ fn variables(json: &str) -> serde_json::Result<Variables> {
 }
 
 fn variables_file(path: &str) -> Result<Variables> {
-    Ok(variables(&decode(&std::fs::read(path)?).0)?)
+    let bytes = std::fs::read(path)?;
+    let (text, is_malformed) = decode(&bytes);
+    anyhow::ensure!(!is_malformed, "the file is not UTF-8. Save it as UTF-8.");
+    Ok(variables(&text)?)
 }
 
 /// A URL that ends with `/` means the `catalog.json` there.

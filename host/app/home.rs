@@ -6,6 +6,10 @@ use motionbox_files::{Files, Folder};
 use motionbox_project::{Native, Store};
 use std::path::Path;
 
+/// In a plain folder: its versions, and the stills of `look`.
+pub const HISTORY: &str = ".motionbox/history";
+pub const LOOKS: &str = ".om/look";
+
 pub fn film_folder(path: &Path) -> Result<Folder> {
     let path = std::path::absolute(path)?;
     ensure!(
@@ -32,8 +36,8 @@ impl Home {
             return Ok(Self { data: DataFolder::prepare(top, channel)?, channel, project, outside_film: None });
         }
         let adopt = || {
-            film.make_folder(".motionbox/history")?;
-            let (own, channel) = (film.folder(".motionbox/history")?, Channel::Folder);
+            film.make_folder(HISTORY)?;
+            let (own, channel) = (film.folder(HISTORY)?, Channel::Folder);
             if own.stat(".gitignore")?.is_none() {
                 own.write(".gitignore", b"*\n")?;
             }

@@ -12,6 +12,7 @@ use rmcp::model::{
     ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use std::sync::Arc;
 
@@ -29,6 +30,9 @@ const INSTRUCTIONS: [(&str, &str); 2] = [
 
 const SKILLS: &str = "Before your first film, read the skill motion-production, which points to the others. If it is not installed, it is this server's resource skill://motion-production/SKILL.md.";
 
+/// Far above what any tool takes, so that a call that is too large gets an error that names its limit.
+const MAX_MESSAGE_BYTES: usize = 256 << 20;
+
 struct Server {
     toolbox: Arc<Toolbox>,
     tools: Vec<Tool>,
@@ -42,7 +46,8 @@ pub async fn serve(args: &ServerArgs) -> Result<()> {
         serde_json::from_value(serde_json::to_value(listed)?)
     });
     let server = Server { tools: tools.collect::<serde_json::Result<_>>()?, toolbox };
-    match server.serve(rmcp::transport::io::stdio_pipes()).await {
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    match server.serve(AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_MESSAGE_BYTES)).await {
         Ok(running) => Ok(running.waiting().await.map(drop)?),
         // Some clients start a server only to ask which revisions it speaks.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -87,3 +87,34 @@ export const [RED, GREEN, BLUE, WHITE, BLACK] = [
   [255, 255, 255],
   [0, 0, 0],
 ];
+
+/** The level of one frequency between two times, in dB against a full-scale sine. */
+export function toneLevel(sound, hertz, from, to) {
+  const part = sound.subarray(Math.round(from * 48000), Math.round(to * 48000));
+  const sum = (wave) =>
+    part.reduce((total, value, at) => {
+      const window = 1 - Math.cos((2 * Math.PI * at) / part.length);
+      return total + value * window * wave((2 * Math.PI * hertz * at) / 48000);
+    }, 0);
+  return 20 * Math.log10((2 * Math.hypot(sum(Math.sin), sum(Math.cos))) / part.length + 1e-9);
+}
+
+/** A mono WAV of 48 kHz whose sample at each time is `wave(time)`. */
+export function wav(seconds, wave) {
+  const data = Int16Array.from({ length: seconds * 48000 }, (_, at) => Math.round(32767 * wave(at / 48000)));
+  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
+  const format = words(16, 1 | (1 << 16), 48000, 96000, 2 | (16 << 16));
+  const parts = ["RIFF", words(36 + data.byteLength), "WAVEfmt ", format, "data", words(data.byteLength), data.buffer];
+  return Buffer.concat(parts.map((part) => Buffer.from(part)));
+}
+
+/** Footage whose brightness counts its frames, to 72. */
+export const numbered = (path, rate, seconds, ...options) =>
+  synthesize(
+    path,
+    `color=black:s=64x36:r=${rate}:d=${seconds},geq=lum=16+N*3:cb=128:cr=128`,
+    ...["-g", "12", "-crf", "4", ...options],
+  );
+
+/** Which of those frames a colour is, or null for white. */
+export const numberOf = ([, green]) => (green > 250 ? null : Math.round((green * 219) / 255 / 3));

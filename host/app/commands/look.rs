@@ -2,6 +2,7 @@
 
 use super::say;
 use crate::cli::FilmArgs;
+use crate::home::LOOKS;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use motionbox_engine::{Run, Stills};
@@ -50,7 +51,7 @@ pub fn look(mut args: LookArgs) -> Result<()> {
     let mut film = args.film.read(&files)?;
     film.composition.rate = args.fps.unwrap_or(film.composition.rate);
     super::warn_of_missing_sandbox();
-    let own = format!(".om/look/{label}-{:x}", Native::now() / 1000);
+    let own = format!("{LOOKS}/{label}-{:x}", Native::now() / 1000);
     let output = args
         .out
         .as_deref()

@@ -23,10 +23,10 @@ pub struct RenderArgs {
     /// [default: by the extension of --out]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
-    /// Keep alpha in a WebM or MOV [default, except for an om film]
+    /// Clear the background of html and body in a WebM or MOV [default: alpha only where the film paints nothing]
     #[arg(long)]
     pub transparent: bool,
-    /// Keep the page's background in a WebM or MOV
+    /// Give a WebM or MOV no alpha
     #[arg(long, conflicts_with = "transparent")]
     pub opaque: bool,
     /// Begin at this time of the film
@@ -51,8 +51,8 @@ pub struct RenderArgs {
     /// Print progress as lines
     #[arg(long)]
     pub verbose: bool,
-    /// om's flag for a film without sound, which needs none here
-    #[arg(long, hide = true)]
+    /// The same as --audio silent
+    #[arg(long, conflicts_with = "audio")]
     pub silent: bool,
     #[arg(long, hide = true, num_args = 0..=1)]
     pub blur: Option<Option<u32>>,
@@ -97,13 +97,21 @@ fn save_numbered(rendered: &Rendered, film: &Folder, began: Instant) -> Result<P
 pub struct Output(Option<(Folder, String, PathBuf)>, Instant);
 
 impl Output {
-    pub fn at(out: Option<&Path>) -> Result<Self> {
+    pub fn at(out: Option<&Path>, film: &Folder) -> Result<Self> {
         let target = out.map(|out| {
             let out = std::path::absolute(out)?;
             let name = out.file_name().and_then(|name| name.to_str()).context("--out is not Unicode")?.to_owned();
             anyhow::Ok((Folder::create(out.parent().context("--out has no folder")?)?, name, out))
         });
-        Ok(Self(target.transpose()?, Instant::now()))
+        let target = target.transpose()?;
+        let trial = format!(".{}.partial", Native::new_id());
+        let try_in = |folder: &Folder| folder.write(&trial, b"\n").and_then(|()| folder.remove(&trial));
+        let tried = match &target {
+            Some((folder, name, _)) => folder.stat(name).and_then(|_| try_in(folder)),
+            None => [".om", "out"].iter().try_for_each(|name| try_in(&film.folder(name).unwrap_or(film.clone()))),
+        };
+        tried.context("the video cannot be saved there; give --out another place")?;
+        Ok(Self(target, Instant::now()))
     }
 
     /// Saves the video, and prints its notes and its path.
@@ -132,13 +140,14 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     let (format, files) = (args.format()?, Folder::at(&args.film.dir)?);
     let film = args.film.read(&files)?;
     let transparent = (args.transparent || args.opaque).then_some(args.transparent);
-    let (quality, sound, start, end, workers) = (args.quality, args.audio, args.from, args.to, args.workers);
+    let sound = if args.silent { Sound::Silent } else { args.audio };
+    let (quality, start, end, workers) = (args.quality, args.from, args.to, args.workers);
     let reuse_as = (!args.no_cache).then(|| files.location());
     let options = Options { format, quality, sound, rate: args.fps, transparent, start, end, workers, reuse_as };
     if args.steps.plan.is_some() {
         return args.steps.write(&run, &film, &files, &options);
     }
-    let output = Output::at(args.out.as_deref())?;
+    let output = Output::at(args.out.as_deref(), &files)?;
     let rendered = with_progress(args.verbose, |report| motionbox_engine::render(&run, &film, &options, report))?;
     output.deliver(&rendered, &files, args.verbose)
 }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 const FILE: &str = "plan.json";
 /// The plan has settled these.
-const PLANNED: [&str; 12] = [
+const PLANNED: [&str; 13] = [
     "format",
     "transparent",
     "opaque",
@@ -20,6 +20,7 @@ const PLANNED: [&str; 12] = [
     "fps",
     "quality",
     "audio",
+    "silent",
     "entry",
     "variables",
     "variables_file",
@@ -75,7 +76,7 @@ impl StepArgs {
         }
         let extension = plan.format().extension();
         ensure!(args.out.is_none() || args.format()? == plan.format(), "the plan is for a .{extension} file");
-        let output = Output::at(args.out.as_deref())?;
+        let output = Output::at(args.out.as_deref(), &files)?;
         output.deliver(
             &with_progress(args.verbose, |report| plan.join(run, &film, &shared, report))?,
             &files,

@@ -1,13 +1,14 @@
 //! `motionbox du`, `gc` and `remove`.
 
 use super::say;
-use crate::cli::{DataArgs, RENDER_CACHE};
+use crate::cli::{DataArgs, RENDER_CACHE, StorageArgs};
 use crate::data_folder::{CATALOGUE, DataFolder, cache_folder};
+use crate::home::{HISTORY, Home, LOOKS, film_folder};
 use crate::toolbox::COMPONENT_CACHE;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::DecimalBytes;
 use motionbox_files::{Files, Folder};
-use motionbox_project::Usage;
+use motionbox_project::{Native, Store, Usage};
 use std::process::ExitCode;
 
 fn row(cells: [String; 5], rest: &str) -> std::io::Result<()> {
@@ -19,15 +20,23 @@ fn printable(title: &str) -> String {
     title.replace(char::is_control, " ")
 }
 
-/// The caches that can be dropped whole.
-fn caches(data: &DataFolder) -> Result<Vec<Folder>> {
-    let shared = [COMPONENT_CACHE, RENDER_CACHE].map(|name| Folder::at(&cache_folder(name)?).ok());
-    Ok([data.0.folder(CATALOGUE)?].into_iter().chain(shared.into_iter().flatten()).collect())
+/// A store, and the caches that can be dropped whole.
+fn open(args: &StorageArgs) -> Result<(DataFolder, Store<Native>, Vec<Folder>)> {
+    let Some(dir) = &args.dir else {
+        let data = DataFolder::open(&args.data)?;
+        let shared = [COMPONENT_CACHE, RENDER_CACHE].map(|name| Folder::at(&cache_folder(name)?).ok());
+        let caches = [data.0.folder(CATALOGUE)?].into_iter().chain(shared.into_iter().flatten()).collect();
+        return data.store().map(|store| (data, store, caches));
+    };
+    let film = film_folder(dir)?;
+    ensure!(film.stat(HISTORY)?.is_some(), "{} has no history of its own", film.location());
+    let home = Home::of(&film)?;
+    let store = home.store()?;
+    Ok((home.data, store, film.folder(LOOKS).into_iter().collect()))
 }
 
-pub fn usage(args: &DataArgs) -> Result<()> {
-    let data = DataFolder::open(args)?;
-    let (store, mut all) = (data.store()?, 0);
+pub fn usage(args: &StorageArgs) -> Result<()> {
+    let ((data, store, caches), mut all) = (open(args)?, 0);
     row(["film", "history", "exports", "stills", "total"].map(String::from), "project")?;
     for id in store.project_ids()? {
         let Usage { film, history, exports, stills } = store.usage(&id)?;
@@ -40,15 +49,14 @@ pub fn usage(args: &DataArgs) -> Result<()> {
         )?;
     }
     say(format_args!("Projects: {} in {}", DecimalBytes(all), data.0.location()))?;
-    for cache in caches(&data)? {
+    for cache in caches {
         say(format_args!("Cache: {} in {}", DecimalBytes(Usage::of_folder(&cache, "")?), cache.location()))?;
     }
     Ok(())
 }
 
-pub fn collect_garbage(args: &DataArgs) -> Result<ExitCode> {
-    let data = DataFolder::open(args)?;
-    let (store, mut freed, mut status) = (data.store()?, 0, ExitCode::SUCCESS);
+pub fn collect_garbage(args: &StorageArgs) -> Result<ExitCode> {
+    let ((_, store, caches), mut freed, mut status) = (open(args)?, 0, ExitCode::SUCCESS);
     for id in store.project_ids()? {
         match store.collect_garbage(&id) {
             Ok(bytes) => freed += bytes,
@@ -58,7 +66,7 @@ pub fn collect_garbage(args: &DataArgs) -> Result<ExitCode> {
             }
         }
     }
-    for cache in caches(&data)? {
+    for cache in caches {
         freed += Usage::of_folder(&cache, "")?;
         cache.list("")?.iter().try_for_each(|entry| cache.remove(&entry.name))?;
     }

@@ -1,90 +1,122 @@
-// CSS animations and transitions, Web Animations, and SVG's own.
+// Where each CSS animation, transition and Web Animation counts from, and the end of a frame.
+import { mounts } from "./mounts.js";
 
-/** @type {Map<Animation, number>} The film time at which each was first seen. */
-const seen = new Map();
-
-/** @type {WeakSet<Element>} Those that the loaded page's styles animate, whether or not they are displayed. */
-const styled = new WeakSet();
-
-const isOm = window.__motionbox.setup.dialect === "om";
-
-/** @param {Document} page @returns {Document[]} A page and those in its frames. */
-function pages(page) {
-  const inner = [...page.querySelectorAll("iframe")].flatMap(({ contentDocument }) => contentDocument ?? []);
-  return [page, ...inner.flatMap(pages)];
-}
-
-/** @param {Iterable<Animation>} animations @param {number} time */
-function note(animations, time) {
-  for (const animation of animations) {
-    if (seen.has(animation) || !animation.timeline || "source" in animation.timeline || animation.playState === "idle")
-      continue;
-    seen.set(animation, time);
-  }
-}
-
-/** @param {number} time When the calls of `element.animate()` since the last look count from. */
-export function noteCreated(time) {
-  const created = window.__motionbox.animations;
-  note(created, time);
-  created.clear();
-}
-
-/** @param {number} time */
-function discover(time) {
-  const running = pages(document).flatMap((page) => page.getAnimations());
-  note(running, time);
-  noteCreated(time);
-  for (const animation of seen.keys()) if (animation.playState === "idle") seen.delete(animation);
-}
+const clock = window.__motionboxClock;
+const prelude = window.__motionbox;
+const isOm = prelude.setup.dialect === "om";
 
 /**
- * @param {Animation} animation
- * @param {number} firstSeen
- * @param {import("./timing.js").Timing} timing
- * @returns {number} The film time that is the animation's 0.
+ * @type {WeakMap<Element, Map<string, Track | undefined>>} The names that the loaded page's styles animate each element
+ * with, whether or not it is displayed, and the animation that last had each.
  */
-function originOf(animation, firstSeen, timing) {
-  if (isOm) return animation instanceof CSSTransition ? firstSeen : 0;
-  const { effect } = animation;
-  const followsClip = animation instanceof CSSAnimation && effect instanceof KeyframeEffect && !effect.pseudoElement;
-  if (!followsClip || !effect.target || !styled.has(effect.target)) return firstSeen;
-  const clip = effect.target.closest("[data-start]");
-  return clip ? timing.start(clip) : 0;
+const loaded = new WeakMap();
+
+/** @type {import("./timing.js").Timing} The latest frame's. */
+let timing;
+let lastTime = 0;
+
+/**
+ * @type {WeakMap<Element, { name: string, pseudo: string | null, origin: () => number, from: number, until: number }[]>}
+ * The CSS animations that were taken off each element, for a preview that goes back to them.
+ */
+const ended = new WeakMap();
+
+/** @param {Element} element @param {string} selector @returns {Element | null} Out of shadows and frames. */
+function around(element, selector) {
+  const { host, defaultView } = /** @type {any} */ (element.getRootNode());
+  const outer = defaultView === window ? null : (host ?? defaultView?.frameElement);
+  return outer ? around(outer, selector) : element.closest(selector);
+}
+
+/** @type {NonNullable<Prelude["placing"]>} */
+const placing = {
+  originOf(track, birth, isOfTimelines) {
+    if (isOm) return () => (isOfTimelines && track.kind !== "transition" ? 0 : birth);
+    const { target, name } = track;
+    const names = target && track.kind === "animation" && !track.pseudo ? loaded.get(target) : undefined;
+    const runs = target && ended.get(target)?.filter((run) => run.name === name && run.pseudo === track.pseudo);
+    if (!target || !names?.has(name))
+      return runs?.find(({ from, until }) => from <= birth && birth < until)?.origin ?? (() => birth);
+    const clip = around(target, "[data-start]");
+    const former = names.get(name);
+    // The film may be waiting for one that went with its clip.
+    if (former?.isHeard) track.finished().then(() => former.announceEnd(), String);
+    names.set(name, track);
+    return () => (clip ? timing.zero(clip) * 1000 : 0);
+  },
+  cancelled({ target, name, pseudo, phase, kind, origin }, time) {
+    if (!target || kind !== "animation") return false;
+    if (around(target, "[data-motionbox-off]")) return phase === "idle";
+    if (time < lastTime) return false;
+    // One that the film begins again counts from then.
+    const wasLoaded = !pseudo && loaded.get(target)?.delete(name);
+    if (!origin || prelude.setup.mode === "render") return false;
+    const run = { name, pseudo, origin, from: wasLoaded ? 0 : origin(), until: time };
+    ended.set(target, [...(ended.get(target) ?? []), run]);
+    return false;
+  },
+};
+
+/**
+ * A HyperFrames film pauses its animations and leaves them to the renderer. One that can play or seek them means its
+ * pause, and only its source tells the two apart in time.
+ */
+export async function resumeAbandoned() {
+  const paused = [...prelude.tracks].filter(({ pausedBy }) => pausedBy);
+  if (paused.length === 0) return;
+  const urls = new Set(paused.flatMap(({ pausedBy }) => pausedBy?.match(/https?:\/\/\S+\.m?js(?=:\d)/g) ?? []));
+  const files = [...urls].filter((url) => !url.includes("/.motionbox/"));
+  const scripts = [
+    ...prelude.roots().flatMap((root) => [...root.querySelectorAll("script")]),
+    ...[...mounts.values()].flatMap(({ scripts }) => scripts),
+  ];
+  const texts = await Promise.all(files.map((url) => fetch(url).then((reply) => reply.text())));
+  const source = [...texts, ...scripts.map(({ textContent }) => textContent)].join("\n");
+  if (/\.(play|reverse|finish)\(|\b(currentTime|startTime)\s*([-+]?=(?!=|\s*0(?![.\d]))|:)/.test(source)) return;
+  for (const track of paused) Object.assign(track, { start: 0, hold: null, origin: undefined, pausedBy: undefined });
 }
 
 /**
  * Takes stock of the loaded page's animations.
- * @param {import("./timing.js").Timing} timing
+ * @param {import("./timing.js").Timing} first
  * @returns {number[]} When each ends.
  */
-export function animationEnds(timing) {
-  for (const element of document.querySelectorAll("body, body *")) {
-    if (element instanceof HTMLElement && getComputedStyle(element).animationName !== "none") styled.add(element);
+export function animationEnds(first) {
+  timing = first;
+  for (const root of isOm ? [] : prelude.roots()) {
+    for (const element of root.querySelectorAll(root.ownerDocument ? "*" : "body, body *")) {
+      const names =
+        element.namespaceURI === document.body.namespaceURI ? getComputedStyle(element).animationName : "none";
+      if (names !== "none") loaded.set(element, new Map(names.split(", ").map((name) => [unquoted(name), undefined])));
+    }
   }
-  discover(0);
-  return [...seen].map(([animation, firstSeen]) => {
-    const length = Number(animation.effect?.getComputedTiming().endTime ?? 0) / 1000;
-    return originOf(animation, firstSeen, timing) + length / Math.abs(animation.playbackRate);
-  });
+  prelude.placing = placing;
+  prelude.beginAnimations();
+  return [...prelude.tracks].map(
+    ({ start, span, rate }) => ((start ?? 0) + (rate < 0 && start !== null ? 0 : span.end / Math.abs(rate))) / 1000,
+  );
 }
 
-/** @param {import("./timing.js").Timing} timing @param {number} time */
-export function seekAnimations(timing, time) {
-  discover(time);
-  // Reading a CSS animation's state recalculates styles, so all reads come before the first write.
-  const moves = [...seen].map(([animation, firstSeen]) => {
-    const played = Math.max(0, time - originOf(animation, firstSeen, timing)) * 1000 * animation.playbackRate;
-    const from = animation.playbackRate < 0 ? Number(animation.effect?.getComputedTiming().endTime) : 0;
-    return { animation, isPaused: animation.playState === "paused", at: Math.round((from + played) * 1000) / 1000 };
-  });
-  for (const { animation, isPaused, at } of moves) {
-    if (!isPaused) animation.pause();
-    animation.currentTime = at;
-  }
-  for (const svg of document.querySelectorAll("svg:has(animate, animateMotion, animateTransform, set)")) {
-    if (!(svg instanceof SVGSVGElement)) continue;
-    svg.pauseAnimations();
-    svg.setCurrentTime(time);
+/** @param {string} name As CSS writes it. */
+const unquoted = (name) =>
+  name
+    .replace(/^"|"$/g, "")
+    .replace(/\\([\da-f]{1,6}) ?|\\(.)/gi, (_, code, one) => one ?? String.fromCodePoint(parseInt(code, 16)));
+
+/**
+ * Ends a frame: puts the animations at its time, and runs and waits for all that still belongs to it. It may be called
+ * again if more of the film's code has run since.
+ * @param {import("./timing.js").Timing} current
+ */
+export async function seekAnimations(current) {
+  timing = current;
+  await clock.settle();
+  lastTime = clock.milliseconds();
+  while (prelude.holds.length > 0) {
+    await clock.wait(
+      Promise.all(prelude.holds.splice(0)),
+      async () => (await clock.settle()) || prelude.pendingFetches > 0,
+    );
+    await clock.settle();
   }
 }

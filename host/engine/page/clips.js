@@ -1,4 +1,6 @@
 // The layout that the root and its clips are given, and which clips show at a time.
+import { shadowRoots } from "./changes.js";
+import { adopt, makeSheet } from "./sheets.js";
 import { numberAttribute } from "./timing.js";
 
 const isOm = window.__motionbox.setup.dialect === "om";
@@ -60,6 +62,49 @@ export function layOut(root, width, height) {
   for (const [clip, property, value] of changes) clip.style.setProperty(property, value);
 }
 
+const [OFF, CUT] = ["data-motionbox-off", "data-motionbox-cut"];
+
+// Anything inside a hidden clip can make itself visible again, so the clip is also cut away. `clip` does that without
+// touching layout or what tweens read. The top layer escapes every ancestor's.
+const hiding = makeSheet(`@layer motionbox-off {
+  [${OFF}=""], [${OFF}] :is(dialog, [popover]), :host-context([${OFF}]) :is(dialog, [popover]) {
+    clip: rect(0, 0, 0, 0) !important
+  }
+  [${OFF}]::backdrop, [${OFF}] ::backdrop, :host-context([${OFF}]) ::backdrop { display: none !important }
+  [${CUT}], [${CUT}]::before, [${CUT}]::after { clip-path: path("M0 0Z") !important }
+}`);
+
+/** @type {Set<Element>} */
+const cut = new Set();
+
+/** @param {Element} element @returns {Element[]} It, and what has a box in its place if it has none. */
+function boxesOf(element) {
+  if (getComputedStyle(element).display !== "contents") return [element];
+  const shadow = shadowRoots().find(({ host }) => host === element);
+  return [element, ...[...element.children, ...(shadow?.children ?? [])].flatMap(boxesOf)];
+}
+
+/** @param {Element} element Is cut away by `clip-path`, which unlike `clip` works on any box. */
+function cutAway(element) {
+  element.setAttribute(CUT, "");
+  cut.add(element);
+}
+
+/** Comes before timelines are sought, since a tween that starts would read a cut as its first `clip-path`. */
+export function liftCuts() {
+  for (const element of cut) element.removeAttribute(CUT);
+  cut.clear();
+}
+
+/** @param {Element} clip @returns {string} How it is hidden. */
+function hidingOf(clip) {
+  const style = getComputedStyle(clip);
+  const inFlow = !["absolute", "fixed"].includes(style.position);
+  if (inFlow && !isOm && !clip.querySelector("[data-start]")) return "flow";
+  const isBox = style.display !== "contents" && !(clip instanceof SVGElement && clip.ownerSVGElement);
+  return !inFlow && isBox && style.getPropertyValue("clip") === "auto" ? "" : "cut";
+}
+
 /**
  * Hides the clips outside their interval. An attribute does it, so a tween's inline styles are never disturbed.
  * @param {Element} root
@@ -70,21 +115,23 @@ export function showClips(root, timing, time) {
   /** @type {[HTMLElement | SVGElement, string][]} */
   const leaving = [];
   const entering = [];
-  for (const clip of allClips(root)) {
+  const clips = allClips(root);
+  liftCuts();
+  for (const clip of clips) {
     const isOff = "motionboxOff" in clip.dataset;
     if (timing.covers(clip, time)) {
       if (isOff || !("motionboxOn" in clip.dataset)) entering.push(clip);
       continue;
     }
     forgetHiding(clip);
-    if (!isOff) {
-      const inFlow = !["absolute", "fixed"].includes(getComputedStyle(clip).position);
-      leaving.push([clip, inFlow && !isOm && !clip.querySelector("[data-start]") ? "flow" : ""]);
-    }
+    if (!isOff) leaving.push([clip, hidingOf(clip)]);
   }
   for (const clip of entering) {
     delete clip.dataset.motionboxOff;
     clip.dataset.motionboxOn = "";
   }
   for (const [clip, how] of leaving) clip.dataset.motionboxOff = how;
+  for (const tree of [document, ...shadowRoots()]) adopt(tree, hiding);
+  const uncut = clips.filter((clip) => clip.dataset.motionboxOff === "cut" && !clip.parentElement?.closest(`[${OFF}]`));
+  uncut.flatMap(boxesOf).forEach(cutAway);
 }

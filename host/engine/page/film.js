@@ -1,11 +1,12 @@
 // A loaded film, which can be put into the state of any frame. Preview, stills, checks and export all drive this.
-import { animationEnds, noteCreated, seekAnimations } from "./animations.js";
-import { allClips, forgetHiding, showClips } from "./clips.js";
+import { animationEnds, seekAnimations } from "./animations.js";
+import { allClips, forgetHiding, liftCuts, showClips } from "./clips.js";
 import { fingerprint } from "./fingerprint.js";
-import * as footage from "./footage.js";
+import { stillUrl } from "./footage.js";
+import { hostUrl } from "./host.js";
+import { checkMedia, followTime, mediaClips, onTimersTime, rehearse } from "./media.js";
 import { mounts } from "./mounts.js";
 import { movingLength, showMovingPictures } from "./moving-pictures.js";
-import * as playback from "./playback.js";
 import { playerEnds, seekPlayers } from "./players.js";
 import { resourcesLoaded } from "./resources.js";
 import {
@@ -18,47 +19,65 @@ import {
   seekEveryTimeline,
   seekTimelines,
 } from "./timelines.js";
-import { Timing, playbackRate } from "./timing.js";
+import { Timing } from "./timing.js";
+import { recordedSound, runAudio } from "./web-audio.js";
 
 const clock = window.__motionboxClock;
 const prelude = window.__motionbox;
-const { setup } = prelude;
+const { setup, media, work } = prelude;
 const isOm = setup.dialect === "om";
-export const media = setup.mode === "render" ? footage : playback;
 
 /** A timeline this long repeats for ever. */
 const ENDLESS_SECONDS = 7200;
 /** How long a timed picture shows if it does not say. */
 const PICTURE_SECONDS = 3;
+/** How often in one frame scripts and media may answer each other. What is left goes on in the next. */
+const MAX_ROUNDS = 100;
+const UNPAINTED = { isPainted: false, isPlaying: false };
 
 /** @param {number[]} ends @returns {number} */
 const latest = (ends) =>
   ends.filter((end) => end > 1 / 60 && end < ENDLESS_SECONDS).reduce((a, b) => Math.max(a, b), 0);
 
+/**
+ * Lets media load, and tell of it, while the film's scripts build the page.
+ * @param {HTMLElement} root
+ * @param {Promise<unknown>} built
+ */
+export async function loadMedia(root, built) {
+  const timing = () => new Timing(root, setup.num / setup.den, () => Infinity);
+  let isBuilt = false;
+  const building = built.finally(() => (isBuilt = true));
+  for (let round = 0; round < MAX_ROUNDS; round += Number(isBuilt)) {
+    const wasBuilt = isBuilt;
+    const hasTold = await followTime(timing, UNPAINTED);
+    if (wasBuilt && !(await work.finish()) && !hasTold) break;
+    if (!hasTold) await Promise.race([clock.sleep(2), building]);
+  }
+  await building;
+  checkMedia();
+}
+
 export class Film {
   #root;
   #timelines;
-  #clips;
-  #hasBegun = false;
+  /** @type {((frame: number) => unknown) | undefined} Called, and waited for, as each frame is reached. */
+  onFrame;
   #registrations = registered().size;
 
-  /**
-   * @param {HTMLElement} root
-   * @param {import("./media.js").MediaClip[]} clips
-   */
-  constructor(root, clips) {
+  /** @param {HTMLElement} root */
+  constructor(root) {
     this.#root = root;
-    this.#clips = clips;
     this.#timelines = bindTimelines(root);
     const inferred = this.#inferLength();
     /** In seconds. */
-    this.length = setup.duration ?? inferred;
+    this.length = prelude.lessons.length = setup.duration ?? inferred;
     for (const timeline of isOm ? registered().values() : this.#timelines.values()) prime(timeline);
   }
 
   /** @returns {Timing} */
   #timing() {
-    const lengths = new Map(this.#clips.map((clip) => [/** @type {Element} */ (clip.element), clip.slot]));
+    const lengths = new Map(mediaClips().map((clip) => [/** @type {Element} */ (clip.element), clip.slot]));
     for (const [host, timeline] of this.#timelines) {
       if (mounts.get(host)?.isNamed !== false) lengths.set(host, childLength(timeline) || Infinity);
     }
@@ -75,7 +94,8 @@ export class Film {
     const timelineEnds = [...this.#timelines].map(([host, timeline]) => timing.start(host) + lengthOf(timeline));
     const hosts = this.#root.querySelectorAll("[data-composition-id]");
     const direct = [...hosts].filter((host) => timing.host(host) === this.#root).map((host) => timing.end(host));
-    const mediaEnds = this.#clips.map(({ element }) => timing.cutEnd(element));
+    const timed = mediaClips().filter(({ isTimed }) => isTimed);
+    const mediaEnds = timed.map(({ element }) => timing.cutEnd(element));
     const ends = [...timelineEnds, ...direct, ...mediaEnds, ...ownEnds];
     return latest(ends) || latest(allClips(this.#root).map((clip) => timing.end(clip)));
   }
@@ -86,12 +106,11 @@ export class Film {
   }
 
   /** HyperFrames goes to time 0 once before the first frame, and films that count their callbacks show it. */
-  #begin() {
-    this.#hasBegun = true;
+  async #begin() {
     seekTimelines(this.#root, this.#timelines, this.#timing(), 0);
     allClips(this.#root).forEach(forgetHiding);
     clock.moveTo(0);
-    clock.runCallbacks();
+    await clock.runCallbacks();
   }
 
   /** A timeline that is registered now would never be sought. */
@@ -101,41 +120,72 @@ export class Film {
     this.#registrations = size;
   }
 
-  /**
-   * Goes to a frame without loading what only painting needs. Replaying every earlier frame this way leaves the
-   * page as if it had been played.
-   * @param {number} frame
-   * @returns {Promise<boolean>} Whether a video turned out to begin on it.
-   */
-  async pass(frame) {
+  /** @param {number} frame */
+  async #seekScripts(frame) {
     const time = this.#timeOf(frame);
     if (isOm) {
       clock.moveTo(time);
       seekEveryTimeline(time);
-    } else {
-      if (!this.#hasBegun) this.#begin();
-      seekTimelines(this.#root, this.#timelines, this.#timing(), time);
-      // To a timeline's callback it is still the frame before.
-      noteCreated(this.#timeOf(Math.max(0, frame - 1)));
-      seekPlayers(this.#timing(), time);
-      window.__hfThreeTime = window.__hfTypegpuTime = time;
-      const waitUntil = (/** @type {unknown} */ promise) => prelude.holds.push(promise);
-      window.dispatchEvent(new CustomEvent("hf-seek", { detail: { time, waitUntil } }));
+      return;
     }
-    const timing = this.#timing();
-    showClips(this.#root, timing, time);
-    if (!isOm) {
-      // As in HyperFrames the clock moves last, so a timeline's callback reads the time of the frame before.
-      clock.moveTo(time);
-      clock.runCallbacks();
-      this.#reportLateTimelines();
+    seekTimelines(this.#root, this.#timelines, this.#timing(), time);
+    seekPlayers(this.#timing(), time);
+    window.__hfThreeTime = window.__hfTypegpuTime = time;
+    const waitUntil = (/** @type {unknown} */ promise) => prelude.holds.push(promise);
+    window.dispatchEvent(new CustomEvent("hf-seek", { detail: { time, waitUntil } }));
+  }
+
+  /** @param {number} frame @param {typeof UNPAINTED} how */
+  async #reach(frame, how) {
+    const [time, timingNow] = [this.#timeOf(frame), () => this.#timing()];
+    const isFirst = !media.hasBegun;
+    liftCuts();
+    Object.assign(media, { hasBegun: true, time });
+    // These come first, because a timeline's callback may draw them on a canvas, or read an analyser.
+    await runAudio(mediaClips(), time);
+    await followTime(timingNow, how);
+    if (isFirst && !isOm) await this.#begin();
+    await this.#seekScripts(frame);
+    showClips(this.#root, this.#timing(), time);
+    // As in HyperFrames the clock moves last, so a timeline's callback reads the time of the frame before.
+    if (!isOm) clock.moveTo(time);
+    await onTimersTime(clock.runCallbacks);
+    for (let round = 0, isBusy = true; isBusy && round < MAX_ROUNDS; round++) {
+      await work.finish();
+      const timing = this.#timing();
+      showClips(this.#root, timing, time);
+      await seekAnimations(timing);
+      for (const clip of mediaClips()) clip.followScene(time);
+      const hasTold = await followTime(timingNow, how);
+      isBusy = (await work.finish()) || hasTold;
     }
-    seekAnimations(timing, time);
-    const begins = this.#clips.filter((clip) => clip.followScene(time)).length > 0;
-    if (begins) showClips(this.#root, timing, time);
-    for (const clip of setup.mode === "render" ? this.#clips : []) clip.sampleGain(time);
-    await Promise.all(prelude.holds.splice(0));
-    return begins;
+    if (media.decks.size > 0) showClips(this.#root, this.#timing(), time);
+    if (!isOm) this.#reportLateTimelines();
+    checkMedia();
+    for (const clip of setup.mode === "render" ? mediaClips() : []) clip.gain.sample(time);
+    await this.onFrame?.(frame);
+  }
+
+  /**
+   * Goes to a frame without loading what only painting needs. Replaying every earlier frame this way leaves the
+   * page as if it had been played.
+   * @param {number} frame
+   */
+  pass(frame) {
+    return this.#reach(frame, UNPAINTED);
+  }
+
+  /** Passes the frames before `end`, and tells the host that the step advances. @param {number} end */
+  async replay(end) {
+    for (let frame = 0; frame < end; frame++) {
+      await this.pass(frame);
+      if (frame % 30 === 29 && setup.mode === "render") await fetch(hostUrl("advanced", { frame }));
+    }
+  }
+
+  /** Plays the whole film if its first frame depends on what comes later. It must then be loaded again. */
+  rehearse() {
+    return rehearse(() => this.replay(Math.ceil((this.length * setup.num) / setup.den - 0.001)));
   }
 
   /** As `pass`, and with the frame's fonts and pictures loaded. @param {number} frame */
@@ -147,43 +197,35 @@ export class Film {
   /**
    * Goes to a frame, and resolves when it is ready to be painted.
    * @param {number} frame
-   * @param {boolean} [playing] Whether a preview is running, so that media should play.
+   * @param {boolean} [isPlaying] Whether a preview is running, so that media should play.
    */
-  async show(frame, playing = false) {
-    const time = this.#timeOf(frame);
-    const timing = this.#timing();
-    // These come first, because a timeline's callback may draw them on a canvas.
-    await Promise.all([
-      media.show(this.#clips, timing, time, playing),
-      showMovingPictures((picture) => time - timing.start(picture)),
-    ]);
-    if (await this.pass(frame)) await media.show(this.#clips, this.#timing(), time, playing);
+  async show(frame, isPlaying = false) {
+    const [time, timing] = [this.#timeOf(frame), this.#timing()];
+    await showMovingPictures((picture) => time - timing.start(picture));
+    await this.#reach(frame, { isPainted: true, isPlaying });
     await resourcesLoaded();
   }
 
-  /**
-   * The mix. Its gains are whole once the last frame has been passed.
-   * @returns {{ clips: import("./media.js").SoundClip[], lacksSoundtrack: boolean }}
-   */
-  sound() {
-    const timing = this.#timing();
-    const clips = this.#clips.filter((clip) => clip.isAudible).map((clip) => clip.sound(timing, this.length));
+  /** @param {boolean} isLast Whether no frame will follow. Only then is the mix whole. */
+  async sound(isLast) {
+    const played = mediaClips().flatMap((clip) => clip.sound(this.length));
+    const clips = [...played, ...(isLast ? await recordedSound(mediaClips(), this.length) : [])];
     const declared = window.__om?.sound?.();
     const lacksSoundtrack = Boolean(declared?.hits?.length || declared?.music) && !document.getElementById("om-sound");
-    return { clips: clips.filter(({ start, end }) => end > start), lacksSoundtrack };
+    return { clips, lacksSoundtrack };
   }
 
   /** Describes the frame that was last reached. @param {number} frame */
   fingerprint(frame) {
     const [time, timing] = [this.#timeOf(frame), this.#timing()];
-    const shot = (/** @type {import("./media.js").MediaClip} */ clip) =>
-      timing.shows(clip.element, time) && [clip.url, clip.sourceTime(timing, time), playbackRate(clip.element)];
-    return fingerprint(new Map(this.#clips.map((clip) => [clip.element, shot(clip)])));
+    const shot = (/** @type {import("./media-clip.js").MediaClip} */ clip) =>
+      clip.isVideo && timing.shows(clip.element, time) && stillUrl(clip, time).replace(/clip=\d+/, "");
+    return fingerprint(new Map(mediaClips().map((clip) => [clip.element, shot(clip)])));
   }
 
   /** What the Studio draws its timeline from. */
   parts() {
-    return { root: this.#root, timing: this.#timing(), sources: this.#clips };
+    return { root: this.#root, timing: this.#timing(), sources: mediaClips().filter(({ isTimed }) => isTimed) };
   }
 
   /** @returns {number[]} When scenes begin, and clips begin and end. */
@@ -196,14 +238,10 @@ export class Film {
     return [...new Set(times)].filter((time) => time < this.length);
   }
 
-  async notePoses() {
-    const { notePoses } = await import("./inspect.js");
-    notePoses();
-  }
-
-  /** @param {boolean} withLayout */
-  async inspect(withLayout) {
-    const { inspect } = await import("./inspect.js");
-    return inspect(withLayout);
+  /** Calls a function of `inspect.js`. @param {string} name @param {unknown[]} args */
+  async inspect(name, args) {
+    /** @type {Record<string, any>} */
+    const inspection = await import("./inspect.js");
+    return inspection[name](...args, this);
   }
 }

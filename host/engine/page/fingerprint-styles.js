@@ -1,99 +1,181 @@
-// The page's style sheets as text, and what they let one element's state do to another's picture.
+// What the page's style sheets declare, and for whom. Their values are left to the browser.
+import { isQuery, subjectsOf, unnested } from "./fingerprint-selectors.js";
+
 const prelude = window.__motionbox;
 
-/** What lets a hidden clip's content show elsewhere, or show after all. */
-export const REACHES_OUT = /:has\(|:empty|counters?\(|list-item|anchor-name|-quote\b|visible !important/;
-const SHOWN_PSEUDO = /::[^{}]*\{[^}]*visibility: visible/;
-const VARIABLE = /(--[\w-]+): [^;]*;/g;
-/** One rule of nothing but custom properties, as the runtime defines a film's variables. */
-const OF_VARIABLES = /^((?:@layer \{\s*)?[^{}@]+)\{((?: --[\w-]+: [^;{}]*;)+) \}(?:\s*\})?$/;
+/** The pseudo-elements that only an opaque frame can show. Scrollbars are off. */
+const ABSENT =
+  /^::(-webkit-(?!resizer)|selection|placeholder|backdrop|file-selector|cue|part|slotted|highlight|view-transition|details-content|picker|checkmark|target-text)/;
+/** At-rules that act only through computed values, or not on a screen. */
+const COMPUTED = /^@(property|function|layer|page|import|view-transition)\b/;
+
 /** A shorthand with `var()` is written out empty once one of its parts is overridden. */
 export const isLossy = (/** @type {string} */ css) => css.includes(": ;");
 
 /**
- * @typedef {object} Styles
- * @property {string} text Without the film's variables.
- * @property {string[]} variables Their declarations.
- * @property {string} references The insides of each `url()` and `var()`.
- * @property {boolean} isWhole Whether `text` has every value. If not, the rest is in a file that the page loaded.
- * @property {boolean} isOpaque
- * @property {boolean} reachesOut
- * @property {boolean} seesSiblings
- * @property {boolean} seesTiming
+ * One selector of a rule.
+ * @typedef {object} Rule
+ * @property {number} index
+ * @property {string} selector
+ * @property {string} pseudo
+ * @property {boolean} isVolatile
+ * @property {string[]} names The longhands and custom properties that it declares.
  */
 
-/** @param {CSSStyleSheet} sheet @returns {string | null} Null for another origin's. */
-function textOf(sheet) {
-  try {
-    const texts = [...prelude.rulesOf(sheet)].flatMap((rule) =>
-      rule instanceof CSSImportRule && rule.styleSheet ? [rule.cssText, textOf(rule.styleSheet)] : rule.cssText,
+/** @typedef {{ sheet: CSSStyleSheet, rules: CSSRuleList | null }} Sheet It has no rules if they cannot be had. */
+
+/** @param {Sheet} sheet @returns {string} */
+const textOf = ({ rules }) => [...(rules ?? [])].map(({ cssText }) => cssText).join("\n");
+
+/** @param {CSSStyleSheet} sheet @returns {string} Where it is from, and when it applies. */
+function placeOf({ href, disabled, media, title, ownerRule, ownerNode }) {
+  const rel = ownerNode instanceof HTMLLinkElement && ownerNode.rel;
+  return JSON.stringify([href, disabled, media.mediaText, title, rel, ownerRule?.cssText]);
+}
+
+export class Styles {
+  /** @type {Rule[]} */
+  rules = [];
+  /** @type {Map<string, { names: string[], text: string }>} All the `@keyframes` of each name. */
+  keyframes = new Map();
+  /** The at-rules that computed values only name, such as `@font-face`. */
+  named = "";
+  /** Whether those depend on conditions or layers, so that only the source tells which of them apply. */
+  needsSource = false;
+  /** Whether computed values can change with no sign of it. */
+  isRestless = false;
+  hasContainerQueries = false;
+  isOpaque = false;
+  #sheets;
+  /** @type {string | null | undefined} */
+  #source;
+
+  /** @param {Sheet[]} sheets */
+  constructor(sheets) {
+    this.#sheets = sheets;
+    for (const one of sheets) {
+      const { sheet, rules } = one;
+      const before = this.named.length;
+      if (rules) this.#read(rules, null, isLayered(sheet), false);
+      if (this.named.length > before) this.named += placeOf(sheet);
+      this.isOpaque ||= !rules;
+      this.isRestless ||= prelude.openedSheets.has(sheet) && isLossy(textOf(one));
+    }
+  }
+
+  /**
+   * @param {CSSRuleList} rules
+   * @param {string | null} outer The selectors of the rule around them.
+   * @param {boolean} isInside Whether any rule is around them.
+   * @param {boolean} isScoped
+   */
+  #read(rules, outer, isInside, isScoped) {
+    for (const rule of rules) {
+      const kind = rule.constructor.name;
+      if (rule instanceof CSSStyleRule) {
+        const list = unnested(rule.selectorText, outer ?? ":root");
+        this.#add(list, rule.style, isScoped);
+        if (rule.cssRules) this.#read(rule.cssRules, list, true, isScoped);
+      } else if (kind === "CSSNestedDeclarations") {
+        this.#add(outer ?? "*", /** @type {CSSStyleRule} */ (rule).style, isScoped);
+      } else if (/^CSS(Media|Supports|LayerBlock|Container|Scope|StartingStyle)Rule$/.test(kind)) {
+        this.hasContainerQueries ||= kind === "CSSContainerRule";
+        this.#read(/** @type {CSSGroupingRule} */ (rule).cssRules, outer, true, isScoped || kind === "CSSScopeRule");
+      } else if (rule instanceof CSSKeyframesRule) {
+        const { names = [], text = "" } = this.keyframes.get(rule.name) ?? {};
+        const own = [...rule.cssRules].flatMap((frame) => [.../** @type {CSSKeyframeRule} */ (frame).style]);
+        this.keyframes.set(rule.name, { names: [...names, ...own], text: text + rule.cssText });
+      } else if (!COMPUTED.test(rule.cssText)) {
+        this.named += rule.cssText;
+        this.needsSource ||= isInside;
+        this.isOpaque ||= outer !== null || rule instanceof CSSNamespaceRule;
+      }
+    }
+  }
+
+  /** @param {string} list @param {CSSStyleDeclaration} style @param {boolean} isScoped */
+  #add(list, style, isScoped) {
+    const names = [...style];
+    // No query can tell what is in a scope, so such a rule is taken to reach everything.
+    this.isRestless ||= isScoped;
+    // An anchor places other elements from anywhere, and partly as the browser paints.
+    this.isOpaque ||= !["", "none", "initial", "unset", "revert", "revert-layer"].includes(
+      style.getPropertyValue("anchor-name"),
     );
-    return texts.includes(null) ? null : texts.join("\n");
+    for (const { selector, pseudo, isVolatile } of names.length > 0 ? subjectsOf(list) : []) {
+      if (!isScoped && !isQuery(selector)) this.isOpaque = true;
+      else if (!ABSENT.test(pseudo))
+        this.rules.push({ index: this.rules.length, selector: isScoped ? "*" : selector, pseudo, isVolatile, names });
+    }
+  }
+
+  /** @returns {string | null} All the sheets as text, unless some value is missing from it. */
+  get source() {
+    if (this.#source !== undefined) return this.#source;
+    const texts = this.#sheets.map((one) => {
+      const [text, written] = [textOf(one), one.sheet.ownerNode?.textContent];
+      const isWhole = !isLossy(text) || (written && !one.sheet.href && !prelude.openedSheets.has(one.sheet));
+      return isWhole ? [placeOf(one.sheet), text, written].join("\n") : null;
+    });
+    return (this.#source = texts.includes(null) ? null : texts.join("\n"));
+  }
+}
+
+/** @param {CSSStyleSheet | null} sheet @returns {boolean} Whether it was imported into a layer or on a condition. */
+function isLayered(sheet) {
+  const rule = sheet?.ownerRule;
+  if (!(rule instanceof CSSImportRule)) return false;
+  const above = rule.parentStyleSheet;
+  const isConditional = rule.supportsText !== null || rule.media.length > 0 || above?.disabled || above?.media.length;
+  return rule.layerName !== null || Boolean(isConditional) || isLayered(above);
+}
+
+/** @type {WeakMap<CSSStyleSheet, CSSRuleList | null>} */
+const lists = new WeakMap();
+
+/** @param {CSSStyleSheet} sheet @returns {Promise<CSSRuleList | null>} Another origin's are read from a copy. */
+async function fetchRules(sheet) {
+  try {
+    return prelude.rulesOf(sheet);
   } catch {
-    return null;
+    const text = await fetch(String(sheet.href))
+      .then((reply) => (reply.ok ? reply.text() : null))
+      .catch(() => null);
+    // A copy leaves imports out.
+    if (text === null || /@import/i.test(text)) return null;
+    const copy = new CSSStyleSheet();
+    copy.replaceSync(text);
+    return prelude.rulesOf(copy);
   }
 }
 
-/** @type {WeakMap<CSSStyleSheet, string | null>} */
-const texts = new WeakMap();
-
-/** @param {CSSStyleSheet} sheet @returns {string | null} */
-function currentText(sheet) {
-  if (prelude.openedSheets.has(sheet) || !texts.has(sheet)) texts.set(sheet, textOf(sheet));
-  return texts.get(sheet) ?? null;
-}
-
-/** @param {string} css @returns {string} */
-export const referencesIn = (css) => (css.match(/(?<=\(\s*)(?:--|["']?[^()#"']{0,500}#)[^()]*/g) ?? []).join("\n");
-
-/** @param {string} css @param {string[]} variables Gets each custom property. @returns {string} The rest. */
-export const withoutVariables = (css, variables) =>
-  css.replaceAll(VARIABLE, (whole, name) => (variables.push(whole), `${name};`));
-
-/** @param {CSSStyleSheet[]} sheets @returns {Styles} */
-function read(sheets) {
-  /** @type {string[]} */
-  const variables = [];
-  const rules = sheets.map(currentText);
-  const parts = [];
-  for (const [index, sheet] of sheets.entries()) {
-    const own = rules[index] ?? "";
-    const state = [sheet.href, sheet.ownerNode?.textContent, sheet.disabled, `${sheet.media}`];
-    const [, head, declarations] = (!sheet.ownerNode && OF_VARIABLES.exec(own)) || [];
-    // Such a sheet shows only through what reads it, so each declaration carries its place in the cascade.
-    const place = JSON.stringify([parts.length, head, state]);
-    if (head) variables.push(...(declarations.match(VARIABLE) ?? []).map((one) => `${one} ${place}`));
-    else parts.push([state, own]);
+/** @param {CSSStyleSheet[]} sheets @returns {Promise<Sheet[]>} Each after those that it imports. */
+async function withImports(sheets) {
+  const found = [];
+  for (const sheet of sheets) {
+    if (!lists.has(sheet)) lists.set(sheet, await fetchRules(sheet));
+    const rules = lists.get(sheet) ?? null;
+    for (const rule of rules ?? []) {
+      if (rule instanceof CSSImportRule) found.push(...(await withImports(rule.styleSheet ? [rule.styleSheet] : [])));
+      else if (!(rule instanceof CSSLayerStatementRule)) break;
+    }
+    found.push({ sheet, rules });
   }
-  const all = rules.join("\n");
-  // Only the runtime's own rule may say this.
-  const authored = all.replace(/\[data-motionbox-on\][^}]*\}/, "");
-  const selectors = all
-    .split("{")
-    .slice(0, -1)
-    .map((part) => part.slice(Math.max(part.lastIndexOf("}"), part.lastIndexOf(";")) + 1));
-  const isUnread = rules.includes(null);
-  return {
-    text: JSON.stringify(parts),
-    variables,
-    references: referencesIn(all + sheets.map((sheet) => sheet.ownerNode?.textContent)),
-    isWhole: !isUnread && sheets.every((sheet, index) => !sheet.href || !isLossy(rules[index] ?? "")),
-    isOpaque: sheets.some((sheet, index) => prelude.openedSheets.has(sheet) && isLossy(rules[index] ?? ": ;")),
-    reachesOut: isUnread || REACHES_OUT.test(authored) || SHOWN_PSEUDO.test(authored),
-    seesSiblings: /[+~]|:(nth|first|last|only)-/.test(selectors.join()) || /sibling-(index|count)/.test(all),
-    seesTiming: isUnread || /data-(start|duration|variable|composition-variables)/.test(all),
-  };
+  return found;
 }
 
 /** @type {{ marks: unknown[], styles: Styles } | undefined} */
 let last;
 
-/** @returns {Styles} The same object for as long as nothing in it changes. */
-export function currentStyles() {
-  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
-  const marks = sheets.flatMap((sheet) => [sheet, sheet.disabled, `${sheet.media}`, currentText(sheet)]);
+/** @returns {Promise<Styles>} The same object for as long as no sheet changes. */
+export async function currentStyles() {
+  const sheets = await withImports([...document.styleSheets, ...document.adoptedStyleSheets]);
+  const marks = sheets.flatMap((one) => {
+    const { sheet } = one;
+    return [sheet, sheet.disabled, sheet.media.mediaText, prelude.openedSheets.has(sheet) && textOf(one)];
+  });
   const before = last?.marks;
   if (!last || before?.length !== marks.length || marks.some((mark, index) => mark !== before[index]))
-    last = { marks, styles: read(sheets) };
+    last = { marks, styles: new Styles(sheets) };
   return last.styles;
 }

@@ -1,143 +1,81 @@
-// All that decides a frame's pixels, apart from the files that the page loaded, as text. Two frames with the same text
-// look the same. A frame that cannot be described is opaque, and has none.
-import { REACHES_OUT, currentStyles, isLossy, referencesIn, withoutVariables } from "./fingerprint-styles.js";
+// All that decides a frame's pixels, apart from the pictures, fonts and footage that the page loaded: what the browser
+// computed and laid out. Two frames with the same fingerprint look the same. One that cannot be described is opaque.
+import { COST, affordsFrame, refill, spend } from "./fingerprint-budget.js";
+import { Changes } from "./fingerprint-changes.js";
+import { Description, idIn } from "./fingerprint-description.js";
+import { currentStyles } from "./fingerprint-styles.js";
 import { moving } from "./moving-pictures.js";
+import { resourcesLoaded } from "./resources.js";
+
+/** @typedef {import("./fingerprint-description.js").Parts} Parts */
+
+/**
+ * @typedef {object} Fingerprint
+ * @property {Parts} layout
+ * @property {Parts} paint
+ * @property {Parts} boxes As they were when `layout` last changed. They follow from it, and are a check on that.
+ */
 
 const prelude = window.__motionbox;
+const range = document.createRange();
 
-/** Elements whose picture, or whose state, their markup does not tell. */
-const OPAQUE = `canvas, iframe, frame, object, embed, marquee, progress, input, textarea, select, dialog, [popover],
-  animate, animateMotion, animateTransform, set, [controls]`;
-/** What could show, or change what shows, from inside a hidden clip; and where that is so of any content. */
-const LEAKS = 'dialog, [popover], q, base, meta, [style*="visible !important"], [style*="anchor-name"]';
-const SENSITIVE = "ol, ul, menu, svg, details, fieldset, form, [dir=auto i], bdi";
-const TIMING = /^data-(start|duration|variable-values|composition-variables)$/;
-/** Describing more would cost a good part of drawing it. */
-const MAX_ELEMENTS = 3000;
+/** @type {Changes | undefined} */
+let changes;
+/** @type {Fingerprint | undefined} */
+let last;
 
-/** @param {Element} element @returns {boolean} Whether it is a hidden clip that takes no room. */
-function isOutOfSight(element) {
-  if (!element.hasAttribute("data-motionbox-off")) return false;
-  const { display, position, visibility } = getComputedStyle(element);
-  const isAside = display === "none" || (visibility === "hidden" && ["absolute", "fixed"].includes(position));
-  return isAside && !element.querySelector(LEAKS) && !element.parentElement?.closest(SENSITIVE);
+function forget() {
+  changes?.stop();
+  changes = undefined;
 }
 
-class Description {
-  /** @type {unknown[]} */
-  parts = [];
-  /** @type {Map<Element, number>} */
-  places = new Map();
-  /** @type {Element[]} */
-  omitted = [];
-  /** @type {string[]} Declarations of custom properties, which count only if something reads them. */
-  variables = [];
-  /** The values of all attributes. */
-  values = "";
-  isOpaque = false;
+prelude.forgetFrames = () => {
+  forget();
+  refill();
+  last = undefined;
+};
 
-  /** @param {import("./fingerprint-styles.js").Styles} styles @param {Set<Element>} kept Hidden clips that count all the same. */
-  constructor(styles, kept) {
-    this.styles = styles;
-    this.kept = kept;
-    this.#add(document.documentElement);
-  }
+/** @returns {boolean} Whether something has the focus, is selected, lies over the page or is an anchor. */
+const hasOtherState = () =>
+  document.activeElement !== document.body ||
+  location.hash !== "" ||
+  getSelection()?.type === "Range" ||
+  document.querySelector('dialog[open], [popover]:popover-open, [style*="anchor-name" i]') !== null;
 
-  /** @param {Element} element */
-  #addTag(element) {
-    this.places.set(element, this.places.size);
-    this.parts.push(1, element.localName, element instanceof HTMLElement || element.namespaceURI);
-    const seesTiming = this.styles.seesTiming || element.getAttribute("style")?.includes("attr(");
-    for (const { name, namespaceURI, value } of element.attributes) {
-      if ((name === "poster" && element instanceof HTMLVideoElement) || (!seesTiming && TIMING.test(name))) continue;
-      this.isOpaque ||= name === "style" && isLossy(value);
-      const holdsVariables = name === "style" && element.matches("html, [data-composition-id]");
-      this.parts.push(name, namespaceURI, holdsVariables ? withoutVariables(value, this.variables) : value);
-      if (value.includes("(") || name.endsWith("href")) this.values += name === "style" ? `${value}\n` : `(${value})\n`;
-    }
+/** @param {(Element | Text)[]} nodes @returns {Parts} */
+function boxesOf(nodes) {
+  /** @type {Parts} */
+  const parts = [];
+  for (const node of nodes) {
+    if (node instanceof Text) range.selectNodeContents(node);
+    for (const { x, y, width, height } of (node instanceof Text ? range : node).getClientRects())
+      parts.push(x, y, width, height);
+    parts.push(null);
   }
-
-  /** @param {Element} element */
-  #add(element) {
-    if (!this.styles.reachesOut && !this.kept.has(element) && isOutOfSight(element)) {
-      this.omitted.push(element);
-      if (this.styles.seesSiblings) this.#addTag(element);
-      return;
-    }
-    this.#addTag(element);
-    this.isOpaque ||= this.places.size > MAX_ELEMENTS || element.shadowRoot !== null || element.matches(OPAQUE);
-    if (this.isOpaque) return;
-    if (element.scrollTop || element.scrollLeft) this.parts.push(2, element.scrollTop, element.scrollLeft);
-    const isSource = ["script", "style"].includes(element.localName) && getComputedStyle(element).display === "none";
-    for (let child = isSource ? null : element.firstChild; child; child = child.nextSibling) {
-      if (child instanceof Element) this.#add(child);
-      else if (child instanceof Text) this.parts.push(3, child.data);
-    }
-    this.parts.push(4);
-  }
-
-  /** @returns {Element[]} The omitted clips that what shows may draw on, such as for a gradient that is defined there. */
-  needed() {
-    if (REACHES_OUT.test(this.values) || this.values.includes("sibling-")) return this.omitted;
-    const references = `${this.styles.references}\n${referencesIn(this.values)}\n${this.variables}`;
-    /** @param {Element} element */
-    const isUsed = ({ id }) => id && (!/^[\w-]+$/.test(id) || references.includes(`#${id}`));
-    const defined = (/** @type {Element} */ clip) => [...clip.querySelectorAll(":is(svg, svg *)[id]")];
-    return this.omitted.filter((clip) => (clip.matches("svg") && isUsed(clip)) || defined(clip).some(isUsed));
-  }
-
-  /** @returns {unknown[]} */
-  #animations() {
-    return document.getAnimations().flatMap((animation) => {
-      const { effect } = animation;
-      // Its ends come from earlier frames, and it overrides even a clip's hiding.
-      this.isOpaque ||= animation instanceof CSSTransition;
-      if (!(effect instanceof KeyframeEffect) || !effect.target || !this.places.has(effect.target)) return [];
-      const { progress, currentIteration } = effect.getComputedTiming();
-      const name = animation instanceof CSSAnimation && animation.animationName;
-      const keyframes = JSON.stringify(effect.getKeyframes());
-      this.values += keyframes;
-      return [
-        this.places.get(effect.target),
-        effect.pseudoElement,
-        effect.composite,
-        name,
-        keyframes,
-        progress,
-        currentIteration,
-      ];
-    });
-  }
-
-  /** @param {Map<Element, unknown>} footage @returns {Promise<string | null>} */
-  async text(footage) {
-    const animations = this.#animations();
-    const shots = [];
-    for (const element of this.isOpaque ? [] : this.places.keys()) {
-      if (element instanceof HTMLImageElement && element.src)
-        this.isOpaque ||= Boolean(await moving(element.src).catch(() => true));
-      if (!(element instanceof HTMLVideoElement)) continue;
-      this.isOpaque ||= !footage.has(element);
-      shots.push(footage.get(element));
-    }
-    const variables = [...this.styles.variables, ...this.variables];
-    const read = `${this.styles.references}\n${referencesIn(this.values + variables.join())}`;
-    const used = variables.filter((one) => !this.styles.isWhole || read.includes(one.split(":")[0]));
-    return this.isOpaque ? null : JSON.stringify([document.compatMode, this.parts, animations, shots, used]);
-  }
+  spend(nodes.length * COST.box);
+  return parts;
 }
 
 /**
  * @param {Map<Element, unknown>} footage What each video shows.
- * @returns {Promise<{ styles: string, page: string } | null>} Null for an opaque frame.
+ * @returns {Promise<Fingerprint | null>} Null for an opaque frame.
  */
 export async function fingerprint(footage) {
-  const styles = currentStyles();
-  const isHandled = document.activeElement !== document.body || location.hash || getSelection()?.type === "Range";
-  if (prelude.isOpaque || styles.isOpaque || isHandled) return null;
-  let description = new Description(styles, new Set());
-  for (let needed; (needed = description.needed()).length > 0;)
-    description = new Description(styles, new Set([...description.kept, ...needed]));
-  const page = await description.text(footage);
-  return page === null ? null : { styles: styles.text, page };
+  if (prelude.isOpaque || hasOtherState()) return (forget(), null);
+  if (!affordsFrame()) return null;
+  // A frame that is only replayed must be laid out as one that is painted.
+  await resourcesLoaded();
+  const styles = await currentStyles();
+  if (changes?.styles !== styles || prelude.isRestyled) forget();
+  prelude.isRestyled = false;
+  if (styles.isOpaque) return null;
+  changes ??= new Changes(styles);
+  changes.apply();
+  const { layout, paint, nodes, urls, isOpaque } = new Description(changes, footage);
+  if (isOpaque) return null;
+  const before = last?.layout;
+  const stands = before?.length === layout.length && layout.every((part, index) => part === before[index]);
+  const found = (last = { layout, paint, boxes: last && stands ? last.boxes : boxesOf(nodes) });
+  for (const url of urls) if (url && idIn(url) === null && (await moving(url).catch(() => true))) return null;
+  return found;
 }

@@ -1,4 +1,5 @@
 // Whether text is drawn in the font that it asks for, and whether any font has its characters.
+import { hasNoFonts, placeOf, quote } from "./inspect-survey.js";
 
 const GENERIC =
   /^(serif|sans-serif|monospace|cursive|fantasy|system-ui|ui-[\w-]+|emoji|math|-apple-system|-webkit-\w+)$/;
@@ -8,9 +9,6 @@ const MAX_CODES = 20;
 const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
   new OffscreenCanvas(SIZE * 2, SIZE * 2).getContext("2d", { willReadFrequently: true })
 );
-
-/** On such a machine text takes no room, and not even empty boxes are drawn. */
-export const hasNoFonts = context.measureText("m").width === 0;
 
 /** @type {Set<string>} Each font, and each character in each list of fonts, is judged once. */
 const judged = new Set();
@@ -32,8 +30,12 @@ const unnamed = (() => {
   return fontFamily;
 })();
 
-/** @param {import("./inspect.js").Words} words @returns {string | null} Its first font, if no such font is there. */
-export function swappedFont({ style, text }) {
+/**
+ * @param {CSSStyleDeclaration} style
+ * @param {string} text
+ * @returns {string | null} Its first font, if it is not there.
+ */
+function swappedFont(style, text) {
   const [first] = /^"(?:\\.|[^"])*"|^[^,]+/.exec(style.fontFamily) ?? [""];
   if (GENERIC.test(first) || style.fontFamily === unnamed || !isNew(first)) return null;
   const name = first.replace(/^"|"$/g, "");
@@ -53,10 +55,11 @@ function drawn(character) {
   return new Uint32Array(context.getImageData(0, 0, SIZE * 2, SIZE * 2).data.buffer).join();
 }
 
-/** @param {import("./inspect.js").Words} words @returns {string} The characters that are drawn as an empty box. */
-export function missingGlyphs({ style, text }) {
-  const characters = [...new Set(text.match(/[^\p{Z}\p{M}\p{Cc}\p{Cf}]/gu))];
+/** @param {CSSStyleDeclaration} style @param {string} text @returns {string} The characters drawn as an empty box. */
+function missingGlyphs(style, text) {
   // Any font of the machine has ASCII.
+  if (!hasNoFonts && !/[^ -~]/.test(text)) return "";
+  const characters = [...new Set(text.match(/[^\p{Z}\p{M}\p{Cc}\p{Cf}]/gu))];
   const fresh = characters.filter((one) => (hasNoFonts || one > "\x7f") && isNew(`${one} ${style.fontFamily}`));
   if (fresh.length === 0) return "";
   useFont(style, style.fontFamily);
@@ -65,4 +68,34 @@ export function missingGlyphs({ style, text }) {
   const code = (/** @type {string} */ one) => one.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
   const missing = fresh.filter((one) => drawn(one) === box);
   return missing.length > MAX_CODES ? missing.join("") : missing.map((one) => `${one} (U+${code(one)})`).join(", ");
+}
+
+/** @type {import("./inspect-tracks.js").Sighting[]} */
+const glyphs = [];
+/** @type {(SourcePlace & { frame: number, family: string, probe: HTMLElement })[]} */
+const swaps = [];
+
+/** @param {import("./inspect-survey.js").Survey} survey @param {number} frame */
+export function noteFonts({ texts }, frame) {
+  for (const { part, text } of texts) {
+    const { style, element } = part;
+    const [missing, family] = [missingGlyphs(style, text), swappedFont(style, text)];
+    if (missing) {
+      const message = `no font has ${missing} in ${quote(text)}`.toWellFormed();
+      glyphs.push({ ...placeOf(element), code: "missing-glyph", message, frame, harm: 0, quote: "" });
+    }
+    if (!family) continue;
+    const { fontFamily, fontStyle, fontWeight } = style;
+    const probe = Object.assign(document.createElement("div"), { textContent: text });
+    probe.style.all = "initial";
+    Object.assign(probe.style, { fontFamily, fontStyle, fontWeight, position: "fixed", opacity: 0 });
+    swaps.push({ ...placeOf(element), frame, family, probe });
+  }
+}
+
+/** The host asks the browser which font it draws for each swap. The text may be gone, so a copy is put in the page. */
+export function fontFindings() {
+  window.__motionboxSwapped = swaps.map(({ probe }) => document.documentElement.appendChild(probe));
+  document.documentElement.getBoundingClientRect();
+  return { glyphs, swaps: swaps.map(({ file, line, frame, family }) => ({ file, line, frame, family })) };
 }

@@ -1,212 +1,222 @@
-// Whether text that stands still is cut off, covered or written over other text.
-import { movingNow } from "./inspect-motion.js";
-import { opacityOf, quote } from "./inspect.js";
+// How the text of one frame is cut off, covered or written over. Whether that lasts is for `inspect-tracks.js`.
+import { FRAME, area, around, heightOf, isLayer, meet, shared, totalArea, widthOf, within } from "./inspect-boxes.js";
+import { depthsAt } from "./inspect-stack.js";
+import { allows, quote, quoteOf } from "./inspect-survey.js";
 
-/** @typedef {import("./inspect.js").Words} Words */
-/** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
+/** @typedef {import("./inspect-boxes.js").Box} Box */
+/** @typedef {import("./inspect-parts.js").Part} Part */
+/** @typedef {import("./inspect-stack.js").Reading} Reading */
+/** @typedef {import("./inspect-survey.js").Words} Words */
 
-const { width, height } = window.__motionbox.setup;
-const FRAME = { left: 0, top: 0, right: width, bottom: height };
-const EVERYTHING = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
-/** In pixels. */
-const SLACK = 2;
-/** Under this contrast nothing can be seen, so text that something may hide is taken to be hidden. */
-const UNSEEN = 1.15;
-/** In pixels. WCAG has no class for headlines this large, which are read with ease at less than its ratios. */
-const DISPLAY_SIZE = 72;
-const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+/**
+ * @typedef {object} Fault
+ * @property {string} code
+ * @property {keyof Box} [side] Where the text is cut.
+ * @property {Element} [other] What it collides with.
+ * @property {number} harm About the share of its passage that is lost.
+ * @property {number[]} marks In ems from the text's corner. They move as the text passes what cuts it.
+ * @property {() => string} describe
+ * @property {"read" | "seen"} [unless] What makes it a device of the film, if it happens at any time.
+ */
 
-/** @param {Box} box @returns {number} */
-const area = ({ left, top, right, bottom }) => Math.max(0, right - left) * Math.max(0, bottom - top);
+/** @typedef {{ reading: Reading, faults: Fault[], isCovered: boolean }} Judged */
 
-/** @param {Box} a @param {Box} b @returns {Box} */
-const shared = (a, b) => ({
-  left: Math.max(a.left, b.left),
-  top: Math.max(a.top, b.top),
-  right: Math.min(a.right, b.right),
-  bottom: Math.min(a.bottom, b.bottom),
-});
+/** @type {(keyof Box)[]} */
+const SIDES = ["left", "top", "right", "bottom"];
+/** @param {keyof Box} side */
+const isAcross = (side) => side === "left" || side === "right";
 
-/** @param {Box} box @param {Box} bounds @returns {number} How far it reaches outside. */
-const excess = (box, bounds) =>
-  Math.max(bounds.left - box.left, bounds.top - box.top, box.right - bounds.right, box.bottom - bounds.bottom);
+/** @param {Words} words @param {Box} bounds @param {keyof Box} side @returns {number} How far it reaches outside. */
+const overhang = ({ box }, bounds, side) => (bounds[side] - box[side]) * (side === "left" || side === "top" ? 1 : -1);
 
-/** @param {Element | null} element @returns {Element[]} It and its ancestors. */
-const lineage = (element) => (element ? [element, ...lineage(element.parentElement)] : []);
-
-/** @param {string} colour A computed one. @returns {number} */
-const alphaOf = (colour) => Number(/(?:,.*,.*,|\/) *([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
-
-/** @param {Element} element @returns {boolean} Whether it is drawn at an angle, so that its box is more than its ink. */
-function isTurned(element) {
-  const { transform, rotate, writingMode } = getComputedStyle(element);
-  const { b, c, m11, m22, m13, m23 } = new DOMMatrix(transform);
-  const isSkewed = [b, c, m13, m23].some((part) => Math.abs(part) > 0.01) || m11 < 0 || m22 < 0;
-  return isSkewed || !/^(none|0deg)$/.test(rotate) || writingMode !== "horizontal-tb";
-}
-
-/** @param {Words} words @returns {Box[]} Each line's ink. A line's own box is as tall as the font, whatever it says. */
-function inkOf({ lines, style, text }) {
-  context.font = `${style.fontStyle.split(" ")[0]} ${style.fontWeight} 100px ${style.fontFamily}`;
-  const metrics = context.measureText(style.textTransform === "uppercase" ? text.toUpperCase() : text);
-  const whole = metrics.fontBoundingBoxAscent + metrics.fontBoundingBoxDescent;
-  const above = (metrics.fontBoundingBoxAscent - metrics.actualBoundingBoxAscent) / whole || 0;
-  const below = (metrics.fontBoundingBoxDescent - metrics.actualBoundingBoxDescent) / whole || 0;
-  const spacing = Math.max(0, Number.parseFloat(style.letterSpacing) || 0);
-  return lines.map(({ left, top, right, bottom, height }) => ({
-    left,
-    top: top + above * height,
-    right: right - spacing,
-    bottom: bottom - below * height,
-  }));
-}
-
-/** @param {Element} element @returns {Box} What its clipping ancestors leave of the frame's plane. */
-function clipOf(element) {
-  let [clip, escapes] = [EVERYTHING, false];
-  for (const one of lineage(element).filter((one) => !one.matches("html, body"))) {
-    const { overflowX, overflowY, display, position, transform } = getComputedStyle(one);
-    // A positioned box is clipped only from its containing block upwards.
-    if (escapes && position === "static" && transform === "none") continue;
-    escapes = ["absolute", "fixed"].includes(position);
-    if (display === "contents" || (display === "inline" && !(one instanceof SVGSVGElement))) continue;
-    const { left, top, right, bottom } = one.getBoundingClientRect();
-    if (overflowX !== "visible") clip = shared(clip, { ...EVERYTHING, left, right });
-    if (overflowY !== "visible") clip = shared(clip, { ...EVERYTHING, top, bottom });
-  }
-  return clip;
-}
-
-/** @param {Element} element @returns {boolean} Whether it spans the frame, as a scene, a tint or a grain does. */
-function isLayer(element) {
-  const box = element.getBoundingClientRect();
-  return box.width >= 0.9 * width && box.height >= 0.9 * height;
-}
-
-/** @param {Element} element @returns {number} From 0 to 1, how much it hides. A picture is taken to be solid. */
-function densityOf(element) {
-  const style = getComputedStyle(element);
-  const isPicture = element.matches("img, video") || style.backgroundImage.includes("url(");
-  const isShape = element instanceof SVGGeometryElement && style.fill !== "none";
-  const paint = isShape ? alphaOf(style.fill) * Number(style.fillOpacity) : alphaOf(style.backgroundColor);
-  return style.mixBlendMode === "normal" ? opacityOf(element) * (isPicture ? 1 : paint) : 0;
-}
-
-/** @param {Element} element @returns {boolean} Whether it draws anything of its own, its text apart. */
-const paints = (element) =>
-  densityOf(element) > 0 || element.matches("canvas, iframe") || getComputedStyle(element).backgroundImage !== "none";
-
-/** @param {Element} element @param {Box} box @returns {Element[]} What is painted above it at the box's centre. */
-function above(element, box) {
-  const stack = document.elementsFromPoint((box.left + box.right) / 2, (box.top + box.bottom) / 2);
-  const own = stack.findIndex((one) => one.contains(element));
-  return stack.slice(0, Math.max(0, own)).filter((one) => !element.contains(one) && opacityOf(one) > 0 && paints(one));
-}
-
-/** @param {Element} element @returns {boolean} Whether it may hide its content in a way that boxes do not show. */
-function mayHide(element) {
-  const style = getComputedStyle(element);
-  const effects = ["clip-path", "mask-image", "filter"].map((name) => style.getPropertyValue(name));
-  const contents = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content);
-  return (
-    [...effects, ...contents].some((value) => value !== "none") || style.mixBlendMode !== "normal" || isTurned(element)
-  );
+/** @param {Words} words @param {keyof Box} side @returns {number} The overhang that may be no ink at all. */
+function slack({ size, lineCount, isAskew }, side) {
+  // Ink is measured for all lines together, and the last may have no descender.
+  return Math.max(2, size * (isAskew ? 0.5 : lineCount > 1 && !isAcross(side) ? 0.25 : 0.07));
 }
 
 /**
- * The part of a text in which the host measures contrast, and the range in which that is a fault.
  * @param {Words} words
- * @param {Box} box
- * @param {number} scale
- * @param {boolean} isBare Whether nothing is painted above it.
+ * @param {Box} bounds
+ * @param {keyof Box} side
+ * @param {string} code
+ * @param {string} what
+ * @returns {Fault}
  */
-function contrastBox({ element, text, style }, box, scale, isBare) {
-  const size = Number.parseFloat(style.fontSize) * scale;
-  const isLarge = size >= 24 || (size >= 18.66 && Number(style.fontWeight) >= 600);
-  const isSolid = element instanceof HTMLElement && alphaOf(style.webkitTextFillColor) === 1 && /\p{L}|\d/u.test(text);
-  const floor = isBare && isSolid && !lineage(element).some(mayHide) ? 0 : UNSEEN;
-  return { element, text: quote(text), least: size >= DISPLAY_SIZE ? 2 : isLarge ? 3 : 4.5, floor, ...box };
+function cut(words, bounds, side, code, what) {
+  const { box, size, passage } = words;
+  const amount = overhang(words, bounds, side);
+  const whole = (isAcross(side) ? widthOf : heightOf)(around(passage.pieces.map((piece) => piece.box)));
+  const marks = [(bounds[side] - (isAcross(side) ? box.left : box.top)) / size];
+  return { code, side, harm: amount / whole, marks, describe: () => what.replace("#", String(Math.round(amount))) };
 }
 
-/** @param {Words} words @returns {boolean} Whether it is one of the pieces that a heading was split into. */
-const isPiece = ({ element, style }) =>
-  style.display.startsWith("inline") && (element.parentElement?.textContent ?? "").trim().length >= 3;
+/** @param {Part} part @returns {boolean} Whether it is a view that has come close, or a wide one that pans. */
+const isCamera = ({ isTransformed, box }) =>
+  isTransformed && isLayer(box) && (widthOf(box) > 1.25 * FRAME.right || heightOf(box) > 1.25 * FRAME.bottom);
 
-/** @param {CSSStyleDeclaration} style @returns {boolean} Whether it is that of a huge, faint figure behind a scene. */
-function isOrnament(style) {
-  const alpha = alphaOf(style.webkitTextFillColor);
-  return alpha > 0 && alpha < 0.35 && Number.parseFloat(style.fontSize) >= DISPLAY_SIZE;
+/** @param {Words} words @param {Part} clipper @param {keyof Box} side @returns {boolean} */
+function isCutOnPurpose({ part, text, lineCount }, clipper, side) {
+  const inner = part.below(clipper);
+  const { overflowX, overflowY } = clipper.style;
+  const endsInDots = (/** @type {Part} */ { style }) =>
+    isAcross(side) ? style.textOverflow === "ellipsis" : style.webkitLineClamp !== "none";
+  if ([clipper, ...inner].some(endsInDots) || (overflowX !== overflowY && overflowY === "auto")) return true;
+  if (["auto", "scroll"].includes(isAcross(side) ? overflowX : overflowY) || clipper.element.scrollTop > 0) return true;
+  // A list that scrolls, or the reel of a counter.
+  const isReel = inner.some(({ shift, box }) => shift !== 0 && heightOf(box) > 1.5 * heightOf(clipper.box));
+  return !isAcross(side) && (isReel || (lineCount > 4 && /^[\d ]+$/.test(text)));
 }
 
-/** @param {Words[]} all */
-function judge(all) {
-  const moving = movingNow();
-  const moves = (/** @type {Element} */ element) => lineage(element).some((one) => moving.has(one));
-  /** @type {{ element: Element, code: string, message: string }[]} */
-  const findings = [];
-  const boxes = [];
-  /** @type {{ words: Words, ink: Box[] }[]} */
-  const readable = [];
-  for (const words of all) {
-    const { element, text, style } = words;
-    const isShort = [...text].length < 3;
-    if ((isShort && !isPiece(words)) || words.opacity < 0.95 || moves(element)) continue;
-    // A script draws these wherever it likes.
-    if (element.closest("canvas") || isOrnament(style)) continue;
-    const [clip, whole] = [clipOf(element), inkOf(words)];
-    // Text that is wholly out of sight is waiting there on purpose.
-    const ink = whole.map((line) => shared(shared(line, clip), FRAME)).filter((line) => area(line) > 0);
-    if (ink.length === 0) continue;
-    const covers = above(element, ink[0]);
-    // So is text under the next scene, a dimmer or a wipe.
-    if (covers.some((one) => (isLayer(one) ? densityOf(one) > 0.35 : moves(one)))) continue;
-    /** @param {string} code @param {string} waiver @param {string} what */
-    const report = (code, waiver, what) =>
-      element.closest(`[data-layout-allow-${waiver}]`) ||
-      findings.push({ element, code, message: `${quote(text)} ${what}` });
-    const isTilted = lineage(element).some(isTurned);
-    const drawnWidth = element.getBoundingClientRect().width;
-    const scale = (element instanceof HTMLElement && !isTilted && drawnWidth / element.offsetWidth) || 1;
-    const cover = covers.find((one) => !isLayer(one) && densityOf(one) >= 0.35);
-    if (!cover && !isShort && !element.closest("[data-layout-allow-contrast]"))
-      boxes.push(contrastBox(words, ink[0], scale, covers.length === 0));
-    // A camera has come close.
-    if (scale > 1.15) continue;
-    const [outside, clipped] = [FRAME, clip].map((bounds) =>
-      Math.round(Math.max(...whole.map((line) => excess(line, bounds)))),
-    );
-    const slack = SLACK + (isTilted ? Number.parseFloat(style.fontSize) / 2 : 0);
-    const hasEllipsis = (/** @type {Element} */ one) => {
-      const { textOverflow, webkitLineClamp } = getComputedStyle(one);
-      return textOverflow === "ellipsis" || webkitLineClamp !== "none";
+/** @param {Words} words @returns {boolean} Whether the flow of the text before it has pushed it out of sight. */
+function isPushedOut({ part, passage }) {
+  const isInFlow = (/** @type {Part} */ one) => !one.isPlaced && !one.isMoved;
+  if (passage.pieces.some(({ seen }) => seen.length > 0)) {
+    return part.below(passage.part).every((one) => isInFlow(one) && one.clips[0]?.part !== one);
+  }
+  const { parent } = passage.part;
+  if (!parent || parent.isPage || !part.below(parent).every(isInFlow)) return false;
+  const { left, top, right, bottom } = parent.box;
+  const isAboutTheFrame = right - left < 1.5 * FRAME.right && bottom - top < 1.5 * FRAME.bottom;
+  return isAboutTheFrame && area(shared(parent.box, shared(parent.opening, FRAME))) > area(parent.box) / 2;
+}
+
+/** @param {Words} words @returns {Fault[]} */
+function cuts(words) {
+  const { part, seen, size } = words;
+  // Other text that is wholly out of sight is waiting there.
+  if (seen.length === 0 && !isPushedOut(words)) return [];
+  const { plate } = part;
+  const faults = SIDES.flatMap((side) => {
+    const least = slack(words, side);
+    const outside = overhang(words, FRAME, side);
+    const clip = part.clips.find(({ box }) => overhang(words, box, side) > Math.max(least, outside + 1));
+    if (clip) {
+      const isMeant = part.isMasked || isCutOnPurpose(words, clip.part, side);
+      return isMeant ? [] : [cut(words, clip.box, side, "text-clipped", "is cut off by # px by a box around it")];
+    }
+    if (outside > least) {
+      return part.lineage.some(isCamera) ? [] : [cut(words, FRAME, side, "text-cut", "reaches # px outside the frame")];
+    }
+    if (!plate || overhang(words, plate.box, side) <= least + size / 5 || !meet(plate.box, words.box)) return [];
+    const isMoved = part.below(plate).some(({ isPlaced, shift }) => isPlaced || shift !== 0);
+    return isMoved ? [] : [cut(words, plate.box, side, "text-clipped", "runs # px out of the box behind it")];
+  });
+  return seen.length > 0 ? faults : faults.map((fault) => ({ ...fault, unless: "seen" }));
+}
+
+/**
+ * @param {Words} words
+ * @param {Box[]} lost
+ * @param {Element} other
+ * @returns {Pick<Fault, "other" | "harm" | "marks">}
+ */
+function loss({ box, size, passage }, lost, other) {
+  const all = around(lost);
+  const marks = SIDES.map((side) => (all[side] - (isAcross(side) ? box.left : box.top)) / size);
+  return { other, marks, harm: totalArea(lost) / totalArea(passage.pieces.flatMap(({ ink }) => ink)) };
+}
+
+/** @param {Reading} reading @returns {Fault | undefined} */
+function cover({ words, above }) {
+  const { seen, size, part } = words;
+  for (const { element, box, opening, paint } of above) {
+    // A pointer or an icon.
+    const isSmall = Math.max(widthOf(box), heightOf(box)) < Math.max(2.5 * size, FRAME.right / 25);
+    if (paint.density < 0.5 || (isSmall && !element.textContent?.trim())) continue;
+    const lost = within(seen, shared(box, opening)).filter((one) => heightOf(one) > 0.3 * size);
+    const share = totalArea(lost) / totalArea(seen);
+    if (lost.reduce((sum, one) => sum + widthOf(one), 0) < 0.7 * size && share < 0.5) continue;
+    const text = element.textContent?.trim().replace(/\s+/g, " ");
+    const isPanel = area(box) > area(FRAME) / 6;
+    const takesItsPlace = !text || (part.plate && area(shared(box, part.plate.box)) > 0.9 * area(part.plate.box));
+    const name = `<${element.localName}${element.id ? ` id="${element.id}"` : ""}>`;
+    return {
+      ...loss(words, lost, element),
+      code: "text-covered",
+      describe: () => `is covered by ${name}${text ? `, which says ${quote(text)}` : ""}`,
+      unless: isPanel || (share > 0.9 && takesItsPlace) ? "read" : undefined,
     };
-    if (outside > slack && outside >= clipped)
-      report("text-cut", "overflow", `reaches ${outside} px outside the frame`);
-    else if (clipped > slack && !isShort && !lineage(element).some(hasEllipsis))
-      report("text-clipped", "overflow", `is cut off by ${clipped} px by a box around it`);
-    if (cover && !isShort)
-      report("text-covered", "occlusion", `is covered by <${cover.localName}${cover.id ? ` id="${cover.id}"` : ""}>`);
-    if (cover || isShort || isTilted) continue;
-    const collides = (/** @type {Box} */ a) => ink.some((b) => area(shared(a, b)) > 0.2 * Math.min(area(a), area(b)));
-    // The same words twice are a shadow or an outline.
-    const other = readable.find(
-      (one) =>
-        one.words.text !== text && !one.words.element.closest("[data-layout-allow-overlap]") && one.ink.some(collides),
-    );
-    if (other) report("text-overlap", "overlap", `overlaps ${quote(other.words.text)}`);
-    readable.push({ words, ink });
   }
-  return { findings, boxes };
+  return undefined;
 }
 
-/** @param {Words[]} all */
-export function layoutFindings(all) {
-  const everythingHit = new CSSStyleSheet();
-  everythingHit.replaceSync("* { pointer-events: auto !important }");
-  document.adoptedStyleSheets.push(everythingHit);
-  try {
-    return judge(all);
-  } finally {
-    document.adoptedStyleSheets.pop();
+/** @param {Words} words @returns {Fault | undefined} If its lines are written over each other. */
+function crowding(words) {
+  const { ink, lineCount, part, box } = words;
+  if (lineCount < 2 || part.angle !== 0 || heightOf(box) > (1 + 0.62 * (lineCount - 1)) * heightOf(ink[0]))
+    return undefined;
+  return { code: "text-overlap", harm: 0.5, marks: [], describe: () => "has lines that overlap each other" };
+}
+
+/** @param {Words} words @param {Words} other @returns {Fault | undefined} */
+function overlap(words, other) {
+  // The same words twice are a shadow or an outline.
+  if (words.passage === other.passage || words.text === other.text || !meet(words.box, other.box)) return undefined;
+  const lost = words.seen.flatMap((line) => {
+    const isDeep = (/** @type {Box} */ one) =>
+      heightOf(shared(line, one)) > Math.min(heightOf(line), heightOf(one)) / 3;
+    return within(other.seen.filter(isDeep), line);
+  });
+  if (lost.reduce((sum, one) => sum + widthOf(one), 0) < 0.4 * Math.min(words.size, other.size)) return undefined;
+  if ((words.part.isShaped || other.part.isShaped) && depthsAt(lost[0], [words.part, other.part]).includes(-1))
+    return undefined;
+  if (quoteOf(words) === quoteOf(other)) return undefined;
+  return {
+    ...loss(words, lost, other.part.element),
+    code: "text-overlap",
+    describe: () => `overlaps ${quoteOf(other)}`,
+  };
+}
+
+/** @param {Words} words @returns {Part | undefined} The bar that it is written on, as a caption or a lower third is. */
+function barOf({ part, size }) {
+  const ground = part.lineage.find(({ paint }) => paint.density >= 0.5);
+  return ground && ground.angle === 0 && heightOf(ground.box) < 6 * size && !isLayer(ground.box) ? ground : undefined;
+}
+
+/**
+ * @param {Words} words
+ * @param {Part | undefined} own Its bar.
+ * @param {Words} other
+ * @param {Part} bar The other's.
+ * @returns {Fault | undefined} If it, or its bar, lies across the edge of a bar that it has nothing to do with.
+ */
+function straddle(words, own, other, bar) {
+  if (!meet(own?.box ?? words.box, bar.box) || words.part.lineage.includes(bar)) return undefined;
+  const common = bar.lineage.find((one) => words.part.lineage.includes(one));
+  if (common && !isLayer(common.box)) return undefined;
+  const boxes = own ? within([own.box], own.opening) : words.seen;
+  const lost = within(boxes, shared(bar.box, bar.opening));
+  const isDeep = (/** @type {Box} */ one) => Math.min(widthOf(one), heightOf(one)) > 0.4 * words.size;
+  if (!lost.some(isDeep) || totalArea(lost) > 0.85 * Math.min(totalArea(boxes), area(bar.box))) return undefined;
+  if (bar.isShaped && depthsAt(lost[0], [bar])[0] < 0) return undefined;
+  const describe = () => `overlaps the box of ${quoteOf(other)}`;
+  return { ...loss(words, lost, bar.element), code: "text-overlap", harm: 0.02, describe };
+}
+
+/** @param {Reading[]} readings @returns {Judged[]} */
+export function layoutFaults(readings) {
+  const judged = readings.map((reading) => {
+    const { words } = reading;
+    const covered = words.isAskew ? undefined : cover(reading);
+    const faults = allows(words, "overflow") ? [] : cuts(words);
+    if (covered && !allows(words, "occlusion")) faults.push(covered);
+    return { reading, faults, isCovered: Boolean(covered) };
+  });
+  const open = judged.filter(({ reading: { words }, isCovered }) => {
+    return !isCovered && words.seen.length > 0 && !words.isAskew && !words.part.isMasked && !allows(words, "overlap");
+  });
+  const texts = open.map(({ reading }) => reading.words);
+  const bars = texts.map(barOf);
+  for (const [index, words] of texts.entries()) {
+    let fault = crowding(words);
+    for (let at = 0; at < index && !fault; at++) fault = overlap(words, texts[at]);
+    for (let at = 0; at < (bars[index] ? index : texts.length) && !fault; at++) {
+      const bar = bars[at];
+      fault = bar && straddle(words, bars[index], texts[at], bar);
+    }
+    if (fault) open[index].faults.push(fault);
   }
+  return judged;
 }

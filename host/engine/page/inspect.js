@@ -1,78 +1,66 @@
-// The text that a frame shows, and what is wrong with it.
-import { layoutFindings } from "./inspect-layout.js";
-import { hasNoFonts, missingGlyphs, swappedFont } from "./inspect-fonts.js";
+// Keeps watch on a film's text as it plays. The host calls these exports.
+import { fontFindings, noteFonts } from "./inspect-fonts.js";
+import { layoutFaults } from "./inspect-layout.js";
+import { letterings } from "./inspect-lettering.js";
+import { endHitTests, forgetStacking, readingsOf } from "./inspect-stack.js";
+import { Survey } from "./inspect-survey.js";
+import { Tracks } from "./inspect-tracks.js";
+import { resourcesLoaded } from "./resources.js";
 
-export { notePoses } from "./inspect-motion.js";
+const { num, den } = window.__motionbox.setup;
+/** In frames: how long before and after those that are judged the text is followed. */
+const [LEAD, TRAIL] = [(4 * num) / den, num / den];
+/** In glances. */
+const STACKING_LASTS = 6;
+
+/** @type {{ start: number, end: number }[]} */
+let ranges = [];
+/** @type {Tracks} */
+let tracks;
+/** @type {{ frame: number, judged: import("./inspect-layout.js").Judged[] }} The last glance. */
+let glanced = { frame: -1, judged: [] };
+
+/** @param {number} frame */
+const isJudged = (frame) => ranges.some(({ start, end }) => frame >= start && frame < end);
+
+/** @param {number} frame */
+function look(frame) {
+  const survey = new Survey();
+  if (isJudged(frame)) noteFonts(survey, frame);
+  try {
+    return layoutFaults(readingsOf(survey, (frame * den) / num));
+  } finally {
+    endHitTests();
+  }
+}
 
 /**
- * One element's own text.
- * @typedef {object} Words
- * @property {Element} element
- * @property {string} text
- * @property {DOMRect[]} lines
- * @property {CSSStyleDeclaration} style
- * @property {number} opacity With its ancestors'.
+ * @param {typeof ranges} frames Those in which faults are reported.
+ * @param {number} step The frames from one glance to the next.
+ * @param {import("./film.js").Film} film
  */
-
-const prelude = window.__motionbox;
-/** A page of a book would otherwise take long, and say the same thing many times. */
-const MAX_TEXTS = 400;
-
-/** @param {Element | null} element @returns {number} */
-export const opacityOf = (element) =>
-  element ? Number(getComputedStyle(element).opacity) * opacityOf(element.parentElement) : 1;
-
-/** @param {Element | null} element @returns {SourcePlace} Of the nearest element that is in the source. */
-function placeOf(element) {
-  if (!element) return { file: prelude.setup.entry, line: 1 };
-  return prelude.places.get(element) ?? placeOf(element.parentElement);
+export function watch(frames, step, film) {
+  const last = Math.max(0, Math.ceil((film.length * num) / den - 1e-3) - 1);
+  [ranges, tracks] = [frames, new Tracks(step, last)];
+  film.onFrame = async (frame) => {
+    const isEdge = frame === last || ranges.some(({ start, end }) => frame === start || frame === end - 1);
+    if (frame % step !== 0 && !isEdge) return;
+    if (!ranges.some(({ start, end }) => frame >= start - LEAD && frame < end + TRAIL)) {
+      if (glanced.judged.length > 0) tracks.add(frame, (glanced.judged = []), false);
+      return;
+    }
+    await resourcesLoaded();
+    if (frame % (step * STACKING_LASTS) === 0) forgetStacking();
+    glanced = { frame, judged: look(frame) };
+    tracks.add(frame, glanced.judged, isJudged(frame));
+  };
 }
 
-/** @returns {Words[]} */
-function visibleWords() {
-  /** @type {Map<Element, Text[]>} */
-  const owners = new Map();
-  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-  for (let node; owners.size < MAX_TEXTS && (node = walker.nextNode());) {
-    const element = node.parentElement;
-    if (!(node instanceof Text) || !node.data.trim()) continue;
-    if (!element?.checkVisibility({ opacityProperty: true, visibilityProperty: true })) continue;
-    owners.set(element, [...(owners.get(element) ?? []), node]);
-  }
-  const range = document.createRange();
-  return [...owners].flatMap(([element, nodes]) => {
-    const boxes = nodes.flatMap((node) => (range.selectNodeContents(node), [...range.getClientRects()]));
-    const lines = boxes.filter(({ width, height }) => width > 0.5 && height > 0.5);
-    const text = nodes.map(({ data }) => data.trim().replace(/\s+/g, " ")).join(" ");
-    return lines.length > 0 || hasNoFonts
-      ? [{ element, text, lines, style: getComputedStyle(element), opacity: opacityOf(element) }]
-      : [];
-  });
-}
+/** The texts that stood calm at the last glance, by which the host decides whether it needs a picture. */
+export const settledTexts = () => letterings(glanced.judged, tracks, false);
 
-/** @param {string} text @returns {string} */
-export const quote = (text) => JSON.stringify([...text].length > 40 ? `${[...text].slice(0, 40).join("")}…` : text);
+/** The texts whose contrast the host measures in a picture. @param {number} frame The one that shows. */
+export const texts = (frame) => letterings(frame === glanced.frame ? glanced.judged : look(frame), tracks, true);
 
-/**
- * The host asks the browser which font it drew for each of `swaps`, and measures the contrast in each of `boxes`.
- * @param {boolean} withLayout
- */
-export function inspect(withLayout) {
-  const all = visibleWords();
-  /** @type {PageFinding[]} */
-  const findings = [];
-  const swaps = [];
-  const swapped = (window.__motionboxSwapped = /** @type {Element[]} */ ([]));
-  for (const words of all) {
-    const [missing, family] = [missingGlyphs(words), swappedFont(words)];
-    const place = placeOf(words.element);
-    if (missing)
-      findings.push({ ...place, code: "missing-glyph", message: `no font has ${missing} in ${quote(words.text)}` });
-    if (!family) continue;
-    swaps.push({ ...place, family });
-    swapped.push(words.element);
-  }
-  const layout = withLayout ? layoutFindings(all) : { findings: [], boxes: [] };
-  findings.push(...layout.findings.map(({ element, ...finding }) => ({ ...placeOf(element), ...finding })));
-  return { findings, swaps, boxes: layout.boxes.map(({ element, ...box }) => ({ ...placeOf(element), ...box })) };
-}
+/** Ends the watch. */
+export const verdict = () => ({ ...tracks.end(), ...fontFindings() });

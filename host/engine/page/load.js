@@ -1,13 +1,16 @@
 // From a parsed page to a film that is ready for its first frame.
 import { allClips, forgetHiding, layOut } from "./clips.js";
-import { Film, media } from "./film.js";
-import { findMedia } from "./media.js";
+import { Film, loadMedia } from "./film.js";
+import { keepKeyframes } from "./keyframes.js";
 import { mountAll, mounts } from "./mounts.js";
+import { moveEdited } from "./moved.js";
 import { showMovingPictures } from "./moving-pictures.js";
 import { filmBuilt } from "./readiness.js";
+import { keepReferences } from "./references.js";
 import { loadEveryFont, resourcesLoaded, scriptLoadsEnded } from "./resources.js";
 import { announceLoad, runScripts } from "./scripts.js";
 import { unboundProblems } from "./timelines.js";
+import { refuseUnsupported } from "./unsupported.js";
 import { applyOmVariables, applyVariables } from "./variables.js";
 
 const prelude = window.__motionbox;
@@ -33,9 +36,11 @@ function canvasFontsLoaded() {
 /** Puts the page together, and then lets the film's scripts at it. */
 async function assemble() {
   const sheetsLoaded = mountAll();
+  keepReferences();
   applyVariables(mounts);
   allClips(findRoot()).forEach(forgetHiding);
   await Promise.all([sheetsLoaded, prelude.loaded]);
+  keepKeyframes();
   await Promise.all([resourcesLoaded(), canvasFontsLoaded()]);
   await runScripts();
   await scriptLoadsEnded();
@@ -52,14 +57,14 @@ async function load() {
     await assemble();
   }
   const root = findRoot();
-  // A script may wait for a video's data, and then set another's source.
-  await findMedia(media.open).catch(() => {});
-  await filmBuilt(root);
+  refuseUnsupported();
+  await loadMedia(root, filmBuilt(root));
   await resourcesLoaded();
   await showMovingPictures(() => 0);
   if (problems.length === 0) problems.push(...unboundProblems(root));
-  const film = new Film(root, await findMedia(media.open));
+  const film = new Film(root);
   if (setup.dialect !== "om") layOut(root, setup.width, setup.height);
+  if (setup.dialect !== "om") moveEdited();
   if (film.length <= 0) throw new Error("nothing gives the film a length; set data-duration on its root");
   return film;
 }

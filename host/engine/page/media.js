@@ -1,155 +1,151 @@
-// Video and audio elements: what each plays, when, and how loudly.
-import { inPoint, numberAttribute, observed, playbackRate } from "./timing.js";
+// All of a film's video and audio elements, wherever they are: finding them, and bringing them to a time.
+import * as footage from "./footage.js";
+import { MediaClip } from "./media-clip.js";
+import * as playback from "./playback.js";
+import { timeAttribute } from "./timing.js";
 
 /** @typedef {import("./timing.js").Timing} Timing */
 
-/**
- * One element's part in the mix, in film seconds.
- * @typedef {object} SoundClip
- * @property {string} url
- * @property {number} start
- * @property {number} end
- * @property {number} from Where in the source it begins.
- * @property {number} rate
- * @property {boolean} loops
- * @property {number} fadeIn
- * @property {number} fadeOut
- * @property {[number, number][]} gains Time and gain, joined by straight lines.
- */
+const prelude = window.__motionbox;
+const { media, lessons, setup } = prelude;
+const player = setup.mode === "render" ? footage : playback;
 
-/** 12 dB. */
-const MAX_GAIN = 3.98;
-const isOm = window.__motionbox.setup.dialect === "om";
+const LOADED = ["durationchange", "loadedmetadata", "loadeddata", "canplay", "canplaythrough"];
 
-/** @param {unknown} gain @returns {number} */
-const clampGain = (gain) => Math.min(MAX_GAIN, Math.max(0, Number(gain) || 0));
+/** @type {Map<Deck, MediaClip>} */
+const clips = new Map();
 
-/** @param {HTMLElement} element @param {number} start @returns {[number, number][]} Its volume lane, in film time. */
-function laneOf(element, start) {
-  /** @type {{ lanes: { points?: { t: number, v: number }[] }[] }} Lint has refused any other target. */
-  const { lanes } = JSON.parse(element.dataset.automation ?? '{ "lanes": [] }');
-  return (lanes[0]?.points ?? []).toSorted((a, b) => a.t - b.t).map(({ t, v }) => [start + t, clampGain(v)]);
-}
+/** @returns {MediaClip[]} Those that have something to play. */
+export const mediaClips = () => [...clips.values()].filter(({ deck }) => deck.runs.some(({ file }) => file.facts));
 
-export class MediaClip {
-  /** @type {[number, number][]} */
-  #gains = [];
-
-  /**
-   * @param {HTMLMediaElement} element
-   * @param {string} url
-   * @param {number} sourceLength
-   */
-  constructor(element, url, sourceLength) {
-    this.element = element;
-    this.url = url;
-    /** What is left of the source after the in point, in its own seconds. */
-    this.remaining = Math.max(0, sourceLength - inPoint(element));
-  }
-
-  /** @returns {boolean} */
-  get loops() {
-    return this.element.loop && !isOm;
-  }
-
-  /** @returns {number} In film seconds. */
-  get naturalLength() {
-    return this.remaining / playbackRate(this.element);
-  }
-
-  /** @returns {number} How long its slot is when it declares no length. */
-  get slot() {
-    return this.loops || isOm ? Infinity : this.naturalLength;
-  }
-
-  /**
-   * A video without `data-start` plays while its scene can be seen.
-   * @param {number} time
-   * @returns {boolean} Whether it begins now.
-   */
-  followScene(time) {
-    const { element } = this;
-    if (isOm || !(element instanceof HTMLVideoElement) || element.hasAttribute("data-start")) return false;
-    const isSeen = getComputedStyle(element.closest(".scene") ?? element).opacity !== "0";
-    const known = observed.get(element);
-    if (!known && (isSeen || time > 0)) return false;
-    const begins = isSeen && known?.start === Infinity;
-    const start = begins ? time : (known?.start ?? Infinity);
-    const end = isSeen
-      ? start + (numberAttribute(element, "data-duration") || Infinity)
-      : Math.min(known?.end ?? Infinity, start === Infinity ? Infinity : time);
-    observed.set(element, { start, end });
-    return begins;
-  }
-
-  /** @returns {boolean} */
-  get isAudible() {
-    const { element } = this;
-    const isMuted = element.muted || element.defaultMuted || element.dataset.hasAudio === "false";
-    return !isMuted && !element.closest("[data-hidden]");
-  }
-
-  /** @returns {number} The gain now, before fades. */
-  get gain() {
-    const gain = isOm ? (numberAttribute(this.element, "data-volume") ?? 1) : this.element.volume;
-    return clampGain(gain);
-  }
-
-  /** @param {Timing} timing @param {number} time @returns {number} Past the source's end where it holds. */
-  sourceTime(timing, time) {
-    const played = Math.max(0, time - timing.start(this.element)) * playbackRate(this.element);
-    const wraps = this.loops && this.remaining > 0 ? Math.floor((played + 1e-6) / this.remaining) : 0;
-    return inPoint(this.element) + Math.max(0, played - wraps * this.remaining);
-  }
-
-  /** Notes the gain of a frame. Frames come in order, and a level stretch keeps only its ends. @param {number} time */
-  sampleGain(time) {
-    const { gain } = this;
-    if (this.#gains.at(-1)?.[1] === gain && this.#gains.at(-2)?.[1] === gain) this.#gains.pop();
-    this.#gains.push([time, gain]);
-  }
-
-  /** @param {Timing} timing @param {number} filmLength @returns {SoundClip} */
-  sound(timing, filmLength) {
-    const { element } = this;
-    const start = timing.start(element);
-    const end = Math.min(timing.cutEnd(element), this.loops ? Infinity : start + this.naturalLength, filmLength);
-    const [fadeIn, fadeOut] = ["data-fade-in", "data-fade-out"].map((name) =>
-      isOm ? 0 : Math.max(0, numberAttribute(element, name) ?? 0),
-    );
-    const shrink = Math.min(1, Math.max(0, end - start) / (fadeIn + fadeOut || 1));
-    const source = { url: this.url, from: inPoint(element), rate: playbackRate(element), loops: this.loops };
-    const lane = laneOf(element, start);
-    const gains = lane.length > 0 ? lane : this.#gains;
-    return { ...source, start, end, fadeIn: fadeIn * shrink, fadeOut: fadeOut * shrink, gains };
+/** @param {Deck} deck */
+async function open({ element, file }) {
+  try {
+    Object.assign(file, await player.open(element, file.urls));
+  } catch (failure) {
+    file.failure = failure;
   }
 }
 
-/** @type {WeakMap<Element, { sources: string, url: string, length: number }>} */
-const opened = new WeakMap();
-
-/**
- * @param {(element: HTMLMediaElement, urls: string[]) => Promise<{ url: string, length: number }>} open
- *   Finds the first of an element's sources that can be played.
- * @returns {Promise<MediaClip[]>}
- */
-export async function findMedia(open) {
-  const clips = [];
-  for (const element of document.querySelectorAll("video, audio")) {
-    if (!(element instanceof HTMLMediaElement)) continue;
-    Object.assign(element, { controls: false, autoplay: false });
-    element.pause();
-    const sources = element.getAttribute("src") ? [element] : [...element.querySelectorAll("source")];
-    if (sources.length === 0) continue;
-    if ((numberAttribute(element, "data-duration") ?? 1) <= 0) {
-      Object.assign(element.dataset, { start: "0", hidden: "" });
+/** Finds the elements and the sources that are new, and opens them. */
+async function find() {
+  for (const root of prelude.roots())
+    for (const element of root.querySelectorAll("video, audio"))
+      media.deckOf(/** @type {HTMLMediaElement} */ (element));
+  const opening = [];
+  for (const deck of media.decks.values()) {
+    const { element } = deck;
+    // It has gone with its frame's page.
+    if (!element.ownerDocument.defaultView) {
+      deck.steer({ isPaused: true });
       continue;
     }
-    const urls = sources.map((source) => source.src);
-    if (opened.get(element)?.sources !== String(urls))
-      opened.set(element, { sources: String(urls), ...(await open(element, urls)) });
-    const { url = "", length = 0 } = opened.get(element) ?? {};
-    clips.push(new MediaClip(element, url, length));
+    const clip = clips.get(deck) ?? new MediaClip(deck);
+    clips.set(deck, clip);
+    deck.reload();
+    if (!media.hasBegun) clip.isOfPage = element.getRootNode() === document;
+    if (element.controls) element.controls = false;
+    if (element.hasAttribute("autoplay")) [deck.autoplays, media.real(element).autoplay] = [true, false];
+    if ((timeAttribute(element, "data-duration") ?? 1) <= 0) element.dataset.hidden ??= "";
+    else if (deck.file.urls.length > 0 && !deck.file.facts && !deck.file.failure) opening.push(open(deck));
   }
-  return clips;
+  await Promise.all(opening);
+}
+
+media.takeOver = (deck) => {
+  const clip = clips.get(deck);
+  if (!clip?.isByDefault || deck.autoplays) return;
+  const isKnownInTime = !lessons.played && isRehearsing;
+  if (clip.isVideo && !isKnownInTime)
+    prelude.problems.push("a library starts a <video> that has been playing since 0; give it a data-start");
+  found.push(deck.id);
+  Object.assign(clip, { isOfPage: false });
+  Object.assign(deck, { schedule: null, runs: [] });
+};
+
+let isRehearsing = false;
+/** @type {number[]} */
+const found = [];
+
+/**
+ * An element without a start plays from 0, unless a script starts it later. Only playing the film can tell.
+ * @param {() => Promise<void>} play
+ */
+export async function rehearse(play) {
+  const isInDoubt = mediaClips().some(({ isByDefault, deck }) => isByDefault && !deck.autoplays && !deck.wasPlayed);
+  if (lessons.played || !setup.callsPlay || !isInDoubt) return;
+  isRehearsing = true;
+  await play();
+  lessons.played = found;
+  prelude.mustReload = true;
+}
+
+/** @param {MediaClip} clip @param {number} time @returns {boolean} Whether there was anything to tell. */
+function tell({ deck, element, told }, time) {
+  const { file } = deck;
+  if (!file.facts) return false;
+  const queued = deck.events.splice(0);
+  const early = queued.filter((type) => ["emptied", "loadstart"].includes(type));
+  const types = [...early, ...(file.isAnnounced ? [] : LOADED), ...queued.filter((type) => !early.includes(type))];
+  const [isPaused, endsAt, position] = [deck.isPaused(time), deck.endsAt(), element.currentTime];
+  const hasEnded = time + 1e-6 >= endsAt;
+  if (media.hasBegun || !deck.schedule) {
+    const isOver = hasEnded && !told.hasEnded && !(deck.move?.isPaused ?? false);
+    if (told.isPaused && (!isPaused || isOver)) types.push("play", "playing");
+    if (position !== told.position && !types.includes("timeupdate")) types.push("timeupdate");
+    if (isOver || (isPaused && !told.isPaused)) types.push("pause");
+    if (isOver) types.push("ended");
+    Object.assign(told, { isPaused, hasEnded, position });
+  }
+  [file.isAnnounced, deck.isSeeking] = [true, false];
+  for (const type of types) {
+    // What follows an end begins at that end, and not at the next frame.
+    moment = type === "ended" ? Math.min(time, endsAt) : undefined;
+    element.dispatchEvent(new Event(type));
+  }
+  moment = undefined;
+  for (const resolve of file.waiting?.splice(0) ?? []) resolve();
+  return types.some((type) => type !== "timeupdate");
+}
+
+/** @type {number | undefined} */
+let moment;
+let isInCallbacks = false;
+media.now = () => moment ?? (isInCallbacks ? Math.min(media.time, window.__motionboxClock.now()) : media.time);
+
+/** Runs timers, each of which acts on media at the time that it was due. @param {() => unknown} run */
+export async function onTimersTime(run) {
+  isInCallbacks = true;
+  try {
+    await run();
+  } finally {
+    isInCallbacks = false;
+  }
+}
+
+/**
+ * Brings each element to the frame's time, and sends its events.
+ * @param {() => Timing} timingNow
+ * @param {{ isPainted: boolean, isPlaying: boolean }} how
+ * @returns {Promise<boolean>} Whether scripts may have answered with changes.
+ */
+export async function followTime(timingNow, how) {
+  await find();
+  if (clips.size === 0) return false;
+  const [all, timing] = [[...clips.values()].filter(({ element }) => element.ownerDocument.defaultView), timingNow()];
+  for (const clip of all) clip.update(timing);
+  const opened = all.filter(({ deck }) => deck.file.facts);
+  await player.show(opened, timing, media.time, how);
+  const told = opened.map((clip) => tell(clip, media.time));
+  return [...told, player.runFrameCallbacks(opened)].includes(true);
+}
+
+/** Fails if anything cannot be played. Until a frame is whole, a script may yet replace it. */
+export function checkMedia() {
+  for (const { deck, element } of clips.values()) {
+    if (deck.file.failure) throw deck.file.failure;
+    const isRead = [...element.textTracks].some(({ mode }) => mode !== "disabled");
+    if (isRead || element.querySelector("track[default]"))
+      throw new Error("a <track> of subtitles is not supported; write its cues as clips");
+  }
 }

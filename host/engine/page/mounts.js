@@ -6,6 +6,7 @@ import { mountValues } from "./variables.js";
 /**
  * @typedef {object} Mount
  * @property {HTMLElement} host
+ * @property {number} index
  * @property {string} file
  * @property {string} id The host's composition id, made unique.
  * @property {string} authoredId That id as it was written.
@@ -15,6 +16,7 @@ import { mountValues } from "./variables.js";
  * @property {HTMLElement | null} inner The file's root.
  * @property {Values} values
  * @property {HTMLScriptElement[]} scripts
+ * @property {(HTMLStyleElement | HTMLLinkElement)[]} sheets A link may be another file's too.
  * @property {Set<Timeline>} made The GSAP timelines that its scripts made.
  */
 
@@ -24,6 +26,20 @@ const TIMING = [ID, "data-start", "data-duration", "data-end", "data-track-index
 
 /** @type {Map<Element, Mount>} By host, outer ones first. */
 export const mounts = new Map();
+
+/** @type {WeakMap<Element, Mount>} The elements that a mount's script made, which it may put outside its host. */
+export const makers = new WeakMap();
+
+/** @param {Element} element @returns {Mount | null} The mount that it lies in. A host lies in the one around it. */
+export function mountOf(element) {
+  let maker = makers.get(element);
+  for (let above = element.parentElement; above; above = above.parentElement) {
+    const found = mounts.get(above);
+    if (found) return found;
+    maker ??= makers.get(above);
+  }
+  return maker ?? null;
+}
 
 /**
  * @typedef {object} Content
@@ -85,12 +101,14 @@ function mount(host, { file, fragment, html }, id) {
   /** @type {Mount} */
   const record = {
     host,
+    index: mounts.size,
     file,
     ...names,
     isNamed: host.hasAttribute(ID),
     inner,
     values: mountValues(host, html, inner),
     scripts,
+    sheets: [],
     made: new Set(),
   };
   mounts.set(host, record);
@@ -102,11 +120,14 @@ function mount(host, { file, fragment, html }, id) {
   return sheets.flatMap((sheet) => {
     const own = document.adoptNode(sheet);
     if (own instanceof HTMLLinkElement) {
-      const isKnown = [...document.querySelectorAll("link")].some(
+      if (!own.relList.contains("stylesheet")) return [];
+      const known = [...document.querySelectorAll("link")].find(
         ({ href, rel }) => href === own.href && rel === own.rel,
       );
-      return isKnown || !own.relList.contains("stylesheet") ? [] : [settled(document.head.appendChild(own))];
+      record.sheets.push(known ?? own);
+      return known ? [] : [settled(document.head.appendChild(own))];
     }
+    record.sheets.push(/** @type {HTMLStyleElement} */ (own));
     const { sheet: parsed } = /** @type {HTMLStyleElement} */ (document.head.appendChild(own));
     const rules = parsed && window.__motionbox.rulesOf(parsed);
     if (rules) confineRules(rules, record);

@@ -1,55 +1,73 @@
 // Media in a preview. The browser plays it, and is kept in step with film time.
-import { playbackRate } from "./timing.js";
+
+const { media, problems } = window.__motionbox;
+const clock = window.__motionboxClock;
 
 /** How far playing media may drift, in seconds, before it is sought. */
 const DRIFT = 0.15;
+const SEEK_LIMIT_MS = 2000;
+const [videoWidth, videoHeight] = media.realSizes;
+
+/** The Studio's own switch. */
+export const speaker = { isMuted: false };
 
 /**
  * @param {HTMLMediaElement} element
  * @param {string[]} urls
- * @returns {Promise<{ url: string, length: number }>}
+ * @returns {Promise<{ url: string, chosenUrl: string, facts: MediaFacts }>}
  */
 export async function open(element, urls) {
-  element.preload = "auto";
-  element.load();
-  while (element.readyState < element.HAVE_METADATA) {
-    await window.__motionboxClock.sleep(5);
-    if (element.error || element.networkState === element.NETWORK_NO_SOURCE) {
-      window.__motionbox.problems.push(`this browser cannot play ${urls[0].split("/").at(-1)}; the export may still`);
-      return { url: urls[0], length: 0 };
+  const real = media.real(element);
+  real.preload = "auto";
+  real.load();
+  while (real.readyState < element.HAVE_METADATA) {
+    await clock.sleep(5);
+    if (real.error || real.networkState === element.NETWORK_NO_SOURCE || real.networkState === element.NETWORK_EMPTY) {
+      problems.push(`this browser cannot play ${urls[0].split("/").at(-1)}; the export may still`);
+      return { url: urls[0], chosenUrl: urls[0], facts: { duration: 0, videoWidth: 0, videoHeight: 0 } };
     }
   }
-  return { url: element.currentSrc, length: element.duration };
+  const [width, height] = [videoWidth, videoHeight].map((get) =>
+    element.localName === "video" ? get.call(element) : 0,
+  );
+  const facts = { duration: real.duration, videoWidth: width, videoHeight: height };
+  return { url: real.currentSrc, chosenUrl: real.currentSrc, facts };
+}
+
+/** @param {HTMLMediaElement} real */
+async function sought(real) {
+  for (const start = clock.realNow(); real.seeking && clock.realNow() - start < SEEK_LIMIT_MS;) await clock.sleep(2);
 }
 
 /**
- * @param {import("./media.js").MediaClip[]} clips
+ * @param {import("./media-clip.js").MediaClip[]} clips
  * @param {import("./timing.js").Timing} timing
  * @param {number} time
- * @param {boolean} playing
- * @returns {Promise<void>}
+ * @param {{ isPainted: boolean, isPlaying: boolean }} how
+ * @returns {Promise<unknown>}
  */
-export async function show(clips, timing, time, playing) {
-  const { media } = window.__motionbox;
+export function show(clips, timing, time, { isPainted, isPlaying }) {
   const seeks = [];
-  for (const clip of clips) {
-    const { element } = clip;
-    if (element.readyState < element.HAVE_METADATA) continue;
-    const isActive = timing.covers(element, time);
-    const at = Math.min(clip.sourceTime(timing, time) + 1e-4, element.duration);
-    const runs = playing && isActive && at < element.duration;
-    const { start, end, fadeIn, fadeOut } = clip.sound(timing, Infinity);
-    const fade = Math.min(1, fadeIn ? (time - start) / fadeIn : 1) * Math.min(1, fadeOut ? (end - time) / fadeOut : 1);
-    media.setVolume(element, clip.isAudible ? Math.min(1, Math.max(0, clip.gain * fade)) : 0);
-    element.playbackRate = playbackRate(element);
-    if (!runs) element.pause();
-    if (isActive && !(runs && element.seeking) && Math.abs(element.currentTime - at) > (runs ? DRIFT : 0.001)) {
-      element.currentTime = at;
-      const sought = new Promise((resolve) => element.addEventListener("seeked", resolve, { once: true }));
-      if (!playing) seeks.push(Promise.race([sought, window.__motionboxClock.sleep(2000)]));
+  for (const clip of isPainted ? clips : []) {
+    const { element, deck } = clip;
+    const real = media.real(element);
+    if (real.readyState < element.HAVE_METADATA) continue;
+    const isActive = !deck.schedule || timing.covers(element, time);
+    const at = Math.min(deck.position(time) + 1e-4, real.duration);
+    const runs = isPlaying && !deck.isPaused(time) && deck.rate > 0;
+    real.volume = speaker.isMuted ? 0 : Math.min(1, clip.gainAt(time));
+    real.muted = clip.gain.isMuted;
+    real.playbackRate = deck.rate;
+    if (!runs) real.pause();
+    if (isActive && !(runs && real.seeking) && Math.abs(real.currentTime - at) > (runs ? DRIFT : 0.001)) {
+      real.currentTime = at;
+      if (!isPlaying) seeks.push(sought(real));
     }
     // A browser may refuse to play until the person has clicked; the picture then follows by seeking.
-    if (runs && element.paused) media.play.call(element).catch(() => {});
+    if (runs && real.paused) real.play().catch(() => {});
   }
-  await Promise.all(seeks);
+  return Promise.all(seeks);
 }
+
+/** The browser runs them. @returns {boolean} */
+export const runFrameCallbacks = () => false;

@@ -11,7 +11,7 @@ const lottieLength = (player) => (player.frameRate ? player.totalFrames / player
 /** @param {any} player @param {import("./timing.js").Timing} timing @returns {number} When its composition starts. */
 function lottieStart(player, timing) {
   const host = (player.wrapper ?? player.canvas)?.closest?.("[data-composition-id]");
-  return host ? timing.start(host) : 0;
+  return host ? timing.zero(host) : 0;
 }
 
 /** @param {import("./timing.js").Timing} timing @returns {number[]} */

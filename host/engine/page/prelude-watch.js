@@ -3,14 +3,19 @@
 (() => {
   const prelude = window.__motionbox;
 
-  /** @param {any} owner @param {string[]} names Methods or getters. @param {(self: any, args: any[]) => void} note */
-  function watch(owner, names, note) {
+  /**
+   * @param {any} owner
+   * @param {string[]} names Methods or getters, unless `only` asks for the setters among them.
+   * @param {(self: any, args: any[]) => void} note
+   * @param {"set"} [only]
+   */
+  function watch(owner, names, note, only) {
     for (const name of names) {
       const found = owner && Object.getOwnPropertyDescriptor(owner, name);
-      const part = found?.get ? "get" : "value";
+      const part = only ?? (found?.get ? "get" : "value");
       /** @type {ProxyHandler<any>} */
       const handler = { apply: (real, self, args) => (note(self, args), Reflect.apply(real, self, args)) };
-      if (found) Object.defineProperty(owner, name, { ...found, [part]: new Proxy(found[part], handler) });
+      if (found?.[part]) Object.defineProperty(owner, name, { ...found, [part]: new Proxy(found[part], handler) });
     }
   }
 
@@ -26,4 +31,18 @@
 
   const edits = ["cssRules", "rules", "insertRule", "deleteRule", "addRule", "removeRule", "replace", "replaceSync"];
   watch(CSSStyleSheet.prototype, edits, (sheet) => prelude.openedSheets.add(sheet));
+
+  const restyle = () => void (prelude.isRestyled = true);
+  watch(KeyframeEffect.prototype, ["setKeyframes"], restyle);
+  watch(StylePropertyMap.prototype, ["set", "append", "delete", "clear"], restyle);
+  for (const { prototype } of [SVGAnimatedString, SVGLength, SVGMatrix, SVGTransform, SVGTransformList]) {
+    const changers = /^(set|newValue|convert|clear|initialize|(insert|replace|remove|append)Item)/;
+    const names = Object.getOwnPropertyNames(prototype);
+    watch(
+      prototype,
+      names.filter((name) => changers.test(name)),
+      restyle,
+    );
+    watch(prototype, names, restyle, "set");
+  }
 })();

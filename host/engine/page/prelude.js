@@ -2,29 +2,35 @@
 (() => {
   const setup = window.__motionboxSetup;
   const isOm = setup.dialect === "om";
+  /** A frame's name outlasts a reload. */
+  const LESSONS = "motionbox:";
   const MARK = "data-motionbox-line";
 
   /** @type {Values} */
   const values = { ...Object.fromEntries(setup.declared.map((one) => [one.id, one.default])), ...setup.values };
-  for (const { id, type } of isOm ? setup.declared : []) {
+  for (const { id, type } of setup.declared) {
     if (typeof values[id] !== "string") continue;
-    if (type === "number") values[id] = Number(values[id]);
-    if (type === "boolean") values[id] = values[id] === "true";
+    if (type === "number" && (isOm || Number.isFinite(Number(values[id])))) values[id] = Number(values[id]);
+    if (type === "boolean") values[id] = values[id].toLowerCase() === "true";
   }
-  if (isOm && setup.transparent) values.transparent = true;
+  if (isOm && setup.clearsBackground) values.transparent = true;
 
   const readRules = Object.getOwnPropertyDescriptor(CSSStyleSheet.prototype, "cssRules")?.get;
 
-  /** @type {Prelude} */
+  /** The scripts after this one add the rest. @type {Omit<Prelude, "media" | "work" | keyof Motion>} */
   const prelude = {
     setup,
     values,
     problems: [],
-    animations: new Set(),
     pendingFetches: 0,
     holds: [],
-    volumes: new WeakMap(),
-    stills: new WeakMap(),
+    lessons: window.name.startsWith(LESSONS) ? JSON.parse(window.name.slice(LESSONS.length)) : { drawn: [] },
+    mustReload: false,
+    nextName: () => LESSONS + JSON.stringify(prelude.lessons),
+    after(owner, names, change) {
+      for (const name of names.filter((one) => one in owner))
+        owner[name] = new Proxy(owner[name], { apply: (real, self, args) => change(real.apply(self, args), self) });
+    },
     isOpaque: setup.hasShadows,
     openedSheets: new WeakSet(),
     rulesOf: (sheet) => readRules?.call(sheet),
@@ -37,9 +43,9 @@
       }
     },
     loaded: new Promise((resolve) => window.addEventListener("load", resolve)),
-    media: { play: HTMLMediaElement.prototype.play, setVolume: () => {} },
   };
-  window.__motionbox = prelude;
+  window.name = "";
+  window.__motionbox = /** @type {Prelude} */ (prelude);
 
   // The parser lets an observer run before each script, so no script sees a mark.
   const parsing = new MutationObserver(() => prelude.notePlaces(document, setup.entry));
@@ -78,10 +84,8 @@
     window.addEventListener("load", withhold);
   }
 
-  // Animations are born paused, or a short one could end and vanish before the first frame.
   // Among important rules the first layer wins, so a hidden clip hides the clips inside it.
   const base = `
-    *, ::before, ::after, ::marker { animation-play-state: paused !important; caret-color: transparent !important }
     @layer motionbox-off {
       [data-motionbox-off], [data-motionbox-off] * { visibility: hidden !important }
       [data-motionbox-off="flow"] { display: none !important }
@@ -90,16 +94,8 @@
     @layer motionbox-on { [data-motionbox-on]:not([style*="visibility: hidden"]) { visibility: visible !important } }
     :where(*) { text-rendering: geometricPrecision }
     [data-hidden] { display: none !important }
-    ${setup.transparent ? "html, body { background: transparent !important }" : ""}`;
+    ${setup.clearsBackground ? "html, body { background: transparent !important }" : ""}`;
   document.head.append(Object.assign(document.createElement("style"), { textContent: base + (isOm ? "" : restyling) }));
-  const animate = Element.prototype.animate;
-  Element.prototype.animate = function (keyframes, options) {
-    const animation = animate.call(this, keyframes, options);
-    animation.pause();
-    animation.persist();
-    prelude.animations.add(animation);
-    return animation;
-  };
 
   /** @param {string} url @returns {string} */
   const nameOf = (url) => (url.startsWith(location.origin) ? url.slice(location.origin.length + 1) : url.slice(0, 200));
@@ -129,17 +125,6 @@
     for (const face of fontfaces) prelude.problems.push(`the font ${face.family} did not load`);
   });
 
-  const realFetch = window.fetch.bind(window);
-  window.fetch = (...args) => {
-    prelude.pendingFetches++;
-    return realFetch(...args).finally(() => prelude.pendingFetches--);
-  };
-  const send = XMLHttpRequest.prototype.send;
-  XMLHttpRequest.prototype.send = function (body) {
-    prelude.pendingFetches++;
-    this.addEventListener("loadend", () => prelude.pendingFetches--, { once: true });
-    send.call(this, body);
-  };
   // Nobody is there to answer a dialog.
   Object.assign(window, { alert() {}, confirm: () => false, prompt: () => null, print() {}, open: () => null });
 })();

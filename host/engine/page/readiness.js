@@ -1,7 +1,8 @@
 // Waiting for a film to finish building itself, and saying what it waited for if it never does.
+import { resumeAbandoned } from "./animations.js";
 import { loadingPlayers } from "./players.js";
 import { scriptLoadsEnded } from "./resources.js";
-import { awaitingTimeline, isPromised, mayRegisterMore } from "./timelines.js";
+import { awaitingTimeline, isPromised, mayRegisterMore, registered } from "./timelines.js";
 
 const clock = window.__motionboxClock;
 const prelude = window.__motionbox;
@@ -10,6 +11,8 @@ const { setup, problems } = prelude;
 const LIMIT_MS = 45_000;
 /** How long an idle page is waited for: if its source registers a timeline or it has a player to load, and if not. */
 const [PROMISED_MS, QUIET_MS] = [4000, 300];
+/** Timers due this soon may add to a timeline, or give the film its length, and so are part of the load. */
+const BUILD_MS = 500;
 
 /** @type {Map<unknown, string | null>} Each promise that holds the first frame, with its name until it settles. */
 const holds = new Map();
@@ -54,13 +57,15 @@ export async function filmBuilt(root) {
   let [loadedAt, busyAt] = [start, start];
   for (; problems.length === 0; await clock.sleep(2)) {
     if ((await scriptLoadsEnded()) || document.fonts.status === "loading") loadedAt = busyAt = clock.realNow();
+    await clock.settle();
     const [promises, players, compositions] = [unsettled(), loadingPlayers(), awaitingTimeline(root)];
     const isAwaited = promises.length + players.length > 0 || compositions.some((one) => isPromised(root, one));
     const mayBuild = isAwaited || mayRegisterMore();
     const now = clock.realNow();
     // A film may wait for an animation frame before it builds.
-    if (mayBuild && now - loadedAt > QUIET_MS) clock.runCallbacks();
-    if (clock.stepLoad(mayBuild) || promises.length > 0) busyAt = now;
+    if (mayBuild && now - loadedAt > QUIET_MS) await clock.runCallbacks();
+    const mayGrow = registered().size + compositions.length > 0 || setup.duration === null;
+    if (clock.stepLoad(mayBuild ? Infinity : mayGrow ? BUILD_MS : 0) || promises.length > 0) busyAt = now;
     const patience = isAwaited ? PROMISED_MS : mayBuild || compositions.length > 0 ? QUIET_MS : 0;
     if (now - start < LIMIT_MS) {
       if (now - busyAt <= patience) continue;
@@ -74,4 +79,5 @@ export async function filmBuilt(root) {
   }
   problems.push(...loadingPlayers().map((name) => `${name} never loaded`));
   loads.disconnect();
+  await resumeAbandoned();
 }

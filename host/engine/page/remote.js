@@ -1,8 +1,8 @@
 // Lets the Studio drive the film and ask about it. The Studio has another origin, so they speak by messages.
 import "./load.js";
+import { speaker } from "./playback.js";
 import { outline } from "./studio-outline.js";
 import { find, pick } from "./studio-pick.js";
-import { playbackRate } from "./timing.js";
 
 const prelude = window.__motionbox;
 const { width, height, num, den } = prelude.setup;
@@ -13,20 +13,18 @@ const tell = (id, answer) => window.parent.postMessage({ id, answer, problems: [
 /** @param {unknown} error */
 const note = (error) => void prelude.problems.push(error instanceof Error ? error.message : String(error));
 
-let isMuted = false;
-const { setVolume } = prelude.media;
-prelude.media.setVolume = (element, gain) => setVolume(element, isMuted ? 0 : gain);
-
 /** Sound that is further than this from the picture, in seconds, leads it. Past the second limit it is sought. */
 const [LEADS, LOST] = [0.1, 2];
 
 /** @param {import("./film.js").Film} film @param {number} time @returns {number} How far the sound is behind. */
 function soundLag(film, time) {
   const { timing, sources } = film.parts();
-  const heard = sources.find(({ element, isAudible, loops }) => {
-    return isAudible && !loops && !element.paused && !element.seeking && timing.covers(element, time);
+  const { real } = prelude.media;
+  const heard = sources.find(({ element, gain }) => {
+    const { paused, seeking, loop } = real(element);
+    return !gain.isMuted && !loop && !paused && !seeking && timing.covers(element, time);
   });
-  const lag = heard ? (heard.sourceTime(timing, time) - heard.element.currentTime) / playbackRate(heard.element) : 0;
+  const lag = heard ? (heard.deck.position(time) - real(heard.element).currentTime) / heard.deck.rate : 0;
   return Math.abs(lag) < LOST && time - lag < film.length ? lag : 0;
 }
 
@@ -36,7 +34,7 @@ function serve(film) {
   /** @type {Record<string, (request: any) => unknown>} */
   const answers = {
     async show({ frame: asked, time, playing, muted }) {
-      isMuted = muted;
+      speaker.isMuted = muted;
       const lag = playing && asked >= last ? soundLag(film, time) : 0;
       // Where a seek is slow, seeking the sound would only leave it behind again.
       const isLed = Math.abs(lag) > LEADS;
@@ -69,5 +67,11 @@ function serve(film) {
 }
 
 const film = await prelude.film?.catch(note);
-if (film) serve(film);
-tell(0, { fps: num / den, width, height, duration: film?.length ?? 0 });
+await film?.rehearse().catch(note);
+if (prelude.mustReload) {
+  window.name = prelude.nextName();
+  location.reload();
+} else {
+  if (film) serve(film);
+  tell(0, { fps: num / den, width, height, duration: film?.length ?? 0 });
+}

@@ -1,4 +1,5 @@
 // What a sub-composition's script sees in place of `document`, `gsap`, `window`, `__hyperframes` and `__timelines`.
+import { makers } from "./mounts.js";
 import { redirect } from "./selectors.js";
 
 /** @typedef {import("./mounts.js").Mount} Mount */
@@ -50,6 +51,22 @@ function scopedGsap(mount) {
       ? targets.flatMap(resolve)
       : targets;
   };
+  /** @param {unknown} value @returns {unknown} The element, if it is a selector of one in the mount. */
+  const shape = (value) =>
+    (typeof value === "string" && /^[#.][a-z_]/i.test(value) && select(mount, value)[0]) || value;
+  /** @param {any} vars @returns {unknown} With the shapes that its plugins name. */
+  const withShapes = (vars) => {
+    const plugins = ["motionPath", "morphSVG"].filter((name) => vars?.[name]);
+    const resolved = plugins.map((name) => {
+      const value = vars[name];
+      if (value.constructor === Object) {
+        const keys = ["path", "align", "shape"].filter((key) => key in value);
+        return [name, { ...value, ...Object.fromEntries(keys.map((key) => [key, shape(value[key])])) }];
+      }
+      return [name, shape(value) === value ? value : { [name === "morphSVG" ? "shape" : "path"]: shape(value) }];
+    });
+    return plugins.length > 0 ? { ...vars, ...Object.fromEntries(resolved) } : vars;
+  };
   /** @param {any} owner @param {string[]} names */
   const resolving = (owner, names) =>
     Object.fromEntries(
@@ -57,7 +74,8 @@ function scopedGsap(mount) {
         const method = owner[name];
         return [
           name,
-          (/** @type {unknown[]} */ ...[targets, ...rest]) => method.call(owner, resolve(targets), ...rest),
+          (/** @type {unknown[]} */ ...[targets, ...rest]) =>
+            method.call(owner, resolve(targets), ...rest.map(withShapes)),
         ];
       }),
     );
@@ -87,7 +105,17 @@ export function scopeOf(mount) {
     // A host often has the id of an element in its file, which is the one that the file means.
     return found.find((element) => element !== mount.host) ?? found[0] ?? null;
   };
+  /** @param {"createElement" | "createElementNS"} name */
+  const making =
+    (name) =>
+    (/** @type {unknown[]} */ ...args) => {
+      const element = Reflect.apply(document[name], document, args);
+      makers.set(element, mount);
+      return element;
+    };
   const scopedDocument = view(document, {
+    createElement: making("createElement"),
+    createElementNS: making("createElementNS"),
     querySelector,
     querySelectorAll: (/** @type {string} */ selector) => select(mount, selector),
     getElementById: (/** @type {string} */ id) => (id ? querySelector(`#${CSS.escape(id)}`) : null),
@@ -107,6 +135,7 @@ export function scopeOf(mount) {
       return new URL(path, new URL(file, document.baseURI)).href;
     },
   };
+  Object.defineProperty(hyperframes, "pretext", { get: () => window.__hyperframes.pretext });
   const scopedWindow = view(window, { __timelines: registry, __hyperframes: hyperframes });
   const scope = { document: scopedDocument, window: scopedWindow, __hyperframes: hyperframes, __timelines: registry };
   return window.gsap ? { ...scope, gsap: scopedGsap(mount) } : scope;

@@ -25,7 +25,6 @@ function joined(scripts) {
 /** @param {string} text @param {HTMLScriptElement} from @param {string} [type] */
 function runText(text, from, type = "") {
   const file = encodeURI(prelude.places.get(from)?.file ?? prelude.setup.entry);
-  window.gsap?.registerEase?.("hold", Math.floor);
   const script = Object.assign(document.createElement("script"), { type, async: false });
   script.text = `${text}\n//# sourceURL=${file}`;
   document.head.appendChild(script).remove();

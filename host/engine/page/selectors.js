@@ -23,7 +23,18 @@ function split(list) {
 }
 
 /** @param {import("./mounts.js").Mount} mount @returns {string} */
-const hostSelector = (mount) => `[data-composition-id="${CSS.escape(mount.id)}"]`;
+export const hostSelector = (mount) => `[data-composition-id="${CSS.escape(mount.id)}"]`;
+
+/**
+ * @param {string} selector
+ * @param {(found: string, id: string) => string} replace Gets each `#id` and `[id="id"]`, with the id still escaped.
+ * @returns {string}
+ */
+export const replaceIds = (selector, replace) =>
+  selector.replace(ID, (found) => {
+    const id = found.startsWith("#") ? found.slice(1) : /^\[id=(["']?)(.+)\1\]$/.exec(found)?.[2];
+    return id ? replace(found, id) : found;
+  });
 
 /**
  * Points what a selector says of the file's root at where that root now is.

@@ -1,8 +1,8 @@
 // The page that a render shows: the film in a frame, and under it a stamp whose colour counts the frames shown.
 // The stamp changes last, so a picture that has it also has the whole frame.
-const frame = document.createElement("iframe");
-// A download, even a refused one, would put the browser's notice over the film.
-frame.setAttribute("sandbox", "allow-scripts allow-same-origin");
+import * as notes from "./notes.js";
+
+let frame = document.createElement("iframe");
 const stamp = document.createElement("div");
 
 /** @type {import("./film.js").Film} */
@@ -70,67 +70,69 @@ export function prepare(top, colour, transparent) {
   });
 }
 
-/**
- * @param {string} url
- * @param {number} width
- * @param {number} height
- * @returns {Promise<{ value?: number, problems: string[] }>} The film's length.
- */
-export function open(url, width, height) {
-  return attempt(async () => {
-    document.body.append(Object.assign(frame, { src: url, width, height }));
+/** @type {unknown[] | undefined} What the inspection was told to watch. */
+let watched;
+
+/** Loads the film, and again for as long as a load learns what it should have known. */
+async function load() {
+  do {
+    const { src, width, height } = frame;
+    const name = prelude?.nextName() ?? "";
+    frame.remove();
+    frame = Object.assign(document.createElement("iframe"), { src, width, height, name });
+    // A download, even a refused one, would put the browser's notice over the film.
+    frame.setAttribute("sandbox", "allow-scripts allow-same-origin");
+    stamp.before(frame);
     await new Promise((resolve) => frame.addEventListener("load", resolve));
     frame.addEventListener("load", () => abandon(new Error(LEFT)));
     prelude = frame.contentWindow?.__motionbox;
     if (!prelude?.film) throw new Error(`${LEFT}, or kept the runtime from loading`);
     film = await prelude.film;
+    if (!prelude.mustReload && prelude.problems.length === 0) await film.rehearse();
+  } while (prelude.mustReload);
+}
+
+/** Takes the film to its next frame. @param {"pass" | "settle" | "show"} how */
+async function advance(how) {
+  await film[how](next);
+  while (prelude?.mustReload) {
+    await load();
+    if (watched) await film.inspect("watch", watched);
+    await film.replay(next);
+    await film[how](next);
+    following = undefined;
+  }
+  next++;
+}
+
+/**
+ * @param {string} src
+ * @param {number} width
+ * @param {number} height
+ * @returns {Promise<{ value?: number, problems: string[] }>} The film's length.
+ */
+export function open(src, width, height) {
+  return attempt(async () => {
+    Object.assign(frame, { src, width, height });
+    await load();
     return film.length;
   });
 }
 
-/** @type {Awaited<ReturnType<typeof film.fingerprint>>} That of the frame last noted. */
-let last = null;
-let stylesDigest = "";
-/** @type {(string | number)[] | null} A digest of each frame since `beginNotes`, or its number if it is opaque. */
-let notes = null;
-
-/** @param {string} text @returns {Promise<string>} */
-async function digest(text) {
-  const bytes = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return btoa(String.fromCharCode(...new Uint8Array(bytes)));
-}
-
-/**
- * Notes the frame last reached, if notes are being taken.
- * @param {() => void} [changed] Called before the browser can paint, unless the frame is the same as the one before.
- * @returns {Promise<boolean>} Whether it is the same.
- */
-async function note(changed) {
-  const before = last;
-  last = notes && (await film.fingerprint(next - 1));
-  const isRepeat = last !== null && last.page === before?.page && last.styles === before.styles;
-  if (!isRepeat) changed?.();
-  if (last && last.styles !== before?.styles) stylesDigest = await digest(last.styles);
-  notes?.push(isRepeat ? notes[notes.length - 1] : last ? await digest(stylesDigest + last.page) : next - 1);
-  return isRepeat;
-}
-
 /** Has each frame from the next on noted, until `endNotes`. */
 export function beginNotes() {
-  return attempt(async () => void ([notes, last] = [[], null]));
+  return attempt(async () => notes.begin());
 }
 
 export function endNotes() {
-  const taken = notes;
-  notes = null;
-  return attempt(async () => taken);
+  return attempt(async () => notes.end());
 }
 
 /** Goes to the next frame without painting it, but with its fonts loaded. */
 export function settleNext() {
   return attempt(async () => {
-    await film.settle(next++);
-    await note();
+    await advance("settle");
+    await notes.take(film, next - 1);
   });
 }
 
@@ -138,8 +140,8 @@ export function settleNext() {
 export function passTo(end) {
   return attempt(async () => {
     while (next < end) {
-      await film.pass(next++);
-      await note();
+      await advance("pass");
+      await notes.take(film, next - 1);
     }
   });
 }
@@ -153,36 +155,33 @@ async function commit() {
   await new Promise(requestAnimationFrame);
 }
 
-/** Shows the next frame, and says whether it repeats the one before. @param {number} count The stamp's colour. */
-export function showNext(count) {
+/** Shows the next frame, and says whether it repeats the one before. @param {number} colour The stamp's. */
+export function showNext(colour) {
   return attempt(async () => {
-    const isInTurn = next === following;
-    following = next + 1;
-    await film.show(next++);
-    if (!isInTurn) await commit();
-    return note(() => paint(count));
+    await advance("show");
+    if (next - 1 !== following) await commit();
+    following = next;
+    return notes.take(film, next - 1, () => paint(colour));
   });
 }
 
-/** Shows a later frame without the replay. @param {number} target */
-export function jumpTo(target) {
+/** Shows a later frame without the replay. @param {number} target @param {number} colour The stamp's. */
+export function jumpTo(target, colour) {
   next = target;
-  return showNext(target + 1);
+  return showNext(colour);
 }
 
-export function sound() {
-  return attempt(async () => film.sound());
+/** @param {boolean} isLast */
+export function sound(isLast) {
+  return attempt(() => film.sound(isLast));
 }
 
 export function landmarks() {
   return attempt(async () => film.landmarks());
 }
 
-export function notePoses() {
-  return attempt(() => film.notePoses());
-}
-
-/** Looks at the frame last reached. @param {boolean} withLayout */
-export function inspect(withLayout) {
-  return attempt(async () => film.inspect(withLayout));
+/** Calls a function of `inspect.js`. @param {string} name @param {...unknown} args */
+export function inspect(name, ...args) {
+  if (name === "watch") watched = args;
+  return attempt(() => film.inspect(name, args));
 }

@@ -3,7 +3,7 @@ import { allClips } from "./clips.js";
 import { mounts } from "./mounts.js";
 import { nameOf, selectorOf } from "./studio-pick.js";
 import { registered } from "./timelines.js";
-import { inPoint, playbackRate } from "./timing.js";
+import { inPoint, playbackRate, readTime } from "./timing.js";
 
 /** @typedef {import("./film.js").Film} Film */
 
@@ -19,6 +19,9 @@ function labelOf(element) {
   const file = source?.startsWith("data:") ? "" : source?.split("/").at(-1);
   return nameOf(element) || file || text || element.classList[0] || element.localName;
 }
+
+/** @param {string | null} text @returns {string | null} A time that has a unit as plain seconds, and all else as it is. */
+const inSeconds = (text) => (text && /[s:]/i.test(text) ? String(readTime(text) ?? text) : text);
 
 /** @param {Element} element @returns {number} How many clips are around it. */
 function depthOf(element) {
@@ -63,10 +66,10 @@ export function outline(film) {
         selector: selectorOf(element),
         place: prelude.places.get(element) ?? null,
         isScripted: window.__motionboxStudio.retimed.has(element),
-        attributes: Object.fromEntries(TIMING.map((name) => [name, element.getAttribute(name)])),
+        attributes: Object.fromEntries(TIMING.map((name) => [name, inSeconds(element.getAttribute(name))])),
         start: timing.start(element),
         end: Number.isFinite(end) ? end : film.length,
-        origin: around && element.dataset.hfMediaStartBasis !== "global" ? timing.start(around) : 0,
+        origin: around && element.dataset.hfMediaStartBasis !== "global" ? timing.zero(around) : 0,
         inPoint: source || isHost ? inPoint(element) : null,
         rate: playbackRate(element),
         depth: depthOf(element),

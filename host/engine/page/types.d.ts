@@ -1,16 +1,5 @@
 // What the classic scripts, the modules and the film share through `window`.
 
-interface Clock {
-  realNow(): number;
-  sleep(milliseconds: number): Promise<void>;
-  /** Runs the load's next timer if its time has come, and says whether there is one. */
-  stepLoad(isAwaited: boolean): boolean;
-  moveTo(seconds: number): void;
-  runCallbacks(): void;
-  /** Puts a window on film time. */
-  adopt(window: Window & typeof globalThis): void;
-}
-
 /** What the host read from the source before any script ran. */
 interface Setup {
   /** In a render FFmpeg decodes the media. In a preview the browser plays it. */
@@ -22,7 +11,7 @@ interface Setup {
   num: number;
   den: number;
   duration: number | null;
-  transparent: boolean;
+  clearsBackground: boolean;
   /** Each sub-composition's file, by its host's `data-composition-src`. */
   parts: Record<string, { file: string; html: string } | undefined>;
   declared: Declaration[];
@@ -32,6 +21,8 @@ interface Setup {
   registering: string[];
   hasScripts: boolean;
   drawsOnCanvas: boolean;
+  /** Whether its own scripts call any `play()`. */
+  callsPlay: boolean;
   hasShadows: boolean;
 }
 
@@ -60,13 +51,24 @@ interface Prelude {
   values: Values;
   /** Whatever would make the video differ from what the film says. */
   problems: string[];
-  animations: Set<Animation>;
   pendingFetches: number;
   /** What `OM.ready` was given and nobody has waited for yet. */
   holds: unknown[];
-  /** The gains that scripts have set. */
-  volumes: WeakMap<HTMLMediaElement, number>;
-  stills: WeakMap<object, HTMLImageElement>;
+  lessons: Lessons;
+  /** Whether what has been shown so far lacked a lesson, so that the film must be loaded again with them. */
+  mustReload: boolean;
+  /** The name for the frame of that load. */
+  nextName(): string;
+  /** Has the results of some methods pass through `change`. */
+  after(owner: any, names: string[], change: (result: any, self: any) => unknown): void;
+  work: {
+    /** Makes a promise part of the frame. */
+    track<T>(work: Promise<T>): Promise<T>;
+    /** Holds the frame until the function that it gives is called. */
+    hold(): (() => void) | undefined;
+    /** Waits until scripts have nothing queued, and says whether they had. */
+    finish(): Promise<boolean>;
+  };
   /** Whether the picture may depend on more than the page's elements and styles show. */
   isOpaque: boolean;
   /** The sheets whose rules a script could change. */
@@ -79,8 +81,7 @@ interface Prelude {
   notePlaces(top: ParentNode, file: string): void;
   /** Resolves when the browser's own `load` event comes. */
   loaded: Promise<unknown>;
-  /** The browser's own methods, which the film no longer reaches. */
-  media: { play(this: HTMLMediaElement): Promise<void>; setVolume(element: HTMLMediaElement, gain: number): void };
+  media: MediaHub;
   /** The names that the running sub-composition's script sees in place of the globals. */
   scope?: Record<string, unknown>;
   film?: Promise<import("./film.js").Film>;

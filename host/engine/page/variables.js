@@ -1,5 +1,5 @@
 // Variables in the page: bound text and sources, and custom properties.
-const { setup, values: topValues } = window.__motionbox;
+const { setup, problems, values: topValues } = window.__motionbox;
 
 /** @param {string | null | undefined} json @returns {any} Lint reports what does not parse. */
 function parse(json) {
@@ -18,7 +18,26 @@ function parse(json) {
 export function mountValues(host, ...declarers) {
   const declared = declarers.map((one) => parse(one?.getAttribute("data-composition-variables"))).filter(Array.isArray);
   const defaults = declared.flat().flatMap((entry) => (entry?.id ? [[entry.id, entry.default]] : []));
-  return { ...Object.fromEntries(defaults), ...parse(host.getAttribute("data-variable-values")) };
+  /** @type {Values} */
+  const given = { ...parse(host.getAttribute("data-variable-values")) };
+  for (const { id, type } of declared.flat().filter((entry) => typeof given[entry?.id] === "string")) {
+    const text = given[id].trim().toLowerCase();
+    if (type === "number" && text && Number.isFinite(Number(text))) given[id] = Number(text);
+    else if (type === "boolean" && ["true", "false"].includes(text)) given[id] = text === "true";
+    else if (type === "number" || type === "boolean") refuse(id, type, given[id]);
+  }
+  checkColours(declared.flat(), given);
+  return { ...Object.fromEntries(defaults), ...given };
+}
+
+/** @param {string} id @param {string} type @param {unknown} value */
+const refuse = (id, type, value) =>
+  problems.push(`the variable ${JSON.stringify(id)} (${type}) cannot be ${JSON.stringify(value).slice(0, 100)}`);
+
+/** Only a browser knows every way to write one. @param {Declaration[]} declared @param {Values} given */
+function checkColours(declared, given) {
+  for (const { id } of declared.filter((entry) => entry?.type === "color" && entry.id in given))
+    if (!CSS.supports("color", String(given[id]))) refuse(id, "color", given[id]);
 }
 
 /** @param {unknown} value @returns {boolean} */
@@ -52,6 +71,7 @@ function bind(element, values) {
     url !== "" &&
     /^(https?:|blob:|data:image\/)/.test(URL.parse(url, document.baseURI)?.href ?? "");
   if (isSafe && element.matches("img, video, audio, source")) element.setAttribute("src", url);
+  if (!isSafe && url) refuse(element.getAttribute("data-var-src") ?? "", "a file's path or URL", url);
   // From here on a source that does not load is the film's fault.
   element.removeAttribute("data-var-src");
 }
@@ -79,6 +99,7 @@ export function applyVariables(mounts) {
   /** @param {Element | null} element @returns {Values} */
   const valuesAt = (element) =>
     element ? (mounts.get(element)?.values ?? valuesAt(element.parentElement)) : topValues;
+  checkColours(setup.declared, setup.values);
   defineSlugs(":root", topValues, true);
   defineSlugs(":root, [data-composition-id]:not([data-composition-id] *)", setup.values, false);
   for (const { id, values } of mounts.values()) defineSlugs(`[data-composition-id="${CSS.escape(id)}"]`, values, true);
@@ -90,6 +111,7 @@ export function applyVariables(mounts) {
 
 /** An om film's variables go on `<html>`, and bind the elements that scripts add too. */
 export function applyOmVariables() {
+  checkColours(setup.declared, setup.values);
   setProperties(document.documentElement, topValues);
   /** @type {WeakSet<Element>} */
   const bound = new WeakSet();

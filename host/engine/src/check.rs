@@ -1,9 +1,10 @@
-//! [`check`]: lint, and then a look at sampled frames.
+//! [`check`]: lint, and then a play of the film with a look at sampled frames.
 
 use crate::film::FilmSource;
 use crate::inspector::Inspector;
 use crate::page::Page;
-use crate::picture::{Picture, Screenshot, Thumbnail};
+use crate::picture::{Picture, Screenshot};
+use crate::thumbnail::Thumbnail;
 use crate::{Code, Error, Expected, Film, FilmFiles, Result, Run};
 use motionbox_film::{Finding, Severity, Variables};
 use std::collections::BTreeSet;
@@ -94,7 +95,7 @@ impl Checker<'_> {
         for (frame, thumbnail) in played {
             page.jump(frame)?;
             page.capture(&mut picture)?;
-            let (mean, worst) = picture.thumbnail().distance(&thumbnail);
+            let (mean, worst) = picture.thumbnail(Thumbnail::FINE).distance(&thumbnail);
             if mean > MAX_DISTANCE.0 || worst > MAX_DISTANCE.1 {
                 let message = "this frame differs when it is sought and when it is played to".to_owned();
                 let fix = "Draw each frame from the time alone, with no counters, transitions or real clocks.";
@@ -110,15 +111,16 @@ impl Checker<'_> {
         let landmarks: Vec<f64> = page.stage("listing the clips", "landmarks()")?;
         let jumps = JUMPS.map(|share| (f64::from(expected.frames) * share) as u32);
         let frames: BTreeSet<u32> = choose(&expected, &landmarks, count).into_iter().chain(jumps).collect();
-        let (mut inspector, mut picture, mut played) = (Inspector::new(self.film), Picture::new(&expected), Vec::new());
+        let mut inspector = Inspector::watch(page, Some(0..expected.frames))?;
+        let (mut picture, mut played) = (Picture::new(&expected), Vec::new());
         for frame in frames {
-            page.note_before(frame)?;
+            inspector.play_to(page, frame)?;
             page.show(frame)?;
             let shot = page.with_pixels(Screenshot::copy_of)?;
-            inspector.frame(page, frame, Some(&shot))?;
+            inspector.frame(page, frame, &shot)?;
             picture.fill(&shot.pixels())?;
             if jumps.contains(&frame) {
-                played.push((frame, picture.thumbnail()));
+                played.push((frame, picture.thumbnail(Thumbnail::FINE)));
             }
             let end = [(0, "first"), (expected.frames - 1, "last")].into_iter().find(|(end, _)| *end == frame);
             if let Some((_, which)) = end.filter(|_| picture.is_blank()) {
@@ -126,8 +128,9 @@ impl Checker<'_> {
                 self.add(Severity::Warning, "blank-frame", Some(frame), format!("the {which} frame is blank"), fix);
             }
         }
-        self.findings.extend(inspector.findings());
-        if page.sound()?.lacks_soundtrack {
+        inspector.play_to(page, expected.frames)?;
+        self.findings.splice(0..0, inspector.findings(page)?);
+        if page.sound(false)?.lacks_soundtrack {
             let (message, fix) =
                 ("the sound that the film declares has not been synthesised", "Let om write assets/sound.wav.");
             self.add(Severity::Warning, "music-missing", None, message.into(), fix);

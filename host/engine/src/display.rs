@@ -4,6 +4,7 @@
 
 use crate::picture::{Layout, Pixels};
 use crate::run::Process;
+use crate::stamp::STAMP_ROWS;
 use crate::{Code, Program, Result, Run};
 use memmap2::{MmapOptions, MmapRaw};
 use motionbox_child::{Tail, command_line};
@@ -11,9 +12,6 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::atomic::{Ordering, fence};
-
-/// The height of the stamp that `stage.js` paints under the film.
-const STAMP_ROWS: usize = 8;
 
 #[derive(Debug)]
 pub(crate) struct Display {
@@ -30,7 +28,7 @@ pub(crate) struct Display {
 impl Display {
     pub fn start(run: &Run, folder: &Path, width: u32, height: u32) -> Result<Self> {
         // Chromium makes a window that would fill the screen one pixel smaller, and has a least window size.
-        let screen = ((width + 1).max(640), (height + STAMP_ROWS as u32 + 1).max(480));
+        let screen = ((width + 1).max(640), (height + STAMP_ROWS + 1).max(480));
         // Far from the low numbers of real displays. With no socket file, a killed server leaves nothing behind.
         let name = format!(":{}", 100_000 + uuid::Uuid::new_v4().as_fields().0 % 900_000_000);
         let authority = folder.join("Xauthority");
@@ -69,7 +67,7 @@ impl Display {
 
     /// The colour of the stamp's last row. The server copies from the top down, so this row changes last.
     pub fn stamp(&self) -> u32 {
-        let offset = self.first_pixel + (self.film.1 + STAMP_ROWS - 1) * self.stride + 4;
+        let offset = self.first_pixel + (self.film.1 + STAMP_ROWS as usize - 1) * self.stride + 4;
         // SAFETY: the stamp lies inside the screen, which `start` checked to lie inside the mapping.
         let pixel = unsafe { self.memory.as_ptr().add(offset).cast::<[u8; 4]>().read_volatile() };
         fence(Ordering::Acquire);

@@ -23,11 +23,11 @@ pub enum Format {
     /// H.264 and AAC
     #[default]
     Mp4,
-    /// VP9 and Opus, with alpha
+    /// VP9 and Opus, with alpha where the film paints nothing
     Webm,
     /// 256 colours, and no sound
     Gif,
-    /// ProRes and PCM, with alpha
+    /// ProRes and PCM, with alpha likewise
     Mov,
 }
 
@@ -78,7 +78,7 @@ fn set_timescale(command: &mut Command, expected: &Expected) {
 }
 
 /// The filters that turn RGBA into the pixels of a WebM or a MOV.
-pub(crate) fn conversion(expected: &Expected) -> String {
+fn conversion(expected: &Expected) -> String {
     let pixels = match (expected.format, expected.has_alpha) {
         (Format::Mov, true) => "yuva444p10le",
         (Format::Mov, false) => "yuv422p10le",

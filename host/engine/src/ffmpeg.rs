@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 use std::process::{ChildStdout, Command, Stdio};
 
 /// Formats that hold their own data. A playlist or a concat script would make FFmpeg open further files.
-const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,dv,caf,w64,ac3,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,webp_pipe,webp_anim";
+const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,dv,caf,w64,ac3,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,bmp_pipe,tiff_pipe,webp_pipe,webp_anim";
 
 /// A command line. Its process sees the input that is added, its working folder if it is given one, and no other file.
 pub(crate) struct Line {
@@ -125,6 +125,11 @@ impl<'a> Ffmpeg<'a> {
         let mut bytes = Vec::new();
         self.run.step(&self.task, || Ok(self.output.by_ref().take(limit as u64).read_to_end(&mut bytes)?))?;
         Ok(bytes)
+    }
+
+    /// Fills a buffer, unless the output ends first.
+    pub fn fill(&mut self, buffer: &mut [u8]) -> Result<bool> {
+        self.run.step(&self.task, || Ok(self.output.read_exact(buffer).is_ok()))
     }
 
     /// The next line, trimmed, or `None` at the end of the output.

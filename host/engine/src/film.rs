@@ -1,7 +1,7 @@
 //! [`Film`]: files that have passed lint, and what their source declares.
 
 use crate::{Code, Result};
-use motionbox_files::{FileError, Files, Folder, OpenFile, ignored_parent};
+use motionbox_files::{FileError, Files, Folder, OpenFile, ignored_parent, join};
 use motionbox_film::{Composition, Finding, Network, Outline, Report, Source, Variables};
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,11 +10,17 @@ pub trait FilmFiles: Sync {
     /// Opens the file with exactly this project-relative path.
     fn open_exact(&self, path: &str) -> motionbox_files::Result<OpenFile>;
 
+    /// The path of a file that differs from this one only in letter case.
+    fn in_other_case(&self, path: &str) -> Option<String>;
+
     /// Opens a file whichever Unicode form its name was typed in, since macOS and editors differ in that.
     fn find(&self, path: &str) -> motionbox_files::Result<OpenFile> {
         self.open_exact(path).or_else(|error| {
             let forms: [String; 2] = [path.nfc().collect(), path.nfd().collect()];
-            forms.iter().filter(|form| *form != path).find_map(|form| self.open_exact(form).ok()).ok_or(error)
+            forms.iter().filter(|form| *form != path).find_map(|form| self.open_exact(form).ok()).ok_or_else(|| {
+                self.in_other_case(path)
+                    .map_or(error, |own| FileError::NotFound(format!("it has {own}, and case counts")))
+            })
         })
     }
 }
@@ -26,6 +32,14 @@ impl FilmFiles for Folder {
             None => self.open(path),
         }
     }
+
+    fn in_other_case(&self, path: &str) -> Option<String> {
+        let found = path.split('/').try_fold(String::new(), |folder, name| {
+            let mut names = self.list(&folder).ok()?.into_iter().map(|entry| entry.name);
+            Some(join(&folder, &names.find(|own| own.to_lowercase() == name.to_lowercase())?))
+        });
+        found.filter(|found| found != path)
+    }
 }
 
 pub(crate) struct FilmSource<'a>(pub &'a dyn FilmFiles);
@@ -33,6 +47,10 @@ pub(crate) struct FilmSource<'a>(pub &'a dyn FilmFiles);
 impl Source for FilmSource<'_> {
     fn size(&self, path: &str) -> Option<u64> {
         self.0.find(path).and_then(|file| file.size()).ok()
+    }
+
+    fn in_other_case(&self, path: &str) -> Option<String> {
+        self.0.in_other_case(path)
     }
 
     fn read(&self, path: &str) -> std::result::Result<Vec<u8>, String> {
@@ -51,8 +69,9 @@ pub struct Film<'a> {
     pub(crate) outline: Outline,
     /// What the request gives its variables.
     pub(crate) values: Variables,
-    /// Whether the page has no background of its own.
+    /// Whether there is nothing behind the page, and whether the page's own background is taken away too.
     pub(crate) is_transparent: bool,
+    pub(crate) clears_background: bool,
     pub composition: Composition,
     pub warnings: Vec<Finding>,
 }
@@ -75,6 +94,16 @@ impl<'a> Film<'a> {
 
     pub(crate) fn of(files: &'a dyn FilmFiles, entry: &'a str, report: Report, values: Variables) -> Option<Self> {
         let Report { composition, outline, findings: warnings } = report;
-        Some(Self { files, entry, outline, values, is_transparent: false, composition: composition?, warnings })
+        let (values, composition) = (motionbox_film::fitted(&outline.variables, values), composition?);
+        Some(Self {
+            files,
+            entry,
+            outline,
+            values,
+            is_transparent: false,
+            clears_background: false,
+            composition,
+            warnings,
+        })
     }
 }

@@ -3,14 +3,16 @@
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::probe::landing;
 use crate::remote::unavailable;
-use crate::tone_map::Hdr;
-use crate::{Code, Film, MediaInfo, Program, Result, Run, Video, probe};
+use crate::sound::{SAMPLE_RATE, Samples, Speed};
+use crate::tone_map::Colours;
+use crate::{Code, Film, MediaInfo, Program, Result, Run, Video, made, probe};
 use motionbox_child::Scratch;
 use motionbox_files::OpenFile;
 use motionbox_film::{Dialect, file_path};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::{Arc, PoisonError};
 
 /// Up to this many frames ahead, decoding on is cheaper than seeking.
 const MAX_SKIP: f64 = 45.0;
@@ -35,7 +37,7 @@ pub(crate) struct Footage<'a> {
     film: &'a Film<'a>,
     probed: HashMap<String, MediaInfo>,
     decoders: HashMap<u32, Decoder<'a>>,
-    tone_tables: HashMap<Hdr, Scratch>,
+    tone_tables: HashMap<Colours, Scratch>,
     pub notices: BTreeSet<String>,
     /// Whether a still was given since this was last cleared.
     pub has_given_stills: bool,
@@ -53,10 +55,16 @@ struct Decoder<'a> {
 
 /// What errors call the file at a URL.
 pub(crate) fn media_name(url: &str) -> String {
+    if made::name_in(url).is_some() {
+        return "a file that a script made".to_owned();
+    }
     file_path(url).unwrap_or_else(|| url.chars().take(200).collect())
 }
 
 pub(crate) fn open_media(run: &Run, film: &Film<'_>, url: &str) -> Result<OpenFile> {
+    if let Some(name) = made::name_in(url) {
+        return made::open(run, &name);
+    }
     let Some(path) = file_path(url) else {
         let remote = url.to_owned();
         let found = run.fetch(move |packages| packages.file(&remote))?.map_err(|cause| unavailable(url, &cause))?;
@@ -64,6 +72,13 @@ pub(crate) fn open_media(run: &Run, film: &Film<'_>, url: &str) -> Result<OpenFi
     };
     let missing = |error| Code::MediaUnreadable.with(format!("the film plays {path}, but has no such file ({error})"));
     film.files.find(&path).map_err(missing)
+}
+
+/// Probes each file once in a run.
+pub(crate) fn media_info(run: &Run, film: &Film<'_>, url: &str) -> Result<MediaInfo> {
+    let known = &run.learnt().media;
+    let cell = Arc::clone(known.lock().unwrap_or_else(PoisonError::into_inner).entry(url.to_owned()).or_default());
+    cell.get_or_init(|| probe(run, &open_media(run, film, url)?, &media_name(url))).clone()
 }
 
 impl<'a> Footage<'a> {
@@ -83,7 +98,7 @@ impl<'a> Footage<'a> {
     pub fn info(&mut self, url: &str, is_video: bool) -> Result<&MediaInfo> {
         let name = media_name(url);
         if !self.probed.contains_key(url) {
-            self.probed.insert(url.to_owned(), probe(self.run, &open_media(self.run, self.film, url)?, &name)?);
+            self.probed.insert(url.to_owned(), media_info(self.run, self.film, url)?);
         }
         let info = &self.probed[url];
         let problem = match &info.video {
@@ -128,6 +143,15 @@ impl<'a> Footage<'a> {
         Ok((if video.has_alpha { "image/png" } else { "image/jpeg" }, still))
     }
 
+    /// So many seconds of a file's sound, as pairs of little-endian floats. A file without sound gives none.
+    pub fn samples(&self, url: &str, from: f64, speed: Speed, seconds: f64) -> Result<Vec<u8>> {
+        let Some(audio) = media_info(self.run, self.film, url)?.audio else { return Ok(Vec::new()) };
+        let file = open_media(self.run, self.film, url)?;
+        let mut decoder = Samples::decode(self.run, &file, &media_name(url), &audio, from, speed)?;
+        let samples = decoder.read((seconds * SAMPLE_RATE as f64).round() as usize)?;
+        Ok(samples.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect())
+    }
+
     pub fn has_video(&self) -> bool {
         self.probed.values().any(|info| info.video.is_some())
     }
@@ -151,7 +175,10 @@ impl<'a> Footage<'a> {
         let is_stream = ["mpegts", "mpeg"].contains(&info.container.as_str());
         let mut lead: f64 = if is_stream { 20.0 } else { 0.25 };
         let wanted = video.origin + at;
-        while video.seeks_late && at > lead && landing(self.run, &file, &media_name(url), wanted - lead)? > wanted {
+        while video.seeks_late
+            && at > lead
+            && landing(self.run, &file, &media_name(url), video, wanted - lead)? > wanted
+        {
             lead *= 8.0;
         }
         if at > lead {
@@ -162,10 +189,10 @@ impl<'a> Footage<'a> {
         let is_untagged_hd = video.matrix == "unknown" && video.width.min(video.height) > 576;
         let matrix = if is_untagged_hd { "bt709" } else { "auto" };
         let fields = if video.is_interlaced { "yadif=deint=interlaced," } else { "" };
-        let tones = match video.hdr() {
-            Some(hdr) => {
-                command.current_dir(self.tone_table(hdr)?);
-                let matrix = if video.matrix == "unknown" { "bt2020" } else { "auto" };
+        let tones = match video.colours() {
+            Some(colours) => {
+                command.current_dir(self.tone_table(colours)?);
+                let matrix = if video.matrix == "unknown" && colours.is_bt2020() { "bt2020" } else { matrix };
                 let pixels = if video.has_alpha { "gbrap16le" } else { "gbrp16le" };
                 format!(
                     "scale=flags=accurate_rnd+full_chroma_int:in_color_matrix={matrix},format={pixels},lut3d={TONE_TABLE},"
@@ -177,7 +204,7 @@ impl<'a> Footage<'a> {
         // swscale changes a matrix by way of RGB, which takes longer than all the rest. Most footage need not.
         let is_plain = (is_untagged_hd || video.matrix == "bt709")
             && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
-            && (video.range != "pc" && !video.is_hdr() && (video.width | video.height).is_multiple_of(2));
+            && (video.range != "pc" && video.colours().is_none() && (video.width | video.height).is_multiple_of(2));
         let (colour, output) = match (video.has_alpha, is_plain) {
             (true, _) => (",format=rgba", &AS_PNG[..]),
             (_, true) => (TO_JPEG, &AS_JPEG[..]),
@@ -190,18 +217,18 @@ impl<'a> Footage<'a> {
             video.width,
             video.height,
         );
-        command.args(["-map", "0:V:0", "-vf", &filter, "-threads", "1"]).args(output).arg("pipe:1");
+        command.args(["-map", &video.stream, "-vf", &filter, "-threads", "1"]).args(output).arg("pipe:1");
         Ffmpeg::start(self.run, command, Code::MediaUnreadable, format!("decoding {}", media_name(url)))
     }
 
     /// A folder that holds the table for such footage.
-    fn tone_table(&mut self, hdr: Hdr) -> Result<&Path> {
-        if let Entry::Vacant(entry) = self.tone_tables.entry(hdr) {
+    fn tone_table(&mut self, colours: Colours) -> Result<&Path> {
+        if let Entry::Vacant(entry) = self.tone_tables.entry(colours) {
             let folder = Scratch::new()?;
-            std::fs::write(folder.path().join(TONE_TABLE), hdr.table())?;
+            std::fs::write(folder.path().join(TONE_TABLE), colours.table())?;
             entry.insert(folder);
         }
-        Ok(self.tone_tables[&hdr].path())
+        Ok(self.tone_tables[&colours].path())
     }
 }
 

@@ -30,6 +30,7 @@ impl Input {
     /// Whether it reaches the picture only through the state of the page.
     pub fn is_source(&self) -> bool {
         ["Document", "Script", MEDIA].contains(&self.kind.as_str())
+            || (self.kind == "Stylesheet" && motionbox_film::file_path(&self.url).is_some())
     }
 }
 

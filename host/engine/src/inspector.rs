@@ -1,12 +1,19 @@
-//! [`Inspector`]: what is wrong with the text of the frames that a page shows.
+//! [`Inspector`]: what is wrong with the text of a film as a page plays it. The page keeps watch on layout and fonts,
+//! and contrast is measured here, in pictures.
 
+use crate::Result;
+use crate::legibility::{Legibility, Text};
 use crate::page::Page;
-use crate::picture::{Pixels, Screenshot};
-use crate::{Film, Result};
-use motionbox_film::{Finding, FrameRate, Severity};
+use crate::picture::Screenshot;
+use motionbox_film::{Finding, Severity};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+const GLANCES_A_SECOND: f64 = 6.0;
+/// The most texts that are reported for one code and one line of the source, from which a script may make many.
+const MAX_ALIKE: usize = 3;
 
 /// The codes that `inspect.js` gives, each with its fix.
 const FIXES: [(&str, &str); 7] = [
@@ -19,49 +26,45 @@ const FIXES: [(&str, &str); 7] = [
     ("font-swapped", "Bring the font with @font-face, or name one of Google Fonts in font-family."),
 ];
 
-#[derive(Deserialize)]
-struct Place {
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub(crate) struct Place {
     file: String,
     line: u32,
 }
 
-/// What `inspect` of `inspect.js` gives.
 #[derive(Deserialize)]
-struct Inspection {
-    findings: Vec<Seen>,
-    swaps: Vec<Swap>,
-    boxes: Vec<TextBox>,
+pub(crate) struct Seen {
+    #[serde(flatten)]
+    pub place: Place,
+    pub code: String,
+    pub message: String,
 }
 
 #[derive(Deserialize)]
-struct Seen {
+pub(crate) struct Sighting {
     #[serde(flatten)]
-    place: Place,
-    code: String,
-    message: String,
+    pub seen: Seen,
+    pub frame: u32,
+    /// About the share of the text that is lost.
+    pub harm: f64,
+    pub quote: String,
+}
+
+/// What `verdict` of `inspect.js` gives.
+#[derive(Deserialize)]
+struct Verdict {
+    layout: Vec<Sighting>,
+    glyphs: Vec<Sighting>,
+    swaps: Vec<Swap>,
+    held: Vec<(u32, bool)>,
 }
 
 #[derive(Deserialize)]
 struct Swap {
     #[serde(flatten)]
     place: Place,
+    frame: u32,
     family: String,
-}
-
-#[derive(Deserialize)]
-struct TextBox {
-    #[serde(flatten)]
-    place: Place,
-    text: String,
-    /// The contrast that text of its size needs.
-    least: f64,
-    /// Below this contrast it is taken to be hidden on purpose, such as behind a mask.
-    #[serde(default)]
-    floor: f64,
-    left: f64,
-    top: f64,
-    right: f64,
-    bottom: f64,
 }
 
 /// Reads back what [`Inspector::findings`] gave.
@@ -93,46 +96,72 @@ impl Seen {
 }
 
 pub(crate) struct Inspector {
-    rate: FrameRate,
-    /// The first sighting of each fault, by its place, its code, and for a font its message.
-    found: BTreeMap<(String, u32, &'static str, String), Finding>,
+    frames: Vec<Range<u32>>,
+    /// The frames from one chance of a picture to the next.
+    pause: u32,
+    legibility: Legibility,
 }
 
 impl Inspector {
-    pub fn new(film: &Film<'_>) -> Self {
-        Self { rate: film.composition.rate, found: BTreeMap::new() }
+    /// Has a page that has just loaded watch its text. What is wrong in `frames` will be reported.
+    pub fn watch(page: &mut Page<'_>, frames: impl IntoIterator<Item = Range<u32>>) -> Result<Self> {
+        let frames: Vec<_> = frames.into_iter().collect();
+        let step = (page.film.composition.rate.per_second() / GLANCES_A_SECOND).round().max(1.0) as u32;
+        page.stage::<()>("watching the text", &format!("inspect('watch', {}, {step})", json!(frames)))?;
+        Ok(Self { frames, pause: 2 * step, legibility: Legibility::new(2 * step) })
     }
 
-    /// Inspects the frame last reached: its fonts, and with its picture also its layout and contrast.
-    pub fn frame(&mut self, page: &mut Page<'_>, frame: u32, picture: Option<&Screenshot>) -> Result<()> {
-        let Inspection { findings, swaps, boxes } =
-            page.stage(&format!("inspecting frame {frame}"), &format!("inspect({})", picture.is_some()))?;
-        for Seen { place, code, message } in findings {
-            self.add(frame, place, &code, message);
-        }
-        for (index, Swap { place, family }) in swaps.into_iter().enumerate() {
-            let message = format!("the font {family:?} is not there, and {} was drawn", drawn_font(page, index)?);
-            self.add(frame, place, "font-swapped", message);
-        }
-        for text in boxes {
-            let ratio = picture.map_or(0.0, |picture| contrast(&picture.pixels(), &text));
-            if ratio > text.floor && ratio < text.least {
-                let message = format!("{} has a contrast of {ratio:.1}, and needs {}", text.text, text.least);
-                self.add(frame, text.place, "low-contrast", message);
+    fn judges(&self, frame: u32) -> bool {
+        self.frames.iter().any(|range| range.contains(&frame))
+    }
+
+    /// Replays the frames before `end`, and pictures those few that it needs for the contrast of their text.
+    pub fn play_to(&mut self, page: &mut Page<'_>, end: u32) -> Result<()> {
+        // Each comes after a glance.
+        for frame in (page.next.next_multiple_of(self.pause) + 1..end).step_by(self.pause as usize) {
+            let is_judged = self.judges(frame);
+            if !is_judged && !self.legibility.has_doubts(frame) {
+                continue;
+            }
+            page.pass_to(frame)?;
+            let texts: Vec<Text> = page.stage(&format!("inspecting frame {frame}"), "inspect('settledTexts')")?;
+            if self.legibility.wants_picture(frame, &texts, is_judged) {
+                page.show(frame)?;
+                let picture = page.with_pixels(Screenshot::copy_of)?;
+                self.frame(page, frame, &picture)?;
             }
         }
+        page.pass_to(end.max(page.next))
+    }
+
+    /// Measures the contrast of the text in the frame last shown.
+    pub fn frame(&mut self, page: &mut Page<'_>, frame: u32, picture: &Screenshot) -> Result<()> {
+        let texts = page.stage(&format!("inspecting frame {frame}"), &format!("inspect('texts', {frame})"))?;
+        self.legibility.measure(frame, texts, &picture.pixels(), self.judges(frame));
         Ok(())
     }
 
-    fn add(&mut self, frame: u32, place: Place, code: &str, message: String) {
-        let time = Some((self.rate.time_of(frame) * 1000.0).round() / 1000.0);
-        let Some(finding) = (Seen { place, code: code.to_owned(), message }).at(time) else { return };
-        let detail = if ["font-swapped", "missing-glyph"].contains(&code) { &*finding.message } else { "" };
-        self.found.entry((finding.file.clone(), finding.line, finding.code, detail.to_owned())).or_insert(finding);
-    }
-
-    pub fn findings(self) -> Vec<Finding> {
-        self.found.into_values().collect()
+    /// Faults of layout and contrast, the worst first, and then those of fonts. No frame is to be shown after this.
+    pub fn findings(self, page: &mut Page<'_>) -> Result<Vec<Finding>> {
+        let Verdict { mut layout, glyphs: mut fonts, swaps, held } =
+            page.stage("judging the text", "inspect('verdict')")?;
+        layout.extend(self.legibility.faults(&held.into_iter().collect()));
+        layout.sort_by(|a, b| b.harm.total_cmp(&a.harm).then(a.frame.cmp(&b.frame)));
+        let mut quoted = BTreeMap::<_, Vec<String>>::new();
+        layout.retain(|Sighting { seen, quote, .. }| {
+            let alike = quoted.entry((seen.place.clone(), seen.code.clone())).or_default();
+            let is_new = alike.len() < MAX_ALIKE && !alike.contains(quote);
+            alike.extend(is_new.then(|| quote.clone()));
+            is_new
+        });
+        for (index, Swap { place, frame, family }) in swaps.into_iter().enumerate() {
+            let message = format!("the font {family:?} is not there, and {} was drawn", drawn_font(page, index)?);
+            let seen = Seen { place, code: "font-swapped".into(), message };
+            fonts.push(Sighting { seen, frame, harm: 0.0, quote: family });
+        }
+        fonts.sort_by_key(|Sighting { seen, .. }| (seen.place.clone(), seen.code.clone()));
+        let time = |frame| (page.film.composition.rate.time_of(frame) * 1000.0).round() / 1000.0;
+        Ok(layout.into_iter().chain(fonts).filter_map(|one| one.seen.at(Some(time(one.frame)))).collect())
     }
 }
 
@@ -149,22 +178,4 @@ fn drawn_font(page: &mut Page<'_>, index: usize) -> Result<String> {
     }
     let most_used = drawn["fonts"].as_array().into_iter().flatten().max_by_key(|font| font["glyphCount"].as_u64());
     Ok(most_used.map_or("another".to_owned(), |font: &Value| font["familyName"].to_string()))
-}
-
-/// WCAG's ratio of the lightest pixels in the box to the darkest, less the 1% at each extreme.
-fn contrast(pixels: &Pixels<'_>, text: &TextBox) -> f64 {
-    let linear: Vec<f64> = (0..256)
-        .map(|level| f64::from(level) / 255.0)
-        .map(|value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) })
-        .collect();
-    let mut lights = Vec::new();
-    for y in text.top as usize..(text.bottom.ceil() as usize).min(pixels.height) {
-        for x in text.left as usize..(text.right.ceil() as usize).min(pixels.width) {
-            let [red, green, blue, _] = pixels.at(x, y).map(|level| linear[usize::from(level)]);
-            lights.push(0.2126 * red + 0.7152 * green + 0.0722 * blue);
-        }
-    }
-    lights.sort_unstable_by(f64::total_cmp);
-    let at = |share: f64| lights.get((lights.len() as f64 * share) as usize).map_or(1.0, |light| light + 0.05);
-    at(0.99) / at(0.01)
 }

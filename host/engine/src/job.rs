@@ -88,7 +88,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn start_headless(&self) -> Result<Page<'a>> {
-        let mut page = Page::start(self.run, self.film, self.fonts, Capture::Screenshot)?;
+        let mut page = Page::start(self.run, self.film, self.fonts, Capture::Screenshot)?.with_stamps()?;
         page.origin.hasher = self.hasher;
         Ok(page)
     }
@@ -103,7 +103,7 @@ impl<'a> Job<'a> {
                 Code::RenderFailed.with("the film's length differs from load to load. Set data-duration on its root.")
             );
         }
-        self.options.check_score(&page.sound()?).map(|()| plan)
+        self.options.check_score(self.film, &page.sound(false)?).map(|()| plan)
     }
 
     /// Has so many workers render what the folder lacks, and leaves the video and its contact sheet there.
@@ -146,8 +146,7 @@ impl<'a> Job<'a> {
         let (checks, motion) = verify(self.run, &path, plan, &stills, mixed.as_ref())?;
 
         let Segment { inputs, notices: own } = std::mem::take(&mut *self.gathered());
-        let mut notices = motionbox_film::value_problems(&self.film.outline.variables, &self.film.values);
-        notices.extend(self.fonts.notices.iter().cloned().chain(own));
+        let mut notices = Vec::from_iter(own);
         notices.extend(self.film.warnings.iter().map(ToString::to_string).chain(mixed.and_then(|mixed| mixed.notice)));
         let frames_reused = self.frames_reused.load(Ordering::Relaxed);
         Ok((Report { expected: plan.expected, checks, notices, findings, motion, frames_reused }, inputs))
@@ -157,14 +156,17 @@ impl<'a> Job<'a> {
     fn witness(&self, searched: Option<&Reuse<'_>>) -> Result<(Stills, Vec<Finding>, Score)> {
         let mut page = self.start_headless()?;
         let plan = self.load(&mut page)?;
-        let mut witness = Witness::new(self.run, self.film, plan, self.folder);
+        let mut witness = Witness::new(&mut page, &plan.expected)?;
         for (index, span) in plan.segments.iter().enumerate() {
             let Some(reuse) = searched else {
-                witness.visit(&mut page, span.clone())?;
+                let pixels = witness.visit(&mut page, span)?;
+                self.reuse.inspect(|reuse| reuse.witnessed(&plan.expected, index, pixels));
                 continue;
             };
-            let notes = page.with_notes(span, |page| witness.visit(page, span.clone()))?;
-            let restored = reuse.restore_segment(&plan.expected, index, &notes);
+            let mut pixels = String::new();
+            let notes = page.with_notes(span, |page| witness.visit(page, span).map(|hash| pixels = hash))?;
+            let restored = reuse.restore_segment(&plan.expected, index, &notes, &pixels);
+            reuse.witnessed(&plan.expected, index, pixels);
             self.queue.decide(restored.is_none());
             if let Some(segment) = restored {
                 self.gather(segment);
@@ -172,7 +174,7 @@ impl<'a> Job<'a> {
                 self.advance(span.len() as u32, &plan.expected);
             }
         }
-        let ((stills, findings), score) = (witness.testify(), page.sound()?);
+        let ((stills, findings), score) = (witness.testify(&mut page)?, page.sound(true)?);
         self.gathered().inputs.extend(page.origin.inputs());
         Ok((stills, findings, score))
     }

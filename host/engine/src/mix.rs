@@ -2,13 +2,12 @@
 
 use crate::encoder::start_sound;
 use crate::ffmpeg::Ffmpeg;
-use crate::footage::{media_name, open_media};
-use crate::sound::{Envelope, SAMPLE_RATE, Sample, Samples};
-use crate::{Audio, Expected, Film, Result, Run, probe};
+use crate::footage::{media_info, media_name, open_media};
+use crate::sound::{Envelope, MAX_RATE, MIN_RATE, SAMPLE_RATE, Sample, Samples, Speed};
+use crate::{Audio, Expected, Film, Result, Run};
 use ebur128::{EbuR128, Mode};
 use motionbox_film::Dialect;
 use serde::Deserialize;
-use std::collections::HashMap;
 use std::path::Path;
 
 /// -1 dBFS, which leaves room for what AAC adds.
@@ -17,7 +16,7 @@ const CEILING: f32 = 0.891;
 const LIMITER: &str = "apad=pad_len=239,alimiter=limit=0.98:level=0,atrim=start_sample=239,asetpts=N/SR/TB";
 const BLOCK: usize = SAMPLE_RATE / 4;
 
-/// The `SoundClip` of `media.js`.
+/// The `SoundClip` of `media-clip.js`.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct SoundClip {
@@ -25,23 +24,26 @@ pub(crate) struct SoundClip {
     start: f64,
     end: f64,
     from: f64,
-    rate: f64,
+    #[serde(flatten)]
+    speed: Speed,
     loops: bool,
-    fade_in: f64,
-    fade_out: f64,
-    gains: Vec<(f64, f64)>,
+    /// Where in the file each round after the first begins.
+    loop_from: f64,
+    /// Lines of times and gains, which multiply.
+    gains: Vec<Vec<(f64, f64)>>,
 }
 
 impl SoundClip {
     fn gain_at(&self, time: f64) -> f32 {
-        let next = self.gains.partition_point(|&(at, _)| at <= time);
-        let level = match (next.checked_sub(1).map(|last| self.gains[last]), self.gains.get(next)) {
-            (Some((from, a)), Some(&(to, b))) => a + (b - a) * (time - from) / (to - from),
-            (Some((_, gain)), None) | (None, Some(&(_, gain))) => gain,
-            (None, None) => 1.0,
+        let level = |line: &Vec<(f64, f64)>| {
+            let next = line.partition_point(|&(at, _)| at <= time);
+            match (next.checked_sub(1).map(|last| line[last]), line.get(next)) {
+                (Some((from, a)), Some(&(to, b))) => a + (b - a) * (time - from) / (to - from),
+                (Some((_, gain)), None) | (None, Some(&(_, gain))) => gain,
+                (None, None) => 1.0,
+            }
         };
-        let ramp = |distance: f64, length: f64| if length > 0.0 { (distance / length).clamp(0.0, 1.0) } else { 1.0 };
-        (level * ramp(time - self.start, self.fade_in) * ramp(self.end - time, self.fade_out)) as f32
+        self.gains.iter().map(level).product::<f64>() as f32
     }
 }
 
@@ -62,18 +64,11 @@ pub(crate) struct Track {
 
 /// Leaves out the videos that have no sound.
 pub(crate) fn tracks(run: &Run, film: &Film<'_>, clips: Vec<SoundClip>) -> Result<Vec<Track>> {
-    let mut probed = HashMap::new();
     let mut tracks = Vec::new();
     for mut clip in clips {
-        if !probed.contains_key(&clip.url) {
-            probed.insert(
-                clip.url.clone(),
-                probe(run, &open_media(run, film, &clip.url)?, &media_name(&clip.url))?.audio,
-            );
-        }
         // The page is the film's, so its numbers are not trusted.
-        clip.rate = clip.rate.clamp(0.1, 10.0);
-        tracks.extend(probed[&clip.url].clone().map(|audio| Track { clip, audio }));
+        clip.speed.rate = clip.speed.rate.clamp(MIN_RATE, MAX_RATE);
+        tracks.extend(media_info(run, film, &clip.url)?.audio.map(|audio| Track { clip, audio }));
     }
     Ok(tracks)
 }
@@ -115,8 +110,10 @@ fn encode(
     gain: f32,
     mut encoder: Ffmpeg<'_>,
 ) -> Result<Mixed> {
-    let mut voices: Vec<Voice<'_>> =
-        tracks.iter().map(|track| Voice { track, decoder: None, played: 0, has_ended: false }).collect();
+    let mut voices: Vec<Voice<'_>> = tracks
+        .iter()
+        .map(|track| Voice { track, decoder: None, from: track.clip.from, left: 0, has_ended: false })
+        .collect();
     let [from, to] =
         [expected.first, expected.first + expected.frames].map(|frame| sample_at(expected.rate.time_of(frame)));
     let mut meter = EbuR128::new(2, SAMPLE_RATE as u32, Mode::TRUE_PEAK).expect("stereo at 48 kHz can be measured");
@@ -149,8 +146,9 @@ fn encode(
 struct Voice<'a> {
     track: &'a Track,
     decoder: Option<Samples<'a>>,
-    /// How many samples the decoder has given.
-    played: usize,
+    /// Where the next decoder begins, and how many samples the present one may yet give.
+    from: f64,
+    left: usize,
     has_ended: bool,
 }
 
@@ -164,25 +162,28 @@ impl<'a> Voice<'a> {
         let Track { clip, audio } = self.track;
         // AAC decodes to whole blocks, and that padding would make each round of a loop later than the last.
         let length = audio.duration.filter(|_| clip.loops && !audio.is_bare_stream);
-        let round =
-            length.map_or(usize::MAX, |length| sample_at((audio.start + length - clip.from).max(0.0) / clip.rate));
+        let round = |from: f64| {
+            length.map_or(usize::MAX, |length| sample_at((audio.start + length - from).max(0.0) / clip.speed.rate))
+        };
         let mut samples = Vec::new();
         while samples.len() < count && !self.has_ended {
-            let (mut decoder, is_new) = match self.decoder.take() {
+            let (mut decoder, is_new_round) = match self.decoder.take() {
                 Some(decoder) => (decoder, false),
                 None => {
                     let file = open_media(run, film, &clip.url)?;
-                    self.played = 0;
-                    (Samples::decode(run, &file, &media_name(&clip.url), audio, clip.from, clip.rate)?, true)
+                    let from = std::mem::replace(&mut self.from, clip.loop_from);
+                    self.left = round(from);
+                    let decoder = Samples::decode(run, &file, &media_name(&clip.url), audio, from, clip.speed)?;
+                    (decoder, from == clip.loop_from)
                 }
             };
-            let more = decoder.read((count - samples.len()).min(round - self.played))?;
-            self.played += more.len();
+            let more = decoder.read((count - samples.len()).min(self.left))?;
+            self.left -= more.len();
             samples.extend(&more);
             if samples.len() == count {
                 self.decoder = Some(decoder);
             } else {
-                self.has_ended = !clip.loops || (is_new && more.is_empty());
+                self.has_ended = !clip.loops || (is_new_round && more.is_empty());
             }
         }
         Ok(samples)

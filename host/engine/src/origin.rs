@@ -1,19 +1,24 @@
 //! [`Origin`]: the answer to every request that a rendering page makes.
 
-use crate::footage::Footage;
+use crate::footage::{Footage, media_name};
 use crate::inputs::{FOOTAGE, Hasher, Input, Inputs, MEDIA};
 use crate::remote::unavailable;
 use crate::runtime::{self, Mode};
-use crate::{Code, Error, Film, Fonts, Result, Run};
+use crate::sound::{MAX_RATE, MIN_RATE, Speed};
+use crate::{Code, Error, Film, Fonts, Result, Run, made};
 use motionbox_files::OpenFile;
-use motionbox_film::file_path;
-use motionbox_packages::Answer;
+use motionbox_film::{decode, file_path};
+use motionbox_packages::{Answer, UNFETCHED_FONT};
 use serde_json::json;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use url::Url;
 
 /// The largest file, video and audio apart, that a page may load. Chromium takes no message over 100 MB.
 const MAX_RESOURCE_BYTES: u64 = 64 << 20;
+
+/// With this query the page asks for no more of a picture than tells whether it moves.
+const HEAD_QUERY: &str = "motionbox-head";
+const HEAD_BYTES: usize = 1 << 16;
 
 pub(crate) struct Reply {
     pub status: u16,
@@ -22,7 +27,7 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
-    fn ok(content_type: impl Into<String>, body: impl Into<Vec<u8>>) -> Self {
+    pub fn ok(content_type: impl Into<String>, body: impl Into<Vec<u8>>) -> Self {
         Self { status: 200, header: ("Content-Type", content_type.into()), body: body.into() }
     }
 
@@ -43,6 +48,8 @@ pub(crate) struct Origin<'a> {
     inputs: Inputs,
     /// Each media file's URL and kind.
     media: BTreeSet<(String, &'static str)>,
+    /// What has been answered. A step that gets something new is slow, and has not stalled.
+    answered: HashSet<String>,
 }
 
 fn failed(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -58,8 +65,18 @@ fn read(name: &str, file: &OpenFile) -> Result<Vec<u8>> {
 
 impl<'a> Origin<'a> {
     pub fn new(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts) -> Self {
-        let (font_failures, inputs, media) = Default::default();
-        Self { run, film, fonts, footage: Footage::new(run, film), font_failures, hasher: None, inputs, media }
+        let (font_failures, inputs, media, answered) = Default::default();
+        Self {
+            run,
+            film,
+            fonts,
+            footage: Footage::new(run, film),
+            font_failures,
+            hasher: None,
+            inputs,
+            media,
+            answered,
+        }
     }
 
     /// All that the page has loaded so far.
@@ -76,8 +93,14 @@ impl<'a> Origin<'a> {
     }
 
     fn note_media(&mut self, url: &str, kind: &'static str) {
-        if self.media.insert((url.to_owned(), kind)) {
+        if made::name_in(url).is_none() && self.media.insert((url.to_owned(), kind)) {
             self.note(url, kind, |hasher| hasher.media(url));
+        }
+    }
+
+    fn advance(&mut self, name: String) {
+        if self.answered.insert(name) {
+            self.run.advance();
         }
     }
 
@@ -87,6 +110,10 @@ impl<'a> Origin<'a> {
             _ if kind == "Media" => return Ok(Reply::missing("FFmpeg reads media, and the browser never does")),
             Some(path) => match path.strip_prefix(&runtime::PREFIX[1..]) {
                 Some(name) => return self.runtime(name, url),
+                None if url.ends_with(HEAD_QUERY) => self.local(&path, kind).map(|mut reply| {
+                    reply.body.truncate(HEAD_BYTES);
+                    reply
+                }),
                 None => self.local(&path, kind),
             },
             None if ["GET", "HEAD"].contains(&method) => self.remote(url),
@@ -94,12 +121,15 @@ impl<'a> Origin<'a> {
         };
         let reply = match reply {
             Err(Error { code: Code::RenderFailed, message }) if kind == "Font" => {
+                let remedy = "To draw with this machine's fonts, put data-fonts=\"local\" on the root.";
                 self.font_failures.push(message);
+                self.font_failures.extend(url.ends_with(UNFETCHED_FONT).then(|| remedy.to_owned()));
                 Reply::missing("")
             }
             other => other?,
         };
         self.note(url, kind, |_| reply.hash());
+        self.advance(media_name(url));
         Ok(reply)
     }
 
@@ -109,10 +139,11 @@ impl<'a> Origin<'a> {
         }
         let file =
             self.film.files.find(path).map_err(|error| failed(path, format_args!("has no such file ({error})")))?;
-        Ok(Reply::ok(
-            runtime::content_type(path),
-            self.film.served(path, read(path, &file)?, Mode::Render, kind == "Document"),
-        ))
+        let (content_type, bytes) = (runtime::content_type(path), read(path, &file)?);
+        if (runtime::is_rewritten(path) || content_type == "application/json") && decode(&bytes).1 {
+            return Err(failed(path, "it is not UTF-8. Save it as UTF-8."));
+        }
+        Ok(Reply::ok(content_type, self.film.served(path, bytes, Mode::Render, kind == "Document")))
     }
 
     fn remote(&self, url: &str) -> Result<Reply> {
@@ -138,8 +169,12 @@ impl<'a> Origin<'a> {
             Url::parse(url).map_err(|_| malformed())?.query_pairs().into_owned().collect();
         let field = |name: &str| query.get(name).ok_or_else(malformed);
         let number = |name| field(name)?.parse().ok().filter(|n: &f64| (0.0..1e9).contains(n)).ok_or_else(malformed);
-        self.note_media(field("url")?, if name == "still" { FOOTAGE } else { MEDIA });
-        match name {
+        if name == "advanced" {
+            return number("frame").map(|_| self.run.advance()).map(|()| Reply::ok("text/plain", ""));
+        }
+        self.note_media(field("url")?, if name == "length" { MEDIA } else { FOOTAGE });
+        let rate = || number("rate").map(|rate| rate.clamp(MIN_RATE, MAX_RATE));
+        let reply = match name {
             // An element may have other sources to try, so the page decides whether this failure matters.
             "length" => match self.footage.info(field("url")?, field("kind")? == "video") {
                 Ok(info) => {
@@ -153,12 +188,19 @@ impl<'a> Origin<'a> {
                 Err(error) => Err(error),
             },
             "still" => {
-                let rate = number("rate")?.clamp(0.1, 10.0);
                 let (content_type, bytes) =
-                    self.footage.still(number("clip")? as u32, field("url")?, number("at")?, rate)?;
+                    self.footage.still(number("clip")? as u32, field("url")?, number("at")?, rate()?)?;
                 Ok(Reply::ok(content_type, bytes))
             }
+            "samples" => {
+                let speed = Speed { rate: rate()?, keeps_pitch: field("keepsPitch")? == "true" };
+                let bytes =
+                    self.footage.samples(field("url")?, number("from")?, speed, number("seconds")?.min(60.0))?;
+                Ok(Reply::ok("application/octet-stream", bytes))
+            }
             _ => Err(malformed()),
-        }
+        };
+        self.advance(format!("{name} {} {:?}", media_name(field("url")?), query.get("clip")));
+        reply
     }
 }

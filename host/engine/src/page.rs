@@ -5,8 +5,9 @@ use crate::display::Display;
 use crate::mix::Score;
 use crate::origin::{Origin, Reply};
 use crate::picture::{Picture, Pixels, Screenshot};
+use crate::stamp::Stamp;
 use crate::warm::Spare;
-use crate::{Code, Film, Fonts, Result, Run, runtime};
+use crate::{Code, Film, Fonts, Result, Run, made, runtime};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use motionbox_film::{MAX_SECONDS, file_url};
 use serde::Deserialize;
@@ -32,6 +33,9 @@ pub(crate) struct Page<'a> {
     pub next: u32,
     /// The browser's.
     pub version: Value,
+    /// That of the picture last drawn, and whether screenshots have it.
+    stamp: Stamp,
+    pub shoots_stamp: bool,
 }
 
 /// What a run of frames showed.
@@ -45,7 +49,8 @@ pub(crate) struct Notes {
 impl<'a> Page<'a> {
     pub fn new(run: &'a Run, film: &'a Film<'a>, fonts: &'a Fonts, hired: Spare, display: Option<Display>) -> Self {
         let origin = Origin::new(run, film, fonts);
-        Self { run, film, fonts, origin, tolerated: None, display, hired, next: 0, version: Value::Null }
+        let (tolerated, next, version, stamp, shoots_stamp) = Default::default();
+        Self { run, film, fonts, origin, tolerated, display, hired, next, version, stamp, shoots_stamp }
     }
 
     /// Returns false if it gave up.
@@ -75,11 +80,12 @@ impl<'a> Page<'a> {
     }
 
     /// Replays the frames before `frame`.
-    fn pass_to(&mut self, frame: u32) -> Result<()> {
+    pub fn pass_to(&mut self, frame: u32) -> Result<()> {
         assert!(frame >= self.next, "a page only moves forward");
         while self.next < frame {
             let end = frame.min(self.next + REPLAY_BATCH);
             self.stage::<()>(&format!("replaying frames {} to {}", self.next, end - 1), &format!("passTo({end})"))?;
+            self.origin.footage.end_frame();
             self.next = end;
         }
         Ok(())
@@ -106,25 +112,21 @@ impl<'a> Page<'a> {
         self.stage(&format!("inspecting frame {frame}"), "settleNext()")
     }
 
-    /// Has the page note where things are on the frame before `frame`, so that an inspection can tell what moves.
-    pub fn note_before(&mut self, frame: u32) -> Result<()> {
-        if frame > self.next {
-            self.settle(frame - 1)?;
-        }
-        if frame == 0 { Ok(()) } else { self.stage(&format!("inspecting frame {}", frame - 1), "notePoses()") }
-    }
-
     /// Shows a later frame without replaying those in between, as a player's seek would.
     pub fn jump(&mut self, frame: u32) -> Result<()> {
         self.next = frame + 1;
-        self.stage::<bool>(&format!("jumping to frame {frame}"), &format!("jumpTo({frame})")).map(drop)
+        self.stamp = self.stamp.next();
+        let call = format!("jumpTo({frame}, {})", self.stamp.colour());
+        self.stage::<bool>(&format!("jumping to frame {frame}"), &call).map(drop)
     }
 
     /// Puts the page in the state of a later frame, replaying those in between. While notes are taken, it says
     /// whether that frame is the same as the one before. Such a frame never reaches the framebuffer.
     pub fn show(&mut self, frame: u32) -> Result<bool> {
         self.replay_before(frame)?;
-        let is_repeat = self.stage(&format!("rendering frame {frame}"), &format!("showNext({})", self.next))?;
+        let call = format!("showNext({})", self.stamp.next().colour());
+        let is_repeat: bool = self.stage(&format!("rendering frame {frame}"), &call)?;
+        self.stamp = if is_repeat { self.stamp } else { self.stamp.next() };
         self.origin.footage.end_frame();
         Ok(is_repeat)
     }
@@ -151,21 +153,37 @@ impl<'a> Page<'a> {
         let shot = if self.display.is_some() {
             return self.capture(picture);
         } else if *is_dense {
-            Screenshot::decode_jpeg(&self.shoot(json!({ "format": "jpeg", "quality": 100 }))?)?
+            let jpeg = json!({ "format": "jpeg", "quality": 100 });
+            let mut shot = self.stamped(|page| Screenshot::decode_jpeg(&page.shoot(jpeg.clone())?))?;
+            shot.mend_last_row();
+            shot
         } else {
-            let png = self.screenshot()?;
-            *is_dense = png.len() > DENSE_PNG_BYTES;
-            Screenshot::decode(&png)?
+            self.stamped(|page| {
+                let png = page.screenshot()?;
+                *is_dense = png.len() > DENSE_PNG_BYTES && page.film.composition.height.is_multiple_of(2);
+                Screenshot::decode(&png)
+            })?
         };
         picture.fill(&shot.pixels())
     }
 
+    /// A screenshot that has the stamp of the frame last shown, without that stamp.
+    fn stamped(&mut self, mut take: impl FnMut(&mut Self) -> Result<Screenshot>) -> Result<Screenshot> {
+        for _ in 0..3 {
+            let mut shot = take(self)?;
+            if !self.shoots_stamp || self.stamp.is_seen_in(shot.take_stamp(self.film.composition.height as usize)) {
+                return Ok(shot);
+            }
+        }
+        Err(Code::RenderFailed.with(format!("Chromium's screenshots show another frame than {}", self.next - 1)))
+    }
+
     pub fn with_pixels<T>(&mut self, read: impl FnOnce(&Pixels<'_>) -> T) -> Result<T> {
         let what = format!("waiting for frame {} on the screen", self.next - 1);
-        self.run.step(what, || self.await_stamp(self.next, || true))?;
+        self.run.step(what, || self.await_stamp(self.stamp.colour(), || true))?;
         Ok(match &self.display {
             Some(display) => read(&display.pixels()),
-            None => read(&Screenshot::decode(&self.screenshot()?)?.pixels()),
+            None => read(&self.stamped(|page| Screenshot::decode(&page.screenshot()?))?.pixels()),
         })
     }
 
@@ -191,9 +209,9 @@ impl<'a> Page<'a> {
         file.ok_or_else(|| Code::RenderFailed.with("Chromium returned no screenshot"))
     }
 
-    /// The film's sound. Tweened gains are known up to the frame last shown.
-    pub fn sound(&mut self) -> Result<Score> {
-        self.stage("listing the sound", "sound()")
+    /// The film's sound up to the frame last shown. It has what Web Audio made only if no frame will follow.
+    pub fn sound(&mut self, is_last: bool) -> Result<Score> {
+        self.stage("listing the sound", &format!("sound({is_last})"))
     }
 
     /// Calls a function of `stage.js` as one watched step.
@@ -246,10 +264,11 @@ impl<'a> Page<'a> {
 
     fn serve(&mut self, request: &Value) -> Result<()> {
         let [url, method] = ["url", "method"].map(|field| request["request"][field].as_str().unwrap_or_default());
-        let reply = match (
-            self.origin.answer(url, method, request["resourceType"].as_str().unwrap_or_default()),
-            &mut self.tolerated,
-        ) {
+        let answer = match request["request"]["postDataEntries"].as_array().filter(|_| made::is_upload(url)) {
+            Some(entries) => made::keep(self.run, url, entries).map(|()| Reply::ok("text/plain", "")),
+            None => self.origin.answer(url, method, request["resourceType"].as_str().unwrap_or_default()),
+        };
+        let reply = match (answer, &mut self.tolerated) {
             (Err(error), Some(tolerated)) if error.code == Code::RenderFailed => {
                 tolerated.push((self.next.saturating_sub(1), error.message));
                 Reply::missing("")

@@ -1,5 +1,6 @@
 //! [`Picture`]: a frame as the encoder takes it: limited-range BT.709 4:2:0 for an MP4, else RGBA.
 
+use crate::thumbnail::{Packing, Thumbnail};
 use crate::{Code, Error, Expected, Format, Result};
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 use zune_jpeg::JpegDecoder;
@@ -57,21 +58,28 @@ impl Screenshot {
         Self { bytes: bytes.to_vec(), layout, stride, size: (width, height) }
     }
 
+    /// Cuts off the rows from `height` on, and gives the colour that the last began with.
+    pub fn take_stamp(&mut self, height: usize) -> [u8; 4] {
+        let colour = self.pixels().at(0, self.size.1 - 1);
+        self.size.1 = self.size.1.min(height);
+        self.bytes.truncate(self.stride * self.size.1);
+        colour
+    }
+
+    /// A JPEG's colours bleed over a cut between two pairs of rows. This gives the last row those of its pair.
+    pub fn mend_last_row(&mut self) {
+        let luma =
+            |pixel: &[u8; 3]| 0.299 * f32::from(pixel[0]) + 0.587 * f32::from(pixel[1]) + 0.114 * f32::from(pixel[2]);
+        let (above, last) = self.bytes[(self.size.1 - 2) * self.stride..].split_at_mut(self.stride);
+        for (above, last) in above.as_chunks().0.iter().zip(last.as_chunks_mut().0) {
+            let step = luma(last) - luma(above);
+            *last = above.map(|level| (f32::from(level) + step).round() as u8);
+        }
+    }
+
     pub fn pixels(&self) -> Pixels<'_> {
         let Self { layout, stride, size: (width, height), .. } = *self;
         Pixels { bytes: &self.bytes, layout, stride, width, height }
-    }
-}
-
-/// A coarse grid of each of a frame's channels, which survives encoding and tells one frame from another.
-#[derive(Debug, Clone)]
-pub(crate) struct Thumbnail(Vec<f32>);
-
-impl Thumbnail {
-    /// The mean and the largest difference of a cell, in levels of 255.
-    pub fn distance(&self, other: &Self) -> (f32, f32) {
-        let differences = self.0.iter().zip(&other.0).map(|(a, b)| (a - b).abs());
-        (differences.clone().sum::<f32>() / self.0.len() as f32, differences.fold(0.0, f32::max))
     }
 }
 
@@ -154,32 +162,8 @@ impl Picture {
         mean(luma.clone().map(|level| level * level).sum()) - mean(luma.sum()).powi(2) < 1.0
     }
 
-    pub fn thumbnail(&self) -> Thumbnail {
-        let (width, height, bytes) = (self.width, self.height, &self.bytes);
-        let (columns, rows) = ((width / 16).clamp(1, 64), (height / 16).clamp(1, 64));
-        let channels = |x: usize, y: usize| -> [u32; 4] {
-            let (at, chroma) = (y * width + x, width * height + y / 2 * (width / 2) + x / 2);
-            if self.is_planar {
-                return [bytes[at], bytes[chroma], bytes[chroma + width * height / 4], 0].map(u32::from);
-            }
-            // The colour of what cannot be seen is the encoder's to choose.
-            let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| u32::from(bytes[at * 4 + channel]));
-            [red * alpha / 255, green * alpha / 255, blue * alpha / 255, alpha]
-        };
-        let mut cells = Vec::new();
-        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            let (xs, ys) = (
-                column * width / columns..(column + 1) * width / columns,
-                row * height / rows..(row + 1) * height / rows,
-            );
-            let mut sums = [0; 4];
-            for y in ys.clone() {
-                for x in xs.clone() {
-                    sums.iter_mut().zip(channels(x, y)).for_each(|(sum, value)| *sum += value);
-                }
-            }
-            cells.extend(sums.map(|sum| sum as f32 / (xs.len() * ys.len()) as f32));
-        }
-        Thumbnail(cells)
+    pub fn thumbnail(&self, side: usize) -> Thumbnail {
+        let packing = if self.is_planar { Packing::Yuv420 } else { Packing::Rgba };
+        Thumbnail::of(&self.bytes, packing, (self.width, self.height), side)
     }
 }

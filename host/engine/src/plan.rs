@@ -9,7 +9,6 @@ use std::ops::Range;
 pub(crate) const SEGMENT_FRAMES: u32 = 75;
 /// Each also pays for a seek in the footage.
 pub(crate) const FOOTAGE_SEGMENT_FRAMES: u32 = 150;
-const SAMPLES: u32 = 5;
 
 /// The picture that the output must have.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -59,6 +58,10 @@ impl Expected {
         Ok(Self { first, frames: last.min(self.frames) - first, ..self })
     }
 
+    pub(crate) fn size(&self) -> (usize, usize) {
+        (self.width as usize, self.height as usize)
+    }
+
     pub fn seconds(&self) -> f64 {
         self.rate.time_of(self.frames)
     }
@@ -81,8 +84,6 @@ pub(crate) struct Plan {
     pub expected: Expected,
     /// The film's frames, in order, covering the video once.
     pub segments: Vec<Range<u32>>,
-    /// The frames that verification seeks to.
-    pub samples: Vec<u32>,
 }
 
 impl Plan {
@@ -93,13 +94,7 @@ impl Plan {
         let (length, end) = (length.min(frames.div_ceil(workers)), first + frames);
         let starts = first / length..end.div_ceil(length);
         let segments = starts.map(|index| (index * length).max(first)..((index + 1) * length).min(end)).collect();
-        // A seek decodes from the key frame before, which each segment begins with.
-        let is_long = frames >= length * (SAMPLES - 1);
-        let inner = (1..SAMPLES - 1).map(|index| first + (frames - 1) * index / (SAMPLES - 1));
-        let inner = inner.map(|frame| if is_long { (frame.next_multiple_of(length) + 1).min(end - 1) } else { frame });
-        let mut samples: Vec<u32> = [first].into_iter().chain(inner).chain([end - 1]).collect();
-        samples.dedup();
-        Self { expected, segments, samples }
+        Self { expected, segments }
     }
 }
 
@@ -117,7 +112,6 @@ mod tests {
             let plan = Plan::new(Expected { width: 2, height: 2, rate: FrameRate::default(), first, frames, format: Format::Mp4, has_alpha: false }, SEGMENT_FRAMES, workers);
             prop_assert!(plan.segments.iter().all(|part| !part.is_empty() && part.len() <= SEGMENT_FRAMES as usize));
             prop_assert!(plan.segments.iter().cloned().flatten().eq(first..first + frames));
-            prop_assert_eq!((plan.samples[0], plan.samples[plan.samples.len() - 1]), (first, first + frames - 1));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! [`MediaInfo`]: what a media file holds, judged by its content.
 
 use crate::ffmpeg::{self, Ffmpeg};
-use crate::tone_map::Hdr;
+use crate::tone_map::Colours;
 use crate::{Code, Program, Result, Run};
 use motionbox_files::OpenFile;
 use serde_json::Value;
@@ -14,13 +14,15 @@ pub struct MediaInfo {
     pub brand: Option<String>,
     /// In seconds. A still picture has none.
     pub duration: Option<f64>,
-    /// The first picture stream that is not cover art.
+    /// Of each kind, the stream that the file marks as its default, or else the first. Cover art is no video.
     pub video: Option<Video>,
     pub audio: Option<Audio>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Video {
+    /// For FFmpeg's `-map`.
+    pub(crate) stream: String,
     pub codec: String,
     /// As shown: after rotation, with square pixels.
     pub width: u32,
@@ -45,6 +47,7 @@ pub struct Video {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Audio {
+    pub(crate) stream: String,
     pub codec: String,
     pub sample_rate: u32,
     pub channels: u32,
@@ -85,11 +88,11 @@ impl Video {
     }
 
     pub fn is_hdr(&self) -> bool {
-        self.hdr().is_some()
+        self.colours().is_some_and(Colours::is_hdr)
     }
 
-    pub(crate) fn hdr(&self) -> Option<Hdr> {
-        Hdr::of(&self.transfer, &self.primaries)
+    pub(crate) fn colours(&self) -> Option<Colours> {
+        Colours::of(&self.transfer, &self.primaries)
     }
 
     /// A video's rotation is in its stream, and a photo's in its first frame.
@@ -104,6 +107,7 @@ impl Video {
         let has_alpha =
             is_alpha_format(&pixel_format) || ["alpha_mode", "ALPHA_MODE"].iter().any(|tag| stream["tags"][tag] == "1");
         Self {
+            stream: format!("0:{}", stream["index"]),
             codec: text(&stream["codec_name"]),
             width: if is_turned { height } else { width },
             height: if is_turned { width } else { height },
@@ -135,16 +139,20 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
     let report: Value =
         serde_json::from_str(&String::from_utf8_lossy(&output)).map_err(|e| process.failure(&e.to_string()))?;
     let first = |kind: &str| {
-        let mut streams = report["streams"].as_array().into_iter().flatten();
-        streams.find(|stream| stream["codec_type"] == kind && stream["disposition"]["attached_pic"] != 1)
+        let streams = report["streams"].as_array().into_iter().flatten();
+        let own = streams.filter(|stream| stream["codec_type"] == kind && stream["disposition"]["attached_pic"] != 1);
+        own.min_by_key(|stream| stream["disposition"]["default"] != 1)
     };
     let format = &report["format"];
     let container = text(&format["format_name"]).split(',').next().unwrap_or_default().to_owned();
     // A start just before 0 is the padding of a sound codec.
     let origin = number(&format["start_time"]).filter(|start| !(-1.0..0.0).contains(start)).unwrap_or(0.0);
+    let brand = format["tags"]["major_brand"].as_str().map(|brand| brand.trim().to_owned());
     let is_broadcast = ["mpegts", "mpeg"].contains(&container.as_str());
     let duration = match number(&format["duration"]) {
-        _ if container.ends_with("_pipe") => None,
+        _ if container.ends_with("_pipe") || matches!(brand.as_deref(), Some("avif" | "heic" | "heix" | "mif1")) => {
+            None
+        }
         // Recorders that write as they go leave no length in the header. MP3's and AAC's may be a guess from the bit rate.
         stated if stated.is_none() || ["aac", "mp3"].contains(&container.as_str()) => {
             Some(measure_end(run, file, name)? - origin)
@@ -154,6 +162,7 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
         stated => stated,
     };
     let audio = first("audio").map(|stream| Audio {
+        stream: format!("0:{}", stream["index"]),
         codec: text(&stream["codec_name"]),
         sample_rate: number(&stream["sample_rate"]).unwrap_or(0.0) as u32,
         channels: number(&stream["channels"]).unwrap_or(0.0) as u32,
@@ -163,7 +172,6 @@ pub fn probe(run: &Run, file: &OpenFile, name: &str) -> Result<MediaInfo> {
         duration: number(&stream["duration"]),
     });
     let video = first("video").map(|stream| Video::read(stream, &report["frames"][0], origin));
-    let brand = format["tags"]["major_brand"].as_str().map(|brand| brand.trim().to_owned());
     Ok(MediaInfo { container, brand, duration, video, audio })
 }
 
@@ -180,9 +188,9 @@ fn measure_end(run: &Run, file: &OpenFile, name: &str) -> Result<f64> {
 }
 
 /// The timestamp of the picture that a seek to `timestamp` lands on.
-pub(crate) fn landing(run: &Run, file: &OpenFile, name: &str, timestamp: f64) -> Result<f64> {
+pub(crate) fn landing(run: &Run, file: &OpenFile, name: &str, video: &Video, timestamp: f64) -> Result<f64> {
     let mut command = ffmpeg::command(run, Program::Ffprobe)?;
-    command.args(["-select_streams", "V:0", "-of", "csv=p=0", "-show_entries", "packet=pts_time"]);
+    command.args(["-select_streams", &video.stream[2..], "-of", "csv=p=0", "-show_entries", "packet=pts_time"]);
     command.args(["-read_intervals", &format!("{timestamp:.6}%+#1")]);
     command.add_input(file)?;
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("seeking in {name}"))?;
@@ -192,9 +200,10 @@ pub(crate) fn landing(run: &Run, file: &OpenFile, name: &str, timestamp: f64) ->
 
 /// Proves that the start of the picture and of the sound can be decoded.
 pub fn decode_first_frame(run: &Run, file: &OpenFile, name: &str, info: &MediaInfo) -> Result<()> {
-    let picture = ["-map", "0:V:0", "-frames:v", "1", "-vf", "scale=16:16", "-pix_fmt", "gray", "-f", "rawvideo"];
-    let sound = ["-map", "0:a:0", "-t", "0.05", "-ac", "1", "-ar", "8000", "-f", "s16le"];
-    for output in [info.video.as_ref().map(|_| picture), info.audio.as_ref().map(|_| sound)].into_iter().flatten() {
+    let picture = ["-frames:v", "1", "-vf", "scale=16:16", "-pix_fmt", "gray", "-f", "rawvideo"];
+    let sound = ["-t", "0.05", "-ac", "1", "-ar", "8000", "-f", "s16le"];
+    let picture = info.video.as_ref().map(|video| (&video.stream, picture));
+    for (stream, output) in picture.into_iter().chain(info.audio.as_ref().map(|audio| (&audio.stream, sound))) {
         let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
         // The JPEG decoder would otherwise fill in what a cut file lacks.
         if info.container == "jpeg_pipe" {
@@ -202,7 +211,7 @@ pub fn decode_first_frame(run: &Run, file: &OpenFile, name: &str, info: &MediaIn
         }
         command.args(info.audio.as_ref().filter(|audio| audio.is_bare_stream).map(|_| "-noxerror"));
         command.add_input(file)?;
-        command.args(output).arg("pipe:1");
+        command.args(["-map", stream]).args(output).arg("pipe:1");
         let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
         let is_empty = process.read(1 << 20)?.is_empty();
         process.finish()?;
@@ -227,7 +236,7 @@ fn decodes_with_alpha(run: &Run, file: &OpenFile, name: &str, video: &Video) -> 
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
     command.args(video.alpha_decoder());
     command.add_input(file)?;
-    command.args(["-map", "0:V:0", "-frames:v", "1", "-vf", "format=yuva420p|yuv420p", "-s", "2x2"]);
+    command.args(["-map", &video.stream, "-frames:v", "1", "-vf", "format=yuva420p|yuv420p", "-s", "2x2"]);
     command.args(["-f", "rawvideo", "pipe:1"]);
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
     let length = process.read(64)?.len();

@@ -2,10 +2,16 @@
 
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::motion::{GREY_SIZE, Meter};
+use crate::thumbnail::Packing;
 use crate::{Code, Motion, Program, Result, Run, Video, ffmpeg_build, probe};
 use motionbox_child::Scratch;
 use motionbox_files::{Files, Folder, OpenFile};
+use std::fs::File;
+use std::io::{BufReader, Read};
 use std::path::Path;
+
+/// In the sheets' folder: the small frames, while whole ones take the pipe.
+const GREY: &str = "grey.raw";
 
 /// Contact sheets of up to 6 by 6 tiles.
 #[derive(Clone, Copy)]
@@ -25,6 +31,12 @@ pub(crate) fn sheet_name(number: u32) -> String {
     format!("sheet{number}.jpg")
 }
 
+/// Where each whole frame goes as it is decoded.
+pub(crate) struct Frames<'a> {
+    pub packing: Packing,
+    pub take: &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send),
+}
+
 pub(crate) fn watch(
     run: &Run,
     file: &OpenFile,
@@ -32,6 +44,7 @@ pub(crate) fn watch(
     video: &Video,
     rate: f64,
     sheets: Option<Sheets<'_>>,
+    frames: Option<Frames<'_>>,
 ) -> Result<Motion> {
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
     command.args(["-err_detect", "explode"]).args(video.alpha_decoder());
@@ -39,7 +52,8 @@ pub(crate) fn watch(
     // What is transparent is judged, and shown, as black.
     let flatten = if video.has_alpha { "format=gbrap,premultiply=inplace=1," } else { "" };
     let (width, height) = GREY_SIZE;
-    let mut graph = format!("[0:V:0]{flatten}split[a][b];[a]scale={width}:{height}:flags=area,format=gray[grey];[b]");
+    let mut graph =
+        format!("[{}]{flatten}split[a][b];[a]scale={width}:{height}:flags=area,format=gray[grey];[b]", video.stream);
     graph += &match sheets {
         Some(Sheets { every, frames, .. }) => {
             let tiles = tile_count(frames, every).min(36);
@@ -52,20 +66,36 @@ pub(crate) fn watch(
         None => "nullsink".to_owned(),
     };
     let every_frame = ffmpeg_build(run)?.every_frame();
-    command.args(["-lavfi", &graph]).args(every_frame).args(["-map", "[grey]", "-f", "rawvideo", "pipe:1"]);
+    command.args(["-lavfi", &graph]).args(every_frame).args(["-map", "[grey]", "-f", "rawvideo"]);
+    match &frames {
+        Some(Frames { packing, .. }) => {
+            command.arg(GREY).args(every_frame).args(["-map", &video.stream, "-pix_fmt", packing.name()]);
+            command.args(["-f", "rawvideo", "pipe:1"])
+        }
+        None => command.arg("pipe:1"),
+    };
     if let Some(Sheets { folder, .. }) = sheets {
         command.current_dir(folder).args(every_frame).args(["-map", "[sheets]", "-q:v", "3", "sheet%d.jpg"]);
     }
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding {name}"))?;
     let mut meter = Meter::new(rate);
-    loop {
-        let frame = process.read(width * height)?;
-        if frame.len() < width * height {
-            process.finish()?;
-            return meter.finish().ok_or_else(|| process.failure("it holds no frame"));
+    let mut grey = vec![0; width * height];
+    if let Some((Frames { packing, take }, Sheets { folder, .. })) = frames.zip(sheets) {
+        let mut whole = vec![0; packing.bytes((video.width as usize, video.height as usize))];
+        while process.fill(&mut whole)? {
+            take(&whole)?;
         }
-        meter.add(frame);
+        process.finish()?;
+        let mut file = BufReader::new(File::open(folder.join(GREY))?);
+        while file.read_exact(&mut grey).is_ok() {
+            meter.add(grey.clone());
+        }
     }
+    while process.fill(&mut grey)? {
+        meter.add(grey.clone());
+    }
+    process.finish()?;
+    meter.finish().ok_or_else(|| process.failure("it holds no frame"))
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -89,7 +119,7 @@ pub fn review(run: &Run, file: &OpenFile, name: &str, sheets: Option<(&Folder, &
     // In 64ths, so that FFmpeg and `tile_count` round alike.
     let every = sheets.map_or(1.0, |(.., per_second)| ((rate / per_second).clamp(1.0, 1e6) * 64.0).round() / 64.0);
     let wanted = sheets.map(|_| Sheets { folder: scratch.path(), every, frames: (seconds * rate).ceil() as u32 });
-    let motion = watch(run, file, name, video, rate, wanted)?;
+    let motion = watch(run, file, name, video, rate, wanted, None)?;
     let mut made = Vec::new();
     if let Some((folder, stem, _)) = sheets {
         let span = 36.0 * every / rate;

@@ -18,7 +18,8 @@ pub struct Options {
     pub sound: Sound,
     /// In place of the film's own.
     pub rate: Option<FrameRate>,
-    /// Whether a WebM or a MOV has alpha. By default it has, unless the film is om's.
+    /// Whether a WebM or a MOV has alpha, and the page's background is cleared. By default it keeps what the film
+    /// paints and has alpha elsewhere, unless the film is om's.
     pub transparent: Option<bool>,
     /// The part to render, in seconds.
     pub start: Option<f64>,
@@ -77,7 +78,7 @@ pub struct Report {
     pub checks: Vec<Check>,
     /// What the engine changed or gave up, for the person to know.
     pub notices: Vec<String>,
-    /// What looks wrong in the film's fonts.
+    /// What looks wrong in the film's text, layout first.
     #[serde(deserialize_with = "crate::inspector::read_findings")]
     pub findings: Vec<Finding>,
     /// None if the video does not decode.
@@ -146,13 +147,15 @@ impl Options {
     }
 
     /// Refuses, before any frame is rendered, a film that cannot have the sound that it should.
-    pub(crate) fn check_score(&self, score: &Score) -> Result<()> {
+    pub(crate) fn check_score(&self, film: &Film<'_>, score: &Score) -> Result<()> {
         if score.lacks_soundtrack && self.wants_sound() {
             return Err(Code::RenderFailed.with(
                 "the film declares sound with OM.sfx or OM.music, which only om can synthesise. Let om write assets/sound.wav and its <audio id=\"om-sound\">, or export with audio silent.",
             ));
         }
-        if self.sound == Sound::Required && score.clips.is_empty() { Err(no_sound()) } else { Ok(()) }
+        // A script may yet make some.
+        let is_silent = score.clips.is_empty() && !film.outline.has_scripts;
+        if self.sound == Sound::Required && is_silent { Err(no_sound()) } else { Ok(()) }
     }
 
     /// The film as these options show it.
@@ -163,7 +166,9 @@ impl Options {
             _ if self.transparent == Some(true) && !can_be_transparent => "only WebM and MOV can be transparent",
             _ => {
                 let is_wanted = self.transparent.unwrap_or(film.composition.dialect != Dialect::Om);
-                let mut film = Film { is_transparent: can_be_transparent && is_wanted, ..film.clone() };
+                let (is_transparent, clears_background) =
+                    (can_be_transparent && is_wanted, self.transparent == Some(true));
+                let mut film = Film { is_transparent, clears_background, ..film.clone() };
                 film.composition.rate = rate_for(film.composition.rate, self.rate, self.format == Format::Gif)?;
                 film.composition.duration.map(|seconds| self.expected(&film, seconds)).transpose()?;
                 return Ok(film);

@@ -3,13 +3,14 @@
 use crate::cache::{Cache, sha256};
 use crate::encoder::segment_name;
 use crate::inputs::{Hasher, Inputs};
+use crate::ledger::ledger_name;
 use crate::page::Notes;
 use crate::qa::sheet_name;
 use crate::render::Report;
 use crate::{Expected, Film, Fonts, Options, Run, toolchain};
 use motionbox_files::Folder;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What is known of an encoded segment.
@@ -17,6 +18,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub(crate) struct Segment {
     pub inputs: Inputs,
     pub notices: BTreeSet<String>,
+}
+
+#[derive(Default)]
+struct Unkept {
+    drawn: Option<(Notes, Segment)>,
+    pixels: Option<String>,
 }
 
 pub(crate) struct Reuse<'a> {
@@ -31,6 +38,7 @@ pub(crate) struct Reuse<'a> {
     pub is_warm: bool,
     /// Those of the segments that were reused.
     keys: Mutex<Vec<String>>,
+    unkept: Mutex<HashMap<usize, Unkept>>,
 }
 
 impl<'a> Reuse<'a> {
@@ -52,30 +60,50 @@ impl<'a> Reuse<'a> {
         if !is_warm {
             cache.put(&own, &(), &[]).ok()?;
         }
-        Some(Self { cache, hasher, scratch: scratch.clone(), film: own, video, is_warm, keys: Mutex::default() })
+        let (keys, unkept) = Default::default();
+        Some(Self { cache, hasher, scratch: scratch.clone(), film: own, video, is_warm, keys, unkept })
     }
 
     fn keys(&self) -> MutexGuard<'_, Vec<String>> {
         self.keys.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Where a segment lies in the film does not count.
-    fn key(&self, expected: &Expected, notes: &Notes) -> String {
-        sha256(format!("{} {:?} {}", self.film, Expected { first: 0, frames: 0, ..*expected }, notes.digest))
+    /// Where a segment lies in the film does not count. `pixels` is the witness's hash of its first and last frames.
+    fn key(&self, expected: &Expected, notes: &Notes, pixels: &str) -> String {
+        sha256(format!("{} {:?} {} {pixels}", self.film, Expected { first: 0, frames: 0, ..*expected }, notes.digest))
     }
 
     /// Puts a segment of these frames in the scratch folder, if there is one whose files are unchanged.
-    pub fn restore_segment(&self, expected: &Expected, index: usize, notes: &Notes) -> Option<Segment> {
-        let key = self.key(expected, notes);
+    pub fn restore_segment(&self, expected: &Expected, index: usize, notes: &Notes, pixels: &str) -> Option<Segment> {
+        let key = self.key(expected, notes, pixels);
         let entry = self.cache.get::<Segment>(&key).filter(|entry| self.hasher.changed(&entry.record.inputs).is_none());
-        entry?.restore(&self.scratch, &[&segment_name(expected, index)]).inspect(|_| self.keys().push(key))
+        let names = [&*segment_name(expected, index), &ledger_name(index)];
+        entry?.restore(&self.scratch, &names).inspect(|_| self.keys().push(key))
     }
 
-    /// Frames that were described in full do not depend on the source that made them.
-    pub fn keep_segment(&self, expected: &Expected, index: usize, notes: &Notes, mut segment: Segment) {
+    pub fn drawn(&self, expected: &Expected, index: usize, notes: Notes, segment: Segment) {
+        self.learn(expected, index, |known| known.drawn = Some((notes, segment)));
+    }
+
+    pub fn witnessed(&self, expected: &Expected, index: usize, pixels: String) {
+        self.learn(expected, index, |known| known.pixels = Some(pixels));
+    }
+
+    /// Keeps a segment once a worker has drawn it and the witness has seen it, whichever comes last.
+    fn learn(&self, expected: &Expected, index: usize, add: impl FnOnce(&mut Unkept)) {
+        let mut unkept = self.unkept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = unkept.remove(&index).unwrap_or_default();
+        add(&mut known);
+        let Unkept { drawn: Some((notes, mut segment)), pixels: Some(pixels) } = known else {
+            unkept.insert(index, known);
+            return;
+        };
+        drop(unkept);
+        // Frames that were described in full do not depend on the source that made them.
         segment.inputs.retain(|input| notes.is_opaque || !input.is_source());
-        let path = self.scratch.path().join(segment_name(expected, index));
-        let _ = self.cache.put(&self.key(expected, notes), &segment, &[&path]);
+        let [video, ledger] =
+            [segment_name(expected, index), ledger_name(index)].map(|name| self.scratch.path().join(name));
+        let _ = self.cache.put(&self.key(expected, &notes, &pixels), &segment, &[&video, &ledger]);
     }
 
     /// Drops the segments that were reused, and says whether there were any.
@@ -91,6 +119,10 @@ impl<'a> Reuse<'a> {
     }
 
     pub fn keep_video(&self, name: &str, report: &Report, inputs: &Inputs) {
+        // The mix reads its files after they were hashed.
+        if self.hasher.changed(inputs).is_some() {
+            return;
+        }
         let [video, sheet] = [name, &sheet_name(1)].map(|name| self.scratch.path().join(name));
         let _ = self.cache.put(&self.video, &(report, inputs), &[&video, &sheet]);
     }

@@ -1,15 +1,16 @@
 //! [`Run`]: one piece of work, its child processes, and the first reason that it stopped for.
 
 use crate::warm::Spare;
-use crate::{Code, Error, FfmpegBuild, Program, Result, Settings};
-use motionbox_child::{Confinement, Group, command_line};
+use crate::{Code, Error, FfmpegBuild, MediaInfo, Program, Result, Settings};
+use motionbox_child::{Confinement, Group, Scratch, command_line};
 use motionbox_packages::Packages;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
 /// Steps block on pipes to children. Stopping the run kills the children, which ends every such wait.
@@ -28,18 +29,22 @@ struct Shared {
     state: Mutex<State>,
 }
 
-/// What a run finds out about the machine's programs, once.
+/// What a run finds out once, for all its browsers.
 #[derive(Debug, Default)]
 pub(crate) struct Learnt {
     pub browser: OnceLock<Result<PathBuf>>,
     pub ffmpeg: OnceLock<Result<FfmpegBuild>>,
+    /// By URL.
+    pub media: Mutex<HashMap<String, Arc<OnceLock<Result<MediaInfo>>>>>,
+    /// Holds the files that its pages make.
+    pub made: OnceLock<Result<Scratch>>,
 }
 
 #[derive(Debug, Default)]
 struct State {
     failure: Option<Error>,
     /// The steps under way, oldest first.
-    steps: BTreeMap<u64, (String, Instant)>,
+    steps: BTreeMap<u64, (String, Instant, ThreadId)>,
     /// How many waits are under way for work that has limits of its own. Their time is nobody's stall.
     waits: u32,
     next_step: u64,
@@ -121,12 +126,18 @@ impl Run {
             let mut state = self.state();
             state.next_step += 1;
             let id = state.next_step;
-            state.steps.insert(id, (what.into(), Instant::now()));
+            state.steps.insert(id, (what.into(), Instant::now(), std::thread::current().id()));
             id
         };
         let result = work();
         self.state().steps.remove(&id);
         self.check().and(result)
+    }
+
+    /// Says that this thread's steps have got further, so that their time begins again.
+    pub(crate) fn advance(&self) {
+        let own = std::thread::current().id();
+        self.state().steps.values_mut().filter(|step| step.2 == own).for_each(|step| step.1 = Instant::now());
     }
 
     /// Does work that may wait on the network.
@@ -192,11 +203,12 @@ impl Run {
         let stalled = {
             let mut state = self.state();
             if state.waits > 0 {
-                state.steps.values_mut().for_each(|(_, start)| *start = Instant::now());
+                state.steps.values_mut().for_each(|(_, start, _)| *start = Instant::now());
             }
-            let older = |seconds| state.steps.values().filter(move |(_, start)| start.elapsed().as_secs() >= seconds);
+            let older =
+                |seconds| state.steps.values().filter(move |(_, start, _)| start.elapsed().as_secs() >= seconds);
             // Several pages meet the same endless script, and only some know its frame.
-            older(limit).next().map(|_| older(limit / 2).map(|(what, _)| what.clone()).collect::<BTreeSet<_>>())
+            older(limit).next().map(|_| older(limit / 2).map(|(what, ..)| what.clone()).collect::<BTreeSet<_>>())
         };
         if let Some(what) = stalled.map(|steps| Vec::from_iter(steps).join(" and ")) {
             self.stop(Code::Stalled.with(format!(

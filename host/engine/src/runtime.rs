@@ -2,11 +2,26 @@
 
 use crate::film::FilmSource;
 use crate::{Film, Fonts, Result};
+use include_dir::{Dir, include_dir};
 use motionbox_film::{Composition, Rewriter, decode};
 use serde_json::json;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 /// The URL path that the runtime lies under. A film's own dot-folders are never served, so it hides nothing.
 pub const PREFIX: &str = "/.motionbox/";
+
+static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/page");
+
+/// The classic scripts that come before the film's own, as one file for each mode.
+static RENDER_PRELUDE: LazyLock<String> = LazyLock::new(|| joined(["always", "render"]));
+static PREVIEW_PRELUDE: LazyLock<String> = LazyLock::new(|| joined(["preview", "always"]));
+
+fn joined(lists: [&str; 2]) -> String {
+    let text = |name: &str| source(name).expect("the runtime has it");
+    let all: HashMap<&str, Vec<&str>> = serde_json::from_str(text("classic-scripts.json")).expect("it lists names");
+    lists.iter().flat_map(|list| &all[list]).map(|name| text(name)).collect()
+}
 
 /// What the film's frames run first.
 const FRAME_SCRIPT: &str = "<script>for (let up = window; up !== top; up = up.parent) if (up.parent.__motionboxClock) { up.parent.__motionboxClock.adopt(window); break }</script>";
@@ -20,19 +35,15 @@ pub enum Mode<'a> {
 
 /// One of the runtime's files, by its name under [`PREFIX`].
 pub fn file(name: &str) -> Option<&'static str> {
-    macro_rules! files {
-        ($($name:literal)*) => {
-            match name {
-                $($name => Some(include_str!(concat!("../page/", $name))),)*
-                _ => None,
-            }
-        };
+    match name {
+        "before-render.js" => Some(&RENDER_PRELUDE),
+        "before-preview.js" => Some(&PREVIEW_PRELUDE),
+        _ => source(name),
     }
-    files!("animations.js" "clips.js" "clock.js" "film.js" "fingerprint.js" "fingerprint-styles.js" "footage.js" "inspect.js" "inspect-fonts.js"
-        "inspect-layout.js" "inspect-motion.js" "load.js" "media.js" "mounts.js" "moving-pictures.js" "playback.js" "players.js"
-        "prelude.js" "prelude-media.js" "prelude-watch.js" "readiness.js" "remote.js" "resources.js" "scope.js" "scripts.js" "selectors.js"
-        "stage.html" "stage.js" "studio-makers.js" "studio-outline.js" "studio-pick.js"
-        "timelines.js" "timing.js" "variables.js")
+}
+
+fn source(name: &str) -> Option<&'static str> {
+    FILES.get_file(name)?.contents_utf8()
 }
 
 /// The `Content-Type` of a film's or the runtime's file.
@@ -76,21 +87,16 @@ impl Film<'_> {
             let setup = json!({
                 "mode": name, "dialect": dialect, "entry": self.entry, "parts": parts,
                 "width": width, "height": height, "num": rate.num, "den": rate.den, "duration": duration,
-                "transparent": self.is_transparent, "declared": self.outline.variables, "values": self.values,
+                "clearsBackground": self.clears_background, "declared": self.outline.variables, "values": self.values,
                 "registering": self.outline.registering, "hasScripts": self.outline.has_scripts,
-                "drawsOnCanvas": self.outline.draws_on_canvas,
+                "drawsOnCanvas": self.outline.draws_on_canvas, "callsPlay": self.outline.calls_play,
                 // No script can see into a closed one.
                 "hasShadows": source.to_ascii_lowercase().contains("shadowrootmode"),
             });
             // As JSON text, so that a key such as `__proto__` stays data; and with no `<`, so that nothing ends the script.
             let setup = json!(setup.to_string()).to_string().replace('<', "\\u003c");
-            let classic: &[&str] = match mode {
-                Mode::Render => &["clock.js", "prelude.js", "prelude-media.js", "prelude-watch.js"],
-                Mode::Preview(_) => &["studio-makers.js", "clock.js", "prelude.js", "prelude-media.js"],
-            };
             let runtime = format!(
-                r#"<script>window.__motionboxSetup = JSON.parse({setup}); document.currentScript.remove()</script>{}<script type="module" src="{PREFIX}{module}"></script><style>{}</style>"#,
-                classic.iter().map(|name| format!(r#"<script src="{PREFIX}{name}"></script>"#)).collect::<String>(),
+                r#"<script>window.__motionboxSetup = JSON.parse({setup}); document.currentScript.remove()</script><script src="{PREFIX}before-{name}.js"></script><script type="module" src="{PREFIX}{module}"></script><style>{}</style>"#,
                 rewriter.package_urls(&fonts.css).replace('\n', " "),
             );
             Ok(rewriter.entry(self.entry, &source, &runtime))
@@ -103,7 +109,7 @@ impl Film<'_> {
         self.rewriting(mode, |rewriter| match kind.split(';').next() {
             Some("text/css") => rewriter.style_sheet(path, &decode(&bytes).0).into_bytes(),
             Some("text/html") if is_frame => rewriter.frame(&decode(&bytes).0, FRAME_SCRIPT).into_bytes(),
-            Some("text/javascript") if mode != Mode::Render => rewriter.package_urls(&decode(&bytes).0).into_bytes(),
+            Some("text/javascript") => rewriter.script(&decode(&bytes).0).into_bytes(),
             _ => bytes,
         })
     }

@@ -4,6 +4,7 @@ use crate::cache::{Cache, sha256};
 use crate::encoder::segment_name;
 use crate::inputs::{Hasher, Inputs};
 use crate::job::Job;
+use crate::ledger::ledger_name;
 use crate::plan::Plan;
 use crate::render::prepare;
 use crate::reuse::Segment;
@@ -25,6 +26,7 @@ pub struct SharedPlan {
     pub variables: Variables,
     quality: Quality,
     sound: Sound,
+    transparent: Option<bool>,
     #[serde(flatten)]
     plan: Plan,
     /// What the film loaded when it was planned.
@@ -45,6 +47,7 @@ impl SharedPlan {
                 variables: film.values.clone(),
                 quality: options.quality,
                 sound: options.sound,
+                transparent: options.transparent,
                 plan: Plan::new(expected, expected.rate.frames_in(seconds).max(1), 1),
                 inputs: page.origin.inputs(),
             })
@@ -77,8 +80,9 @@ impl SharedPlan {
             self.adopt(job, &self.inputs)?;
             let mut page = job.start_worker()?;
             let (_, segment) = job.load(&mut page).and_then(|plan| job.render_segment(&mut page, plan, index))?;
-            let path = job.folder.join(segment_name(&self.plan.expected, index));
-            Cache { folder: shared.clone(), limit: None }.put(&self.key(index), &segment, &[&path])
+            let [video, ledger] =
+                [segment_name(&self.plan.expected, index), ledger_name(index)].map(|name| job.folder.join(name));
+            Cache { folder: shared.clone(), limit: None }.put(&self.key(index), &segment, &[&video, &ledger])
         })
     }
 
@@ -88,8 +92,8 @@ impl SharedPlan {
         let report = Self::with_job(run, film, &self.options(), &scratch, progress, |job| {
             let (target, mut missing) = (Folder::at(job.folder)?, Vec::new());
             for index in 0..self.segment_count() {
-                let name = segment_name(&self.plan.expected, index);
-                match cache.get::<Segment>(&self.key(index)).and_then(|entry| entry.restore(&target, &[&name])) {
+                let names = [&*segment_name(&self.plan.expected, index), &ledger_name(index)];
+                match cache.get::<Segment>(&self.key(index)).and_then(|entry| entry.restore(&target, &names)) {
                     Some(segment) => job.gather(segment),
                     None => missing.push(index.to_string()),
                 }
@@ -110,14 +114,14 @@ impl SharedPlan {
 
     /// Another plan's segments in the same folder are not taken for this one's.
     fn key(&self, index: usize) -> String {
-        let own = sha256(format!("{:?}", (&self.plan, self.quality, &self.inputs)));
+        let own = sha256(format!("{:?}", (&self.plan, self.quality, self.transparent, &self.inputs)));
         format!("segment-{index}-{}", &own[..16])
     }
 
     fn options(&self) -> Options {
-        let crate::Expected { format, rate, has_alpha, first, frames, .. } = self.plan.expected;
+        let crate::Expected { format, rate, first, frames, .. } = self.plan.expected;
         let [start, end] = [first, first + frames].map(|frame| Some(rate.time_of(frame)));
-        let (quality, sound, transparent) = (self.quality, self.sound, Some(has_alpha));
+        let (quality, sound, transparent) = (self.quality, self.sound, self.transparent);
         Options { format, quality, sound, rate: Some(rate), transparent, start, end, workers: Some(1), reuse_as: None }
     }
 

@@ -1,4 +1,4 @@
-//! Small copies for showing: a picture that fits in a tool's result, and a GIF that fits in a post.
+//! Copies for showing: a picture that a browser can show, one that fits in a tool's result, and a GIF that fits in a post.
 
 use crate::ffmpeg::{self, Ffmpeg};
 use crate::{Code, Program, Result, Run, Video, ffmpeg_build};
@@ -25,6 +25,15 @@ pub fn for_display(run: &Run, picture: &OpenFile) -> Result<(&'static str, Vec<u
     let mut process = Ffmpeg::start(run, command, Code::MediaUnreadable, "shrinking a picture")?;
     let bytes = process.read(usize::MAX)?;
     process.finish().map(|()| ("image/jpeg", bytes))
+}
+
+/// Writes a picture that browsers cannot show as a PNG of its whole size.
+pub fn write_png(run: &Run, picture: &OpenFile, name: &str, (folder, path): (&Folder, &str)) -> Result<()> {
+    let (scratch, mut command) = (Scratch::new()?, ffmpeg::command(run, Program::Ffmpeg)?);
+    command.add_input(picture)?;
+    command.current_dir(scratch.path()).args(["-frames:v", "1", "-update", "1", "picture.png"]);
+    Ffmpeg::start(run, command, Code::MediaUnreadable, format!("converting {name}"))?.finish()?;
+    Ok(folder.copy(&OpenFile::at(&scratch.path().join("picture.png"))?, path, u64::MAX).map(drop)?)
 }
 
 #[derive(Debug, Clone, Copy)]

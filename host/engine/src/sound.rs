@@ -4,17 +4,42 @@ use crate::ffmpeg::{self, Ffmpeg};
 use crate::{Audio, Code, Program, Result, Run};
 use ebur128::{EbuR128, Mode};
 use motionbox_files::OpenFile;
+use serde::Deserialize;
 
 pub(crate) const SAMPLE_RATE: usize = 48_000;
 
 /// Left and right.
 pub(crate) type Sample = [f32; 2];
 
+/// The speeds at which a browser plays.
+pub(crate) const MIN_RATE: f64 = 0.0625;
+pub(crate) const MAX_RATE: f64 = 16.0;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Speed {
+    pub rate: f64,
+    pub keeps_pitch: bool,
+}
+
+impl Speed {
+    pub const NORMAL: Self = Self { rate: 1.0, keeps_pitch: true };
+
+    fn filters(self) -> String {
+        if !self.keeps_pitch {
+            return format!(",asetrate={:.0},aresample={SAMPLE_RATE}", SAMPLE_RATE as f64 * self.rate);
+        }
+        // One atempo slows by half at most, and skips samples above double.
+        let stages = self.rate.log2().abs().ceil();
+        format!(",atempo={}", self.rate.powf(1.0 / stages)).repeat(stages as usize)
+    }
+}
+
 pub(crate) struct Samples<'a>(Ffmpeg<'a>);
 
 impl<'a> Samples<'a> {
-    /// Decodes from `from` seconds, `rate` times as fast and at the same pitch.
-    pub fn decode(run: &'a Run, file: &OpenFile, name: &str, audio: &Audio, from: f64, rate: f64) -> Result<Self> {
+    /// Decodes from `from` seconds.
+    pub fn decode(run: &'a Run, file: &OpenFile, name: &str, audio: &Audio, from: f64, speed: Speed) -> Result<Self> {
         let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
         command.args(audio.is_bare_stream.then_some("-noxerror"));
         // A compressed frame leans on the one before, so decoding starts early and the lead is cut off.
@@ -32,10 +57,8 @@ impl<'a> Samples<'a> {
         if audio.channels == 1 {
             filter += ",pan=stereo|c0=c0|c1=c0";
         }
-        // One atempo slows by half at most, and skips samples above double.
-        let stages = rate.log2().abs().ceil();
-        filter += &format!(",atempo={}", rate.powf(1.0 / stages)).repeat(stages as usize);
-        command.args(["-map", "0:a:0", "-af", &filter, "-ac", "2", "-f", "f32le", "pipe:1"]);
+        filter += &speed.filters();
+        command.args(["-map", &audio.stream, "-af", &filter, "-ac", "2", "-f", "f32le", "pipe:1"]);
         Ffmpeg::start(run, command, Code::MediaUnreadable, format!("decoding the sound of {name}")).map(Self)
     }
 
@@ -105,7 +128,7 @@ pub fn measure_sound(run: &Run, file: &OpenFile, name: &str, audio: &Audio) -> R
     let seconds = |samples: usize| samples as f64 / SAMPLE_RATE as f64;
     let unmeasurable = |error: ebur128::Error| Code::MediaUnreadable.with(format!("cannot measure {name}: {error}"));
     let mut meter = EbuR128::new(2, SAMPLE_RATE as u32, Mode::I | Mode::HISTOGRAM).map_err(unmeasurable)?;
-    let mut decoder = Samples::decode(run, file, name, audio, 0.0, 1.0)?;
+    let mut decoder = Samples::decode(run, file, name, audio, 0.0, Speed::NORMAL)?;
     let (mut position, mut loudest, mut spans) = (0, 0.0, Vec::<(f64, f64)>::new());
     loop {
         let samples = decoder.read(SAMPLE_RATE)?;

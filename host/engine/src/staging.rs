@@ -5,15 +5,14 @@ use crate::browser_choice::{browser_for, forget};
 use crate::display::Display;
 use crate::page::Page;
 use crate::program::is_headless_shell;
+use crate::stamp::{STAMP_ROWS, Stamp};
 use crate::warm::Spare;
 use crate::{Capture, Code, Error, Film, Fonts, Program, Result, Run, runtime};
 use motionbox_child::Scratch;
-use motionbox_film::ORIGIN;
+use motionbox_film::{Composition, ORIGIN};
 use serde_json::json;
 use std::time::{Duration, Instant};
 
-/// Above the count of any frame, and unlike an empty screen.
-const TRIAL_STAMP: u32 = 0xa5_5a_c3;
 const WINDOW_WAIT: Duration = Duration::from_secs(15);
 const TRIAL_WAIT: Duration = Duration::from_secs(10);
 
@@ -38,10 +37,7 @@ impl<'a> Page<'a> {
             page.version = page.call("Browser.getVersion", json!({}))?;
             page.call("Inspector.enable", json!({}))?;
             page.call("Fetch.enable", json!({}))?;
-            if page.display.is_none() {
-                let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
-                page.call("Emulation.setDeviceMetricsOverride", metrics)?;
-            }
+            page.size_screenshots()?;
             if film.is_transparent {
                 page.call(
                     "Emulation.setDefaultBackgroundColorOverride",
@@ -70,13 +66,26 @@ impl<'a> Page<'a> {
         }
     }
 
+    fn size_screenshots(&mut self) -> Result<()> {
+        let Composition { width, height, .. } = self.film.composition;
+        let height = height + if self.shoots_stamp { STAMP_ROWS } else { 0 };
+        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        if self.display.is_some() { Ok(()) } else { self.call("Emulation.setDeviceMetricsOverride", metrics).map(drop) }
+    }
+
+    /// For a page whose pictures are captured, and never saved as they are: has each screenshot prove its frame.
+    pub fn with_stamps(mut self) -> Result<Self> {
+        self.shoots_stamp = true;
+        self.run.step("starting Chromium", || self.size_screenshots()).map(|()| self)
+    }
+
     /// Goes to an empty stage.
     pub fn restart(&mut self) -> Result<()> {
         let url = format!("{ORIGIN}{}stage.html", runtime::PREFIX);
         self.run.step("starting Chromium", || self.call("Page.navigate", json!({ "url": url })))?;
         self.next = 0;
         let (height, is_transparent) = (self.film.composition.height, self.film.is_transparent);
-        self.stage::<()>("starting Chromium", &format!("prepare({height}, {TRIAL_STAMP}, {is_transparent})"))?;
+        self.stage::<()>("starting Chromium", &format!("prepare({height}, {}, {is_transparent})", Stamp::TRIAL))?;
         if self.display.is_some() { self.check_window() } else { Ok(()) }
     }
 
@@ -84,7 +93,7 @@ impl<'a> Page<'a> {
     fn check_window(&mut self) -> Result<()> {
         let has_window = self.version["userAgent"].as_str().is_some_and(|agent| !agent.contains("Headless"));
         let deadline = Instant::now() + WINDOW_WAIT;
-        if has_window && self.await_stamp(TRIAL_STAMP, || Instant::now() < deadline)? {
+        if has_window && self.await_stamp(Stamp::TRIAL, || Instant::now() < deadline)? {
             return Ok(());
         }
         Err(Code::BrowserUnavailable.with("this Chromium does not fill Xvfb's screen with the page"))
@@ -97,7 +106,8 @@ impl<'a> Page<'a> {
         if self.display.is_some() || self.hired.browser.has_shot || self.takes_screenshots()? {
             return Ok(length);
         }
-        *self = Self::start(self.run, self.film, self.fonts, Capture::Screenshot)?;
+        let fresh = Self::start(self.run, self.film, self.fonts, Capture::Screenshot)?;
+        *self = if self.shoots_stamp { fresh.with_stamps()? } else { fresh };
         (self.tolerated, self.origin.hasher) = (tolerated, hasher);
         self.open()
     }

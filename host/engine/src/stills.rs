@@ -28,7 +28,7 @@ impl Stills {
 /// Writes the frames that show at `times`, which is not empty, and a contact sheet to `output`.
 /// With a `focus`, it adds a close-up of that point of the last one, as [`Stills::CLOSE_UP`].
 pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], focus: Option<(f64, f64)>, output: &Folder) -> Result<Stills> {
-    let (fonts, mut inspector) = (film.prepare(run)?, Inspector::new(film));
+    let fonts = film.prepare(run)?;
     let mut page = Page::start(run, film, &fonts, Capture::Screenshot)?;
     let expected = Expected::new(&film.composition, page.load()?);
     let (rate, length) = (expected.rate, expected.seconds());
@@ -39,23 +39,29 @@ pub fn stills(run: &Run, film: &Film<'_>, times: &[f64], focus: Option<(f64, f64
     let distinct: BTreeSet<u32> = frames.iter().copied().collect();
     let name = |frame: u32| format!("frame-{frame:06}.png");
     let mut sheet = ContactSheet::new(film.composition.width, film.composition.height, distinct.len());
+    let mut inspector = Inspector::watch(&mut page, distinct.iter().map(|&frame| frame..frame + 1))?;
     for &frame in &distinct {
-        page.note_before(frame)?;
+        inspector.play_to(&mut page, frame)?;
         page.show(frame)?;
         let png = page.screenshot()?;
         let shot = Screenshot::decode(&png)?;
-        inspector.frame(&mut page, frame, Some(&shot))?;
+        inspector.frame(&mut page, frame, &shot)?;
         output.write(&name(frame), &png)?;
         sheet.add(&shot.pixels());
     }
     if let Some(point) = focus {
         output.write(Stills::CLOSE_UP, &page.close_up(point)?)?;
     }
+    // What follows tells a fault from an entrance. An error in it is none of these frames'.
+    page.tolerated = Some(Vec::new());
+    let end = expected.frames.min(page.next + rate.frames_in(0.5));
+    _ = inspector.play_to(&mut page, end);
+    let findings = inspector.findings(&mut page)?;
     page.release();
     output.write(SHEET, &sheet.png()?)?;
     Ok(Stills {
         frames: frames.iter().map(|&frame| (rate.time_of(frame), name(frame))).collect(),
         sheet: SHEET.into(),
-        findings: inspector.findings(),
+        findings,
     })
 }

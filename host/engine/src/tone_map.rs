@@ -1,4 +1,4 @@
-//! From HDR to SDR, as a colour table for FFmpeg's `lut3d`. Every build has that filter, so all give one picture.
+//! From HDR and wide gamuts to BT.709, as a colour table for FFmpeg's `lut3d`. Every build has that filter, so all give one picture.
 
 use std::fmt::Write;
 
@@ -16,6 +16,9 @@ const PEAK: f64 = 10.0;
 pub(crate) enum Transfer {
     Hlg,
     Pq,
+    /// SDR, as a display shows it by ITU-R BT.1886.
+    Gamma,
+    Srgb,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,22 +30,32 @@ pub(crate) enum Primaries {
 
 /// How some footage encodes light.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Hdr(Transfer, Primaries);
+pub(crate) struct Colours(Transfer, Primaries);
 
-impl Hdr {
-    /// From FFprobe's tags. None for SDR.
+impl Colours {
+    /// From FFprobe's tags. None for what needs no table.
     pub fn of(transfer: &str, primaries: &str) -> Option<Self> {
         let transfer = match transfer {
             "arib-std-b67" => Transfer::Hlg,
             "smpte2084" => Transfer::Pq,
-            _ => return None,
+            "iec61966-2-1" => Transfer::Srgb,
+            _ => Transfer::Gamma,
         };
         let primaries = match primaries {
-            "bt709" | "bt470bg" | "smpte170m" => Primaries::Bt709,
             "smpte431" | "smpte432" => Primaries::P3,
-            _ => Primaries::Bt2020,
+            "bt2020" => Primaries::Bt2020,
+            "unknown" if transfer.is_hdr() => Primaries::Bt2020,
+            _ => Primaries::Bt709,
         };
-        Some(Self(transfer, primaries))
+        (transfer.is_hdr() || primaries != Primaries::Bt709).then_some(Self(transfer, primaries))
+    }
+
+    pub fn is_hdr(self) -> bool {
+        self.0.is_hdr()
+    }
+
+    pub fn is_bt2020(self) -> bool {
+        self.1 == Primaries::Bt2020 || self.is_hdr()
     }
 
     /// The text of a `.cube` file, from this RGB signal to BT.709's.
@@ -64,9 +77,9 @@ impl Hdr {
     fn shown(self, light: [f64; 3]) -> [f64; 3] {
         let light = self.1.to_bt709().map(|row| row[0] * light[0] + row[1] * light[1] + row[2] * light[2]);
         let brightest = light.into_iter().fold(KNEE, f64::max);
-        let gain = compressed(brightest) / brightest;
-        // What BT.709 cannot show stays negative, so that FFmpeg clips it after it has interpolated.
-        light.map(|channel| (channel.abs() * gain).min(1.0).powf(1.0 / 2.4).copysign(channel))
+        let gain = if self.is_hdr() { compressed(brightest) / brightest } else { 1.0 };
+        // What BT.709 cannot show stays out of range, so that FFmpeg clips it after it has interpolated.
+        light.map(|channel| self.0.sdr_signal(channel.abs() * gain).copysign(channel))
     }
 }
 
@@ -77,9 +90,25 @@ fn compressed(light: f64) -> f64 {
 }
 
 impl Transfer {
+    fn is_hdr(self) -> bool {
+        [Self::Hlg, Self::Pq].contains(&self)
+    }
+
+    /// SDR keeps its own curve, so that greys stay as they are.
+    fn sdr_signal(self, light: f64) -> f64 {
+        match self {
+            Self::Srgb if light <= 0.003_130_8 => 12.92 * light,
+            Self::Srgb => 1.055 * light.powf(1.0 / 2.4) - 0.055,
+            _ => light.powf(1.0 / 2.4),
+        }
+    }
+
     /// From a signal of 0 to 1, to light in multiples of white, by ITU-R BT.2100.
     fn light(self, signal: f64) -> f64 {
         let nits = match self {
+            Self::Gamma => WHITE * signal.powf(2.4),
+            Self::Srgb if signal <= 0.040_45 => WHITE * signal / 12.92,
+            Self::Srgb => WHITE * ((signal + 0.055) / 1.055).powf(2.4),
             Self::Hlg if signal <= 0.5 => HLG_PEAK * (signal * signal / 3.0).powf(1.2),
             Self::Hlg => HLG_PEAK * ((((signal - 0.559_910_73) / 0.178_832_77).exp() + 0.284_668_92) / 12.0).powf(1.2),
             Self::Pq => {
@@ -116,8 +145,9 @@ mod tests {
 
     #[test]
     fn only_hlg_and_pq_are_hdr_and_untagged_primaries_are_bt_2020() {
-        assert_eq!(Hdr::of("bt709", "bt2020"), None);
-        assert_eq!(Hdr::of("smpte2084", "unknown"), Some(Hdr(Transfer::Pq, Primaries::Bt2020)));
+        assert_eq!(Colours::of("bt709", "unknown"), None);
+        assert_eq!(Colours::of("bt709", "bt2020").map(Colours::is_hdr), Some(false));
+        assert_eq!(Colours::of("smpte2084", "unknown"), Some(Colours(Transfer::Pq, Primaries::Bt2020)));
     }
 
     proptest! {
@@ -126,7 +156,7 @@ mod tests {
         #[test]
         fn grey_stays_grey_and_brighter_stays_brighter(level in 0.001..9.0) {
             for primaries in [Primaries::Bt709, Primaries::P3, Primaries::Bt2020] {
-                let [shown, brighter] = [level, level * 1.1].map(|level| Hdr(Transfer::Pq, primaries).shown([level; 3]));
+                let [shown, brighter] = [level, level * 1.1].map(|level| Colours(Transfer::Pq, primaries).shown([level; 3]));
                 prop_assert!(shown.iter().all(|channel| (channel - shown[0]).abs() < 1e-4));
                 prop_assert!(brighter[0] > shown[0] && brighter[0] < 1.0);
             }

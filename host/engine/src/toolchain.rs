@@ -7,7 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// Fonts and their settings, the time zone, and a file that changes with any system library.
-const SYSTEM: [&str; 8] = [
+const SYSTEM: [&str; 9] = [
+    "/etc/chromium.d",
     "/usr/share/fonts",
     "/usr/local/share/fonts",
     "/etc/fonts",
@@ -27,8 +28,20 @@ pub(crate) fn identity(settings: &Settings) -> String {
     let programs = [Program::Chromium, Program::Xvfb, Program::Ffmpeg, Program::Ffprobe];
     let programs = programs.into_iter().flat_map(|program| settings.candidates(program).unwrap_or_default());
     let home = std::env::home_dir().into_iter().flat_map(|home| IN_HOME.map(|path| home.join(path)));
-    let moved = [("XDG_DATA_HOME", "fonts"), ("FONTCONFIG_PATH", "")].into_iter();
-    let moved = moved.filter_map(|(name, part)| Some(Path::new(&std::env::var_os(name)?).join(part)));
+    let moved = [
+        ("XDG_DATA_DIRS", "fonts"),
+        ("XDG_DATA_HOME", "fonts"),
+        ("XDG_CONFIG_HOME", "fontconfig"),
+        ("FONTCONFIG_PATH", ""),
+    ]
+    .into_iter();
+    let moved = moved.flat_map(|(name, part)| {
+        let list = std::env::var_os(name).unwrap_or_default();
+        std::env::split_paths(&list)
+            .filter(|folder| folder.is_absolute())
+            .map(|folder| folder.join(part))
+            .collect::<Vec<_>>()
+    });
     let named = std::env::var_os("FONTCONFIG_FILE").map(PathBuf::from);
     // The running binary, even if an upgrade has replaced its file.
     let own = Some(PathBuf::from("/proc/self/exe")).filter(|path| path.exists()).or(std::env::current_exe().ok());

@@ -1,15 +1,17 @@
-//! Verification: the file is read back, and compared with the plan, the mix, and stills from a browser of its own.
+//! Verification: the file is read back, and compared with the plan, the mix, the ledger, and stills from a browser of its own.
 
 use crate::ffmpeg::{self, Ffmpeg};
+use crate::ledger::Audit;
 use crate::mix::Mixed;
-use crate::picture::{Picture, Thumbnail};
 use crate::plan::Plan;
-use crate::qa::{Sheets, watch};
-use crate::sound::{Envelope, SAMPLE_RATE, Sample, Samples};
+use crate::qa::{Frames, Sheets, watch};
+use crate::sound::{Envelope, SAMPLE_RATE, Sample, Samples, Speed};
+use crate::thumbnail::{Packing, Thumbnail};
 use crate::{Audio, Code, Expected, Format, MediaInfo, Motion, Program, Result, Run, Video, probe};
 use motionbox_files::OpenFile;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// -60 dBFS.
@@ -18,6 +20,9 @@ pub(crate) const AUDIBLE: f32 = 0.001;
 const MAX_DISTANCE: (f32, f32) = (2.0, 12.0);
 /// A GIF has one palette for the whole film.
 const MAX_GIF_DISTANCE: (f32, f32) = (8.0, 64.0);
+/// The same for any frame against the ledger, the encoder's worst among them.
+const MAX_DRIFT: (f32, f32) = (3.0, 24.0);
+const MAX_GIF_DRIFT: (f32, f32) = (12.0, 96.0);
 /// Two AAC frames, in seconds.
 const SOUND_SLACK: f64 = 0.043;
 /// In dB: below this level nothing is compared, and above it a window of the sound may differ by this much.
@@ -26,9 +31,8 @@ const MAX_LEVEL_ERROR: f32 = 5.0;
 /// In dB: nor is what lies this far under the other channel.
 const CROSSTALK: f32 = 15.0;
 
-pub(crate) const TO_RGBA: &str = "scale=flags=accurate_rnd+full_chroma_int,format=rgba";
-
-pub(crate) type Stills = Vec<(u32, Thumbnail)>;
+/// By frame.
+pub(crate) type Stills = BTreeMap<u32, Thumbnail>;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
@@ -45,15 +49,6 @@ fn equal(name: &'static str, found: String, wanted: String) -> Check {
 /// A check whose failure to run is its result.
 fn attempted(run: &Run, name: &'static str, result: Result<Check>) -> Result<Check> {
     result.or_else(|error| run.check().map(|()| Check { name: name.into(), passed: false, detail: error.message }))
-}
-
-pub(crate) fn read_picture(mut process: Ffmpeg<'_>, picture: &mut Picture) -> Result<()> {
-    let bytes = process.read(picture.bytes.len())?;
-    if bytes.len() < picture.bytes.len() {
-        return Err(process.failure("it gave no whole frame"));
-    }
-    picture.bytes = bytes;
-    Ok(())
 }
 
 /// Leaves a contact sheet beside the video.
@@ -74,20 +69,41 @@ pub(crate) fn verify(
     let every = f64::from(expected.frames.div_ceil(36));
     let sheets = Sheets { folder: path.parent().unwrap_or(path), every, frames: expected.frames };
     let file = OpenFile::at(path)?;
-    let (motion, sound, decoded) = std::thread::scope(|scope| {
-        let motion = scope.spawn(|| watch(run, &file, "the video", video, expected.rate.per_second(), Some(sheets)));
+    let (is_gif, size) = (expected.format == Format::Gif, expected.size());
+    let packing = match expected.format {
+        Format::Mp4 => Packing::Yuv420,
+        Format::Gif => Packing::Rgba,
+        Format::Webm | Format::Mov => Packing::Yuva444,
+    };
+    let mut audit = Audit::new(plan, sheets.folder, if is_gif { MAX_GIF_DRIFT } else { MAX_DRIFT });
+    let (mut numbers, mut distances) = (expected.first.., Vec::new());
+    let mut take = |frame: &[u8]| {
+        let still = numbers.next().and_then(|number| stills.get_key_value(&number));
+        let distance = |still| Thumbnail::of(frame, packing, size, Thumbnail::FINE).distance(still);
+        distances.extend(still.map(|(number, still)| (*number, distance(still))));
+        audit.add(&Thumbnail::of(frame, packing, size, Thumbnail::COARSE))
+    };
+    let frames = ((video.width, video.height) == (expected.width, expected.height))
+        .then_some(Frames { packing, take: &mut take });
+    let rate = expected.rate.per_second();
+    let (&middle, still) = stills.iter().nth(stills.len() / 2).expect("a video has a frame");
+    let (motion, sound, sought) = std::thread::scope(|scope| {
+        let motion = scope.spawn(|| watch(run, &file, "the video", video, rate, Some(sheets), frames));
         let sound =
             info.audio.as_ref().zip(mixed).map(|(audio, mixed)| compare_sound(run, path, audio, expected, mixed));
-        let decoded: Result<Vec<_>> =
-            plan.samples.iter().map(|&frame| seek(run, path, video, expected, frame)).collect();
-        (motion.join().expect("watching does not panic"), sound, decoded)
+        let sought = seek(run, path, video, expected, packing, middle);
+        (motion.join().expect("watching does not panic"), sound, sought)
     });
     let counted = motion.as_ref().map_err(Clone::clone).map(|motion| {
         equal("picture_decodes", format!("{} frames", motion.frames), format!("{} frames", expected.frames))
     });
     checks.push(attempted(run, "picture_decodes", counted)?);
     checks.extend(sound.map(|check| attempted(run, "sound_decodes", check)).transpose()?);
-    checks.push(attempted(run, "sampled_frames", decoded.map(|decoded| compare_frames(expected, &decoded, stills)))?);
+    let sampled = sought.map(|sought| {
+        distances.push((middle, sought.distance(still)));
+        compare_frames(if is_gif { MAX_GIF_DISTANCE } else { MAX_DISTANCE }, &distances, stills.len())
+    });
+    checks.extend([attempted(run, "sampled_frames", sampled)?, audit.finish()]);
     Ok((checks, motion.ok()))
 }
 
@@ -139,41 +155,37 @@ fn streams(info: &MediaInfo, video: &Video, expected: &Expected, has_sound: bool
 }
 
 /// `frame` is the film's.
-fn seek(run: &Run, path: &Path, video: &Video, expected: &Expected, frame: u32) -> Result<Thumbnail> {
+fn seek(run: &Run, path: &Path, video: &Video, expected: &Expected, packing: Packing, frame: u32) -> Result<Thumbnail> {
     // Half a frame early, so that rounding cannot pass the frame.
     let time = (expected.rate.time_of(frame - expected.first) - expected.rate.time_of(1) / 2.0).max(0.0);
     let mut command = ffmpeg::command(run, Program::Ffmpeg)?;
     command.args(video.alpha_decoder()).args(["-seek_timestamp", "1", "-ss", &format!("{time:.6}")]);
     command.add_input(&OpenFile::at(path)?)?;
-    if expected.format != Format::Mp4 {
-        command.args(["-vf", TO_RGBA]);
+    command.args(["-map", "0:v:0", "-frames:v", "1", "-pix_fmt", packing.name(), "-f", "rawvideo", "pipe:1"]);
+    let mut process = Ffmpeg::start(run, command, Code::VerificationFailed, format!("seeking to frame {frame}"))?;
+    let mut bytes = vec![0; packing.bytes(expected.size())];
+    if !process.fill(&mut bytes)? {
+        return Err(process.failure("it gave no whole frame"));
     }
-    command.args(["-map", "0:v:0", "-frames:v", "1", "-f", "rawvideo", "pipe:1"]);
-    let process = Ffmpeg::start(run, command, Code::VerificationFailed, format!("seeking to frame {frame}"))?;
-    let mut picture = Picture::new(expected);
-    read_picture(process, &mut picture)?;
-    Ok(picture.thumbnail())
+    Ok(Thumbnail::of(&bytes, packing, expected.size(), Thumbnail::FINE))
 }
 
-fn compare_frames(expected: &Expected, decoded: &[Thumbnail], stills: &Stills) -> Check {
-    let limit = if expected.format == Format::Gif { MAX_GIF_DISTANCE } else { MAX_DISTANCE };
+fn compare_frames(limit: (f32, f32), distances: &[(u32, (f32, f32))], count: usize) -> Check {
     let share = |(mean, worst): (f32, f32)| (mean / limit.0).max(worst / limit.1);
-    let distances = decoded.iter().zip(stills).map(|(decoded, (frame, still))| (*frame, decoded.distance(still)));
-    let (frame, (mean, worst)) =
-        distances.max_by(|a, b| share(a.1).total_cmp(&share(b.1))).expect("a video has a frame");
-    let frames: Vec<u32> = stills.iter().map(|(frame, _)| *frame).collect();
+    let &(frame, (mean, worst)) =
+        distances.iter().max_by(|a, b| share(a.1).total_cmp(&share(b.1))).expect("a video has a frame");
     let passed = share((mean, worst)) <= 1.0;
     let advice =
         if passed { "" } else { ". If the film looks different each time it plays, `motionbox check` may say why" };
     let detail = format!(
-        "of frames {frames:?}, frame {frame} differs most from a fresh still: by {mean:.2} of 255 overall and {worst:.1} in one place{advice}"
+        "of the {count} frames that begin and end its segments, frame {frame} differs most from a fresh still: by {mean:.2} of 255 overall and {worst:.1} in one place{advice}"
     );
     Check { name: "sampled_frames".into(), passed, detail }
 }
 
 fn compare_sound(run: &Run, path: &Path, audio: &Audio, expected: &Expected, mixed: &Mixed) -> Result<Check> {
     let (mut decoder, mut envelope) =
-        (Samples::decode(run, &OpenFile::at(path)?, "the video", audio, 0.0, 1.0)?, Envelope::default());
+        (Samples::decode(run, &OpenFile::at(path)?, "the video", audio, 0.0, Speed::NORMAL)?, Envelope::default());
     loop {
         let samples = decoder.read(SAMPLE_RATE)?;
         envelope.add(&samples);

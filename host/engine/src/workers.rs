@@ -2,11 +2,13 @@
 
 use crate::encoder::start_segment;
 use crate::job::Job;
+use crate::ledger::ledger_name;
 use crate::machine::cores;
 use crate::page::{Notes, Page};
 use crate::picture::Picture;
 use crate::plan::Plan;
 use crate::reuse::Segment;
+use crate::thumbnail::Thumbnail;
 use crate::{Format, Quality, Result};
 use std::sync::mpsc;
 
@@ -15,7 +17,8 @@ const BUFFERS: usize = 4;
 
 impl<'a> Job<'a> {
     pub fn start_worker(&self) -> Result<Page<'a>> {
-        let (mut page, setback) = Page::start_fastest(self.run, self.film, self.fonts)?;
+        let (page, setback) = Page::start_fastest(self.run, self.film, self.fonts)?;
+        let mut page = page.with_stamps()?;
         page.origin.hasher = self.hasher;
         let notice =
             setback.map(|error| format!("Frames were captured as screenshots, which is slower, because {error}"));
@@ -29,13 +32,13 @@ impl<'a> Job<'a> {
         let plan = self.load(&mut page)?;
         while let Some(index) = self.queue.take(plan.segments.len()) {
             let (notes, segment) = self.render_segment(&mut page, plan, index)?;
-            self.reuse.inspect(|reuse| reuse.keep_segment(&plan.expected, index, &notes, segment.clone()));
+            self.reuse.inspect(|reuse| reuse.drawn(&plan.expected, index, notes, segment.clone()));
             self.gather(segment);
         }
         Ok(())
     }
 
-    /// Leaves the encoded segment in the job's folder.
+    /// Leaves the encoded segment and its ledger in the job's folder.
     pub fn render_segment(&self, page: &mut Page<'_>, plan: &Plan, index: usize) -> Result<(Notes, Segment)> {
         let (expected, span) = (&plan.expected, &plan.segments[index]);
         page.drop_stills()?;
@@ -51,13 +54,17 @@ impl<'a> Job<'a> {
         let (is_quick, mut is_dense) = (expected.format == Format::Mp4 && self.options.quality != Quality::High, false);
         let notes = std::thread::scope(|scope| {
             scope.spawn(move || {
-                let mut last: Option<Picture> = None;
+                let (mut last, mut ledger): (Option<(Thumbnail, Picture)>, _) = (None, Vec::new());
                 let written = filled.iter().try_for_each(|picture| {
-                    if let Some(spent) = picture.and_then(|picture| last.replace(picture)) {
+                    let entry = picture.map(|picture| (picture.thumbnail(Thumbnail::COARSE), picture));
+                    if let Some((_, spent)) = entry.and_then(|entry| last.replace(entry)) {
                         let _ = to_browser.send(spent);
                     }
-                    last.as_ref().map_or(Ok(()), |picture| encoder.write(&picture.bytes))
+                    let Some((thumbnail, picture)) = &last else { return Ok(()) };
+                    ledger.extend_from_slice(&thumbnail.0);
+                    encoder.write(&picture.bytes)
                 });
+                let written = written.and_then(|()| Ok(std::fs::write(self.folder.join(ledger_name(index)), ledger)?));
                 written.and_then(|()| encoder.finish()).map_err(|error| self.run.stop(error))
             });
             let noted = page.with_notes(span, |page| {

@@ -20,6 +20,10 @@ impl FilmFiles for Version {
     fn open_exact(&self, path: &str) -> motionbox_files::Result<OpenFile> {
         self.0.open(path)
     }
+
+    fn in_other_case(&self, path: &str) -> Option<String> {
+        self.0.paths().find(|own| *own != path && own.to_lowercase() == path.to_lowercase()).cloned()
+    }
 }
 
 struct Worker {
@@ -30,10 +34,18 @@ struct Worker {
 /// Does the job in `folder`. Whatever goes wrong with the export is the job's outcome, and no error here.
 pub fn work(folder: &Path, settings: &Settings, copy: Option<&Path>) -> anyhow::Result<()> {
     let job = Job::open(Folder::at(folder)?)?;
-    if !job.claim()? {
+    let worker = Worker { job, progress: Mutex::new(Progress { stage: "checking".into(), ..Progress::default() }) };
+    let result = see_through(&worker, settings, copy);
+    if result.as_ref().is_err_and(|error| error.code == Code::NoSpace.name()) {
+        worker.job.give_up_for_space()?;
+    }
+    Ok(result?)
+}
+
+fn see_through(worker: &Worker, settings: &Settings, copy: Option<&Path>) -> motionbox_project::Result<()> {
+    if !worker.job.claim()? {
         return Ok(());
     }
-    let worker = Worker { job, progress: Mutex::new(Progress { stage: "checking".into(), ..Progress::default() }) };
     let mut outcome = Job::plain_outcome(Ended::Cancelled);
     // The run is dropped, and with it every child, before the outcome is written.
     let result = Run::new(settings)

@@ -15,7 +15,10 @@ mod npmrc;
 mod registry;
 mod retry;
 
-pub use client::tls;
+pub use {
+    client::tls,
+    fonts::{UNFETCHED_FONT, unfetched_face},
+};
 
 use archive::Package;
 use client::Client;

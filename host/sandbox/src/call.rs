@@ -3,6 +3,7 @@
 use crate::bindings::{Plugin, PluginPre};
 use crate::capabilities::{Log, State};
 use motionbox_engine::Run;
+use rustix::time::{ClockId, clock_gettime};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -101,12 +102,13 @@ pub(crate) async fn run<T: Send + 'static>(
     let mut guest = tokio::task::spawn_blocking(move || {
         let mut store = Store::new(plugin.engine(), state);
         store.limiter(|state| &mut state.limiter);
-        let (mut used, mut last) = (Duration::ZERO, Instant::now());
+        let (mut used, mut last) = (Duration::ZERO, thread_time());
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(move |store| {
             store.data().check_running()?;
             // A longer gap was spent in the host.
-            used += std::mem::replace(&mut last, Instant::now()).elapsed().min(TICK);
+            let before = std::mem::replace(&mut last, thread_time());
+            used += last.saturating_sub(before).min(TICK);
             if used.as_millis() > limits.cpu_ms.into() {
                 bail!("it passed its limit of {} ms of CPU time", limits.cpu_ms);
             }
@@ -128,4 +130,9 @@ pub(crate) async fn run<T: Send + 'static>(
         }
     }
     bail!("it passed its limit of {} ms of wall time", limits.wall_ms)
+}
+
+/// The CPU time of this thread, which neither a wait nor a busy machine adds to.
+fn thread_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

@@ -17,8 +17,10 @@ function startText(clip, clips, start) {
   if (text === "" || isNumber(text)) return written(Math.max(0, start - clip.origin));
   // `scene-2` may be a name, or two seconds before the end of `scene`.
   const isName = clips.some(({ name }) => name === text);
-  const [, name = text, sign = "+", offset = "0"] = isName ? [] : (/^(\S+?)\s*([+-])\s*(\d*\.?\d+)$/.exec(text) ?? []);
-  const shift = Number(written(Number(sign + offset) + start - clip.start));
+  const parts = isName ? null : /^(\S+?)\s*([+-])\s*([\d.:]+)\s*(m?s)?$/i.exec(text);
+  const [, name = text, sign = "+", offset = "0", unit = ""] = parts ?? [];
+  const seconds = offset.split(":").reduce((sum, part) => 60 * sum + Number(part), 0) / (unit.length === 2 ? 1000 : 1);
+  const shift = Number(written((sign === "-" ? -seconds : seconds) + start - clip.start));
   return shift === 0 ? name : `${name} ${shift < 0 ? "-" : "+"} ${Math.abs(shift)}`;
 }
 

@@ -13,7 +13,7 @@ use include_dir::{Dir, include_dir};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/page");
 
@@ -64,9 +64,17 @@ async fn root(
 ) -> Response {
     let Some(path) = shared.root.get() else { return not_found() };
     let is_embedded = headers.get("sec-fetch-dest").is_some_and(|destination| destination != "document");
-    if is_embedded || peer::is_another_user(client, shared.page_origin.rsplit(':').next().unwrap_or_default()) {
-        return (StatusCode::FORBIDDEN, "Open this in a tab of its own, as the user who started the Studio.")
-            .into_response();
+    if is_embedded {
+        return (StatusCode::FORBIDDEN, "Open this in a tab of its own.").into_response();
+    }
+    let port = shared.page_origin.rsplit(':').next().and_then(|port| port.parse().ok()).unwrap_or(0);
+    if !tokio::task::spawn_blocking(move || peer::is_same_user(client, port)).await.unwrap_or(false) {
+        // A browser outside a container or a virtual machine comes through a relay, which is not this user.
+        static TOLD: Once = Once::new();
+        TOLD.call_once(|| eprintln!("note: a visitor was refused. If that was you, open {}{path}", shared.page_origin));
+        let advice =
+            "Only the user who started the Studio can open this. Its terminal has another address for that user.";
+        return (StatusCode::FORBIDDEN, advice).into_response();
     }
     Redirect::temporary(path).into_response()
 }

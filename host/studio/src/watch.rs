@@ -1,11 +1,13 @@
 //! Telling an open page what has changed, and telling tools that a page is open.
 
 use crate::opened::Opened;
+use crate::writers::is_being_written;
 use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::Message;
 use axum::response::Response;
 use motionbox_files::{Entry, Files, Folder, Kind, is_ignored_folder, join};
 use motionbox_project::{CommentStatus, INBOX, Inbox};
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -14,6 +16,10 @@ use tokio::sync::mpsc;
 
 /// A change is told once the folder has stood still for one more look, so a batch arrives whole.
 const LOOK_EVERY: Duration = Duration::from_millis(25);
+/// A picture, a video or a sound may be on its way in. It must stand still for this long, with no program writing it.
+const MEDIA_QUIET: Duration = Duration::from_millis(600);
+/// Some programs keep a file open that they have finished.
+const WRITER_QUIET: Duration = Duration::from_secs(30);
 
 /// Each open page holds a shared lock on the film's folder itself, which any process can test.
 pub fn is_previewed(film: &Folder) -> bool {
@@ -46,10 +52,19 @@ fn stamp(entry: Option<Entry>) -> u64 {
 fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'static str>) {
     let Some(path) = film else { return sender.blocking_send("film").unwrap_or_default() };
     let _viewing = File::open(path).and_then(|folder| folder.lock_shared().map(|()| folder));
-    let (mut told, mut last, mut statuses, mut read_at) = ([None; 4], fingerprint(path), 0, Instant::now());
+    let (mut told, mut last, mut statuses, mut read_at) = ([None; 4], stamps(path), 0, Instant::now());
+    // When each last changed.
+    let mut arriving = HashMap::<String, Instant>::new();
     while !sender.is_closed() {
         let start = Instant::now();
-        let now = fingerprint(path);
+        let now = stamps(path);
+        let changed = now.iter().filter(|(name, stamp)| last.get(*name) != Some(stamp) && !is_text(name));
+        arriving.extend(changed.map(|(name, _)| (name.clone(), start)));
+        arriving.retain(|name, changed| {
+            let quiet = changed.elapsed();
+            now.contains_key(name)
+                && (quiet < MEDIA_QUIET || (quiet < WRITER_QUIET && is_being_written(&path.join(name))))
+        });
         // A film of very many files is looked at less often, so that watching stays cheap.
         let pause = LOOK_EVERY.max(start.elapsed() * 10);
         let files = Folder::at(path).ok().filter(|_| project.is_some());
@@ -60,7 +75,7 @@ fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'
                 (comments.filter(|comment| comment.status == CommentStatus::Working).count(), Instant::now());
         }
         let states = [
-            ("film", Some(now).filter(|_| now == last)),
+            ("film", (now == last && arriving.is_empty()).then(|| hash_of(&now))),
             ("comments", Some(hash_of((statuses, stamp(files.and_then(|files| files.stat(INBOX).ok()?)))))),
             ("project", Some(stamp(project.as_ref().and_then(|id| shared.setup.store.head_stamp(id))))),
             ("notice", Some(hash_of(shared.notices().get(path).map(|notice| &notice["id"])))),
@@ -75,17 +90,23 @@ fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'
     }
 }
 
-fn fingerprint(path: &Path) -> u64 {
-    let (film, mut hasher, mut folders) = (Folder::at(path), DefaultHasher::new(), vec![String::new()]);
+fn is_text(name: &str) -> bool {
+    let kind = motionbox_engine::runtime::content_type(name);
+    kind.starts_with("text/") || kind.ends_with("json") || kind.ends_with("xml")
+}
+
+/// By path.
+fn stamps(path: &Path) -> BTreeMap<String, u64> {
+    let (film, mut stamps, mut folders) = (Folder::at(path), BTreeMap::new(), vec![String::new()]);
     while let (Ok(film), Some(folder)) = (&film, folders.pop()) {
         for entry in film.list(&folder).unwrap_or_default() {
             let path = join(&folder, &entry.name);
             match entry.kind {
-                Kind::File => (path, entry.size, entry.identity, entry.changed).hash(&mut hasher),
+                Kind::File => _ = stamps.insert(path, stamp(Some(entry))),
                 Kind::Folder if !is_ignored_folder(&path) => folders.push(path),
                 _ => {}
             }
         }
     }
-    hasher.finish()
+    stamps
 }

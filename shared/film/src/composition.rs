@@ -14,7 +14,7 @@ pub const MAX_SECONDS: f64 = 3600.0;
 #[serde(rename_all = "lowercase")]
 pub enum Dialect {
     HyperFrames,
-    /// huashu-motion's: no clips, restyling, font substitution or virtual clock.
+    /// huashu-motion's: no clips, restyling or font substitution.
     Om,
 }
 
@@ -28,9 +28,22 @@ pub struct Composition {
     pub duration: Option<f64>,
 }
 
-/// A timing attribute's value, which is plain seconds.
-pub(crate) fn seconds(text: &str) -> Option<f64> {
+pub(crate) fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// A timing attribute's value, such as `2`, `0.5s`, `500ms` or `1:02.5`. `readTime` of the page runtime agrees.
+pub(crate) fn seconds(text: &str) -> Option<f64> {
+    let text = text.trim().to_ascii_lowercase();
+    let Some((before, last)) = text.rsplit_once(':') else {
+        let milliseconds = text.strip_suffix("ms").map(|count| Some(number(count)? / 1000.0));
+        return milliseconds.unwrap_or_else(|| number(text.strip_suffix('s').unwrap_or(&text)));
+    };
+    let digits = |part: &str| number(part).filter(|_| part.bytes().all(|digit| digit.is_ascii_digit()));
+    let (hours, minutes) = before.split_once(':').unwrap_or(("0", before));
+    let (whole, fraction) = last.split_once('.').unwrap_or((last, "0"));
+    digits(fraction).and(digits(whole)).filter(|count| whole.len() == 2 && *count < 60.0)?;
+    Some(3600.0 * digits(hours)? + 60.0 * digits(minutes)? + number(last)?)
 }
 
 impl Composition {

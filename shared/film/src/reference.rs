@@ -14,6 +14,10 @@ pub trait Source {
     /// The length in bytes, or `None` if the film has no such file.
     fn size(&self, path: &str) -> Option<u64>;
     fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+    /// The path of a file that differs from this one only in letter case.
+    fn in_other_case(&self, _path: &str) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]

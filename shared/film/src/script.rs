@@ -3,7 +3,8 @@
 use crate::markup::ScriptKind;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
-    AssignmentExpression, Expression, IdentifierReference, ObjectProperty, StaticMemberExpression, UnaryOperator,
+    AssignmentExpression, Expression, IdentifierReference, ImportExpression, ObjectProperty, StaticMemberExpression,
+    UnaryOperator,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
@@ -20,8 +21,8 @@ pub(crate) enum Use {
     /// An assignment to an entry of `window.__timelines`, with the key if it is a literal.
     Registers(Option<String>),
     Canvas,
-    RealTime(&'static str),
-    WebAudio,
+    /// Any `.play`.
+    Play,
     EndlessRepeat,
     Unsupported(String),
 }
@@ -31,6 +32,8 @@ pub(crate) enum Use {
 pub(crate) struct Script {
     pub error: Option<(usize, String)>,
     pub uses: Vec<(usize, Use)>,
+    /// Where each `import()` ends.
+    pub imports: Vec<usize>,
 }
 
 impl Script {
@@ -48,7 +51,7 @@ impl Script {
                 let at = error.labels.first().map_or(0, |label| label.offset() as usize);
                 (at, error.message.to_string())
             });
-            let mut script = Self { error, uses: Vec::new() };
+            let mut script = Self { error, ..Self::default() };
             script.visit_program(&parsed.program);
             script
         };
@@ -64,9 +67,6 @@ impl Script {
     fn name(&mut self, span: Span, name: &str) {
         let what = match name {
             "getContext" | "CanvasTexture" => Use::Canvas,
-            "requestAnimationFrame" => Use::RealTime("requestAnimationFrame"),
-            "setInterval" => Use::RealTime("setInterval"),
-            "AudioContext" | "webkitAudioContext" => Use::WebAudio,
             "HyperShader" => Use::Unsupported(name.to_owned()),
             _ => return,
         };
@@ -91,9 +91,8 @@ impl<'a> Visit<'a> for Script {
     fn visit_static_member_expression(&mut self, it: &StaticMemberExpression<'a>) {
         match (last_name(&it.object), it.property.name.as_str()) {
             ("OM", _) => self.note(it.span, Use::Om),
-            ("Date", "now") => self.note(it.span, Use::RealTime("Date.now")),
-            ("performance", "now") => self.note(it.span, Use::RealTime("performance.now")),
             ("__hyperframes", "pretext") => self.note(it.span, Use::Unsupported("__hyperframes.pretext".into())),
+            (_, "play") => self.note(it.span, Use::Play),
             (_, name) => self.name(it.span, name),
         }
         walk::walk_static_member_expression(self, it);
@@ -106,6 +105,11 @@ impl<'a> Visit<'a> for Script {
             self.note(it.span, Use::Registers(member.static_property_name().map(str::to_owned)));
         }
         walk::walk_assignment_expression(self, it);
+    }
+
+    fn visit_import_expression(&mut self, it: &ImportExpression<'a>) {
+        self.imports.push(it.span.end as usize);
+        walk::walk_import_expression(self, it);
     }
 
     fn visit_object_property(&mut self, it: &ObjectProperty<'a>) {

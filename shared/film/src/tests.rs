@@ -134,10 +134,19 @@ fn families_that_a_film_does_not_bring_are_supplied() {
 }
 
 #[test]
-fn timing_that_is_ignored_is_a_warning() {
+fn a_generic_family_is_drawn_in_a_font_of_its_kind() {
+    for (generic, font) in [("ui-monospace", "JetBrains Mono"), ("Serif", "EB Garamond"), ("sans-serif", "Inter")] {
+        let html = format!("<html>{ROOT}<style>p {{ font-family: {generic} }}</style>");
+        assert!(rewritten(&html).contains(&format!("font-family: {font}, {generic}")));
+        assert_eq!(report(html).outline.families.iter().map(|family| &family.font).collect::<Vec<_>>(), [font]);
+    }
+}
+
+#[test]
+fn timing_that_cannot_be_read_is_found() {
     check("ROOT<p id=a-1 data-start=0></p><p data-start='a-1 - 0.5'></p><p data-start=a-1>", &[]);
     check("ROOT<p data-start=b>", &["index.html:1 Warning invalid_start"]);
-    check("ROOT<p data-start=0 data-duration=2s>", &["index.html:1 Warning invalid_number"]);
+    check("ROOT<p data-start=0 data-duration=2f>", &["index.html:1 Error invalid_number"]);
 }
 
 #[test]

@@ -45,6 +45,19 @@ impl<H: Host> Batch<H> {
         Ok(blob)
     }
 
+    /// Adds the file that `write` makes, given a folder and a name in it.
+    pub fn add_written<E: From<crate::Error>>(
+        &mut self,
+        write: impl FnOnce(&H::Dir, &str) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Blob, E> {
+        write(&self.dir, "written")?;
+        let mut add = || -> Result<Blob> {
+            let blob = self.add_file(&self.dir.open("written")?, u64::MAX)?;
+            Ok(self.dir.remove("written").map(|()| blob)?)
+        };
+        Ok(add()?)
+    }
+
     /// Opens content that was added.
     pub fn open(&self, blob: &Blob) -> Result<File<H>> {
         Ok(self.dir.open(&blob.sha256)?)

@@ -27,6 +27,10 @@ impl Frozen {
         Ok(Self { blobs, files: version.files })
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.files.keys()
+    }
+
     pub fn open(&self, path: &str) -> motionbox_files::Result<OpenFile> {
         let blob =
             self.files.get(path).ok_or_else(|| FileError::NotFound("it is not in the exported version".into()))?;

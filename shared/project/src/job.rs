@@ -15,6 +15,7 @@ pub(crate) const WORKER_LOCK: &str = "worker.lock";
 const CLAIM: &str = "claim.json";
 const PROGRESS: &str = "progress.json";
 const CANCEL: &str = "cancel";
+const NO_SPACE: &str = "disk-full";
 const OUTCOME: &str = "outcome.json";
 
 /// A live worker reports several times a second, whatever its render is doing.
@@ -147,6 +148,9 @@ impl<H: Host> Job<H> {
         let grace = if is_silent(&read_progress()) { Duration::from_secs(1) } else { Duration::ZERO };
         let (lock, progress) = (self.dir.lock(WORKER_LOCK, Sharing::Shared, grace), read_progress());
         let (code, what) = match lock {
+            Ok(_) if self.dir.stat(NO_SPACE)?.is_some() => {
+                ("DISK_FULL", format!("found the disk of {} full. Free some room", self.dir.location()))
+            }
             Ok(_) => (
                 "WORKER_LOST",
                 "exited before the job ended (a sandbox may end it with the command that asked for it)".to_owned(),
@@ -212,6 +216,14 @@ impl<H: Host> Job<H> {
     /// For the worker: makes the job running, unless it was cancelled first.
     pub fn claim(&self) -> Result<bool> {
         self.write_first(CLAIM, &"worker")
+    }
+
+    /// For the worker, if it cannot write an outcome: says why by a file's name, which takes no room.
+    pub fn give_up_for_space(&self) -> Result<()> {
+        for name in [&self.video_name(), Self::SHEET] {
+            self.dir.remove(name)?;
+        }
+        Ok(self.dir.append(NO_SPACE, b"")?)
     }
 
     /// For the worker: publishes its progress, which is also its sign of life.

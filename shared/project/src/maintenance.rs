@@ -3,7 +3,7 @@
 use crate::ids::is_uuid;
 use crate::project::{ABOUT, BLOBS, FILM, HISTORY, LOCK_WAIT};
 use crate::store::STAGE;
-use crate::{About, Batch, EXPORTS, Ended, Job, Native, Result, STILLS, Store, record};
+use crate::{About, Batch, EXPORTS, Ended, Job, Native, Result, STILLS, Store, record, walk};
 use motionbox_files::{Files, Folder, Kind, Rename, Sharing, join, optional};
 use std::collections::HashSet;
 
@@ -55,7 +55,9 @@ impl Store<Native> {
     pub fn usage(&self, id: &str) -> Result<Usage> {
         let dir = self.project_dir(id)?;
         let size = |path| Usage::of_folder(&dir, path);
-        Ok(Usage { film: size(FILM)?, history: size(HISTORY)?, exports: size(EXPORTS)?, stills: size(STILLS)? })
+        let outside = self.outside_film.as_ref().map(|film| walk(film, usize::MAX)).transpose()?;
+        let film = outside.map_or_else(|| size(FILM), |all| Ok(all.files.iter().map(|(_, entry)| entry.size).sum()))?;
+        Ok(Usage { film, history: size(HISTORY)?, exports: size(EXPORTS)?, stills: size(STILLS)? })
     }
 
     /// Drops a project's stills, leftovers and unreferenced blobs, and returns the bytes freed.

@@ -1,6 +1,7 @@
 //! Making a new version: from a tool's change, or from what someone did to the folder directly.
 
 use crate::project::BLOBS;
+use crate::scan::growing;
 use crate::{Applied, Batch, Blob, Error, Host, Manifest, Project, Request, Result, Version, VersionSource, paths};
 use motionbox_files::{FileError, Files, Kind, optional};
 use serde::Serialize;
@@ -102,9 +103,17 @@ impl<H: Host> Project<H> {
         if self.conflict().is_some() { self.capture(VersionSource::Recovery) } else { Ok(()) }
     }
 
-    /// Saves the folder's content as a version if it differs from the current one.
+    /// Saves the folder's content as a version if it differs from the current one. A file that is still being written
+    /// waits for a later one.
     pub(crate) fn capture(&mut self, source: VersionSource) -> Result<()> {
         let mut files = self.hashes.scan::<H>(&self.film)?;
+        let waiting = if source == VersionSource::DirectEdit { self.current.changed_paths(&files) } else { Vec::new() };
+        for path in growing::<H>(&self.film, waiting) {
+            match self.current.files.get(&path) {
+                Some(old) => files.insert(path, old.clone()),
+                None => files.remove(&path),
+            };
+        }
         let had_conflict = self.head.conflict.take().is_some();
         if files == self.current.files && !had_conflict {
             return Ok(());

@@ -30,6 +30,25 @@ fn has_settled<H: Host>(entry: &Entry) -> bool {
     entry.changed + tick < H::now()
 }
 
+/// Those of these files that are large and still being written. Each version of one would take its whole size.
+pub(crate) fn growing<H: Host>(film: &H::Dir, paths: Vec<String>) -> Vec<String> {
+    const LARGE_BYTES: u64 = 1 << 20;
+    const QUIET_MS: u32 = 300;
+    let is_fresh =
+        |entry: &Entry| entry.size >= LARGE_BYTES && entry.changed + u64::from(QUIET_MS) * 1_000_000 > H::now();
+    let stat = |path: &str| film.stat(path).ok().flatten();
+    let fresh: Vec<_> =
+        paths.into_iter().filter_map(|path| Some((stamp(&stat(&path).filter(is_fresh)?), path))).collect();
+    if !fresh.is_empty() {
+        H::sleep(QUIET_MS);
+    }
+    fresh
+        .into_iter()
+        .filter(|(was, path)| stat(path).is_none_or(|now| stamp(&now) != *was))
+        .map(|(_, path)| path)
+        .collect()
+}
+
 /// What a walk of a film's folder finds, by path.
 #[derive(Debug, Default)]
 pub struct Listing {

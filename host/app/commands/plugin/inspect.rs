@@ -1,7 +1,8 @@
 //! `motionbox plugin inspect`.
 
 use crate::commands::say;
-use crate::toolbox::{App, COMPONENTS};
+use crate::data_folder::cache_folder;
+use crate::toolbox::{App, COMPONENT_CACHE, COMPONENTS};
 use anyhow::{Context, Result};
 use motionbox_engine::Settings;
 use motionbox_registry::to_component;
@@ -11,11 +12,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub async fn inspect(path: &Path) -> Result<()> {
-    let bytes = match COMPONENTS.iter().find(|(name, _)| Path::new(name) == path) {
-        Some((_, bytes)) => bytes.to_vec(),
-        None => Entry::read_component(path)?,
+    let (bytes, cache) = match COMPONENTS.iter().find(|(name, _)| Path::new(name) == path) {
+        Some((_, bytes)) => (bytes.to_vec(), cache_folder(COMPONENT_CACHE)),
+        None => (Entry::read_component(path)?, None),
     };
-    let (_, Inspection { imports, descriptor, grants, limits }) = examine(path, &bytes, None).await?;
+    let (_, Inspection { imports, descriptor, grants, limits }) = examine(path, &bytes, cache).await?;
     let sha256 = sha256(&bytes);
     let report =
         json!({ "sha256": sha256, "imports": imports, "descriptor": descriptor, "grants": grants, "limits": limits });

@@ -5,11 +5,12 @@ use crate::bindings::motionbox::host::media::{self as wit, Host};
 use crate::bindings::motionbox::host::types::Error;
 use motionbox_engine::{self as engine, Code, Expected, Film, MediaInfo, Run};
 use motionbox_files::{Files, Lock};
-use motionbox_film::{Finding, MAX_SECONDS, Severity};
+use motionbox_film::{Finding, MAX_SECONDS, Severity, Variables};
 use motionbox_registry::MediaOperation;
 use wasmtime::component::Resource;
 
 const MAX_STILLS: usize = 64;
+const CHECKED_FRAMES: usize = 24;
 const MAX_IMAGES: usize = 4;
 const MAX_NOTICE_BYTES: usize = 64 << 10;
 
@@ -32,6 +33,11 @@ impl State {
         warm.keep(&run);
         Ok(result?)
     }
+}
+
+fn values(json: &str) -> engine::Result<Variables> {
+    serde_json::from_str(json)
+        .map_err(|error| Code::InvalidArgument.with(format!("the variables are no JSON object: {error}")))
 }
 
 impl File {
@@ -67,6 +73,14 @@ impl Host for State {
             engine::decode_first_frame(run, &file.open, &name, info)?;
             info.video.as_ref().map_or(Ok(Vec::new()), |video| engine::surprises(run, &file.open, &name, video))
         })
+    }
+
+    fn write_png(&mut self, input: Resource<File>, name: String, output: Resource<Dir>, path: String) -> Result<()> {
+        let (file, output) = (self.handles.get(&input)?, self.writable(&output)?);
+        self.with_engine(MediaOperation::CheckDecoding, |run| {
+            engine::write_png(run, &file.open, &name, (output, &path))
+        })?;
+        self.spend(output.stat(&path)?.map_or(0, |entry| entry.size))
     }
 
     fn measure_sound(&mut self, input: Resource<File>, name: String) -> Result<wit::Loudness> {
@@ -109,6 +123,24 @@ impl Host for State {
         times: Vec<f64>,
         output: Resource<Dir>,
     ) -> Result<wit::StillsReport> {
+        self.stills_with(film, entry, "{}".into(), times, output)
+    }
+
+    fn check(&mut self, film: Resource<Dir>, entry: String, variables: String) -> Result<Vec<wit::Finding>> {
+        let (film, values) = (self.readable(&film)?, values(&variables)?);
+        let found =
+            self.with_engine(MediaOperation::Stills, |run| engine::check(run, film, &entry, values, CHECKED_FRAMES))?;
+        Ok(found.into_iter().map(Into::into).collect())
+    }
+
+    fn stills_with(
+        &mut self,
+        film: Resource<Dir>,
+        entry: String,
+        variables: String,
+        times: Vec<f64>,
+        output: Resource<Dir>,
+    ) -> Result<wit::StillsReport> {
         if !(1..=MAX_STILLS).contains(&times.len()) {
             return Err(Error::OverLimit(format!("stills takes 1 to {MAX_STILLS} times")).into());
         }
@@ -116,7 +148,7 @@ impl Host for State {
         let stills = self.with_engine(MediaOperation::Stills, |run| {
             engine::stills(
                 run,
-                &Film::read(film, &entry, run.settings().network, Default::default())?,
+                &Film::read(film, &entry, run.settings().network, values(&variables)?)?,
                 &times,
                 None,
                 output,

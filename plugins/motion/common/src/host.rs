@@ -21,6 +21,10 @@ impl motionbox_project::Host for Guest {
         clock::now()
     }
 
+    fn sleep(milliseconds: u32) {
+        clock::sleep(milliseconds);
+    }
+
     fn new_id() -> String {
         ids::random_uuid()
     }

@@ -37,7 +37,7 @@ pub struct JobView {
     verification: Option<Vec<Check>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notices: Vec<String>,
-    /// Swapped fonts and missing glyphs. At most 30.
+    /// Cut-off, covered or faint text first, then swapped fonts and missing glyphs. At most 30.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     findings: Vec<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -87,12 +87,12 @@ impl Handoff {
             Presentation::Foreground => (
                 true,
                 true,
-                "Present previewUrl in this chat, reusing its tab. Never switch chats: while this one is inactive, queue it and then show the latest version. Look at most three times, then record what you saw with motion_open_preview, action record_display. Queued is not confirmed.",
+                "Give the user previewUrl. Only if your host can show a page: present it in this chat, reusing its tab, and while this chat is inactive queue it; look at most three times, then record what you saw with motion_open_preview, action record_display. Queued is not confirmed.",
             ),
             Presentation::Now => (
                 true,
                 false,
-                "Present previewUrl in this chat now, reusing its tab, and queue nothing for later. Look at most three times, then record what you saw with motion_open_preview, action record_display. Queued is not confirmed.",
+                "Give the user previewUrl. Only if your host can show a page: present it in this chat now, reusing its tab, and queue nothing; look at most three times, then record what you saw with motion_open_preview, action record_display. Queued is not confirmed.",
             ),
             Presentation::Background => (false, false, "Show nothing. previewUrl is there if the user asks for it."),
         };

@@ -3,10 +3,15 @@
 use crate::{Item, ItemError};
 use motion_common::{Failure, Guest, Result};
 use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Span, Specs};
-use motionbox_sdk::files::{self, File};
+use motionbox_sdk::files;
 use motionbox_sdk::media::{self, MediaInfo};
 
-const SUPPORTED: &str = "Import takes PNG, JPEG, WebP, GIF, MP4, MOV, WebM, WAV, MP3, OGG, FLAC, AAC and M4A. For fonts, SVG and other files use copyFiles in motion_edit_project.";
+const SUPPORTED: &str = "Import takes the pictures, video and sound that FFmpeg decodes. For fonts, SVG and other files use copyFiles in motion_edit_project.";
+
+const HEIC: &str = "is a HEIC photo, which FFmpeg decodes whole only from version 8.1; convert it with `sips -s format jpeg IN --out OUT.jpg` on a Mac, or `heif-convert IN OUT.jpg`";
+const AVIF: &str = "is an AVIF picture, which this FFmpeg does not decode; add it with copyFiles, since browsers do";
+const ANIMATED_WEBP: &str = "is an animated WebP, which FFmpeg decodes only from version 9; add it with copyFiles";
+const UNKNOWN: &str = "is damaged, or is of a type that FFmpeg does not read here; export it again as PNG, MP4 or WAV";
 
 const DAMAGED: &str = "is damaged or cut short; get a whole copy of it";
 
@@ -30,8 +35,8 @@ pub fn examine(
             return Err(Failure::new("PATH_NOT_ALLOWED", message));
         }
         let blob = batch.add_file(&files::argument_file(&format!("/items/{index}/sourcePath"))?, MAX_FILE_BYTES)?;
-        let judged = judge(&batch.open(&blob)?, &item.source_path, blob.clone());
-        if judged.is_err() {
+        let judged = judge(batch, &item.source_path, blob.clone());
+        if !judged.as_ref().is_ok_and(|kept| kept.blob == blob) {
             batch.discard(&blob)?;
         }
         judged
@@ -45,26 +50,53 @@ pub fn examine(
     }
 }
 
-fn judge(file: &File, name: &str, blob: Blob) -> Result<Examined> {
+/// Why a whole file of this kind may not decode. `header` is its start.
+fn known_gap(header: &[u8]) -> Option<&'static str> {
+    match header.get(4..12)? {
+        b"ftypavif" | b"ftypavis" => Some(AVIF),
+        b"ftypheic" | b"ftypheix" | b"ftypmif1" | b"ftypmsf1" => Some(HEIC),
+        _ => (header[8..].starts_with(b"WEBP") && has(header, b"ANIM")).then_some(ANIMATED_WEBP),
+    }
+}
+
+fn has(bytes: &[u8], mark: &[u8; 4]) -> bool {
+    bytes.windows(4).any(|part| part == mark)
+}
+
+fn judge(batch: &mut Batch<Guest>, name: &str, blob: Blob) -> Result<Examined> {
+    let file = &batch.open(&blob)?;
+    let header = file.read(0, 4096)?;
+    let gap = known_gap(&header[..header.len().min(64)]);
     let unsupported = |cause: &str| Failure::new("UNSUPPORTED_MEDIA", format!("{name} {cause}. {SUPPORTED}"));
     let unreadable = |error, cause: &str| match Failure::from(error) {
-        Failure(error) if error.message.contains("has no decoder") => {
+        Failure(error) if error.message.contains("has no decoder") && gap.is_none() => {
             unsupported("has a codec for which this FFmpeg has no decoder; install a full build, or convert the file")
         }
         Failure(error) if error.code == "MEDIA_UNREADABLE" => unsupported(cause),
         other => other,
     };
-    let info = media::probe(file, name)
-        .map_err(|error| unreadable(error, "is damaged, or is not a picture, video or sound"))?;
-    let header = file.read(0, 64)?;
-    let (mime_type, extension) = kind_of(&info, &header).ok_or_else(|| unsupported("is of another type"))?;
-    let is_animated_webp = extension == "webp" && header.windows(4).any(|bytes| bytes == b"ANIM");
-    let cause = if is_animated_webp {
-        "is an animated WebP, which FFmpeg decodes only from version 9; add it with copyFiles"
-    } else {
-        DAMAGED
-    };
-    let warnings = media::check_decoding(file, name).map_err(|error| unreadable(error, cause))?;
+    let info = media::probe(file, name).map_err(|error| unreadable(error, gap.unwrap_or(UNKNOWN)))?;
+    if gap == Some(HEIC) || info.container == "tiff_pipe" {
+        // Browsers show neither.
+        let png = batch.add_written(|folder, path| {
+            media::write_png(file, name, &folder.0, path).map_err(|error| unreadable(error, gap.unwrap_or(DAMAGED)))
+        })?;
+        let converted = judge(batch, name, png.clone())?;
+        let (own, first) =
+            (converted.specs.width.max(converted.specs.height), info.video.map(|one| one.width.max(one.height)));
+        // A phone stores a photo as a grid of tiles, of which an older FFmpeg gives only the first.
+        if gap.is_some() && has(&header, b"grid") && own <= first {
+            batch.discard(&png)?;
+            return Err(unsupported(HEIC));
+        }
+        return Ok(converted);
+    }
+    let (mime_type, extension) =
+        kind_of(&info, &header).ok_or_else(|| unsupported(gap.unwrap_or("is of another type")))?;
+    let mut warnings = media::check_decoding(file, name).map_err(|error| unreadable(error, gap.unwrap_or(DAMAGED)))?;
+    if ["avi", "ts", "mpg", "mxf", "flv", "wmv", "dv", "aiff", "caf", "w64", "ac3"].contains(&extension) {
+        warnings.push("Browsers do not play this type, so the preview lacks it. Stills and exports have it.".into());
+    }
     let mut specs = Specs { duration: info.duration, has_audio: info.audio.is_some(), warnings, ..Specs::default() };
     if let Some(video) = info.video {
         (specs.width, specs.height, specs.video_codec) = (Some(video.width), Some(video.height), Some(video.codec));
@@ -85,7 +117,7 @@ fn judge(file: &File, name: &str, blob: Blob) -> Result<Examined> {
 /// The MIME type and the extension. `header` is the start of the file.
 fn kind_of(info: &MediaInfo, header: &[u8]) -> Option<(&'static str, &'static str)> {
     // FFmpeg reads WebM and Matroska alike, and only the header's document type tells them apart.
-    let is_webm = header.windows(4).any(|bytes| bytes == b"webm");
+    let is_webm = has(&header[..header.len().min(64)], b"webm");
     let has_picture = info.video.is_some();
     if !has_picture && info.audio.is_none() {
         return None;
@@ -95,11 +127,25 @@ fn kind_of(info: &MediaInfo, header: &[u8]) -> Option<(&'static str, &'static st
         ("jpeg_pipe", _) => ("image/jpeg", "jpg"),
         ("webp_pipe" | "webp_anim", _) => ("image/webp", "webp"),
         ("gif", _) => ("image/gif", "gif"),
-        ("mov", Some("avif" | "avis" | "heic" | "heix" | "mif1" | "msf1")) => return None,
+        ("bmp_pipe", _) => ("image/bmp", "bmp"),
+        ("mov", Some("avif" | "avis")) => ("image/avif", "avif"),
         ("mov", _) if !has_picture => ("audio/mp4", "m4a"),
         ("mov", Some("qt") | None) => ("video/quicktime", "mov"),
         ("mov", _) => ("video/mp4", "mp4"),
         ("matroska", _) if is_webm => (if has_picture { "video/webm" } else { "audio/webm" }, "webm"),
+        ("matroska", _) if has_picture => ("video/x-matroska", "mkv"),
+        ("matroska", _) => ("audio/x-matroska", "mka"),
+        ("avi", _) => ("video/x-msvideo", "avi"),
+        ("mpegts", _) => ("video/mp2t", "ts"),
+        ("mpeg", _) => ("video/mpeg", "mpg"),
+        ("mxf", _) => ("application/mxf", "mxf"),
+        ("flv", _) => ("video/x-flv", "flv"),
+        ("asf", _) => ("video/x-ms-asf", "wmv"),
+        ("dv", _) => ("video/x-dv", "dv"),
+        ("aiff", _) => ("audio/aiff", "aiff"),
+        ("caf", _) => ("audio/x-caf", "caf"),
+        ("w64", _) => ("audio/x-w64", "w64"),
+        ("ac3", _) => ("audio/ac3", "ac3"),
         ("wav", _) => ("audio/wav", "wav"),
         ("mp3", _) => ("audio/mpeg", "mp3"),
         ("ogg", _) => (if has_picture { "video/ogg" } else { "audio/ogg" }, "ogg"),

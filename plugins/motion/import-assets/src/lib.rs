@@ -85,7 +85,7 @@ export_tool!(ImportAssets);
 
 impl Tool for ImportAssets {
     const NAME: &str = "motion_import_assets";
-    const DESCRIPTION: &str = "Copies local pictures, video and sound into the project's assets/ folder as one new version: PNG, JPEG, WebP, GIF, MP4, MOV, WebM, WAV, MP3, OGG, FLAC, AAC and M4A, judged by content. Returns each one's path and specs, with loudness and the spans that are not silent. A bad item fails alone. Nothing is overwritten or put on the timeline. For fonts and SVG use copyFiles in motion_edit_project.";
+    const DESCRIPTION: &str = "Copies local pictures, video and sound into the project's assets/ folder as one new version: what FFmpeg decodes, judged by content. Returns each one's path and specs, with loudness and the spans that are not silent. A bad item fails alone. Nothing is overwritten or put on the timeline. For fonts and SVG use copyFiles in motion_edit_project.";
     const ANNOTATIONS: Annotations = Annotations::ADDS;
     type Input = Input;
     type Output = Output;

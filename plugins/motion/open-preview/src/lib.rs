@@ -28,6 +28,10 @@ pub struct Input {
     stills: Option<Vec<f64>>,
     /// With stills, also returns the contact sheet as an image. For when you cannot open a path.
     image: Option<bool>,
+    /// Also play the whole film, and report its faults in page.
+    check: Option<bool>,
+    /// Values for stills and check, as in an export.
+    variables: Option<serde_json::Map<String, serde_json::Value>>,
     entry: Option<Entry>,
     /// Required for the record actions: 1-100 characters, the same on a retry.
     request_id: Option<RequestId>,

@@ -7,6 +7,7 @@ use motionbox_project::STILLS;
 use motionbox_sdk::{connection, ids, media};
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
 const BOUND_PROJECT: &str = "bound-project";
 
@@ -29,7 +30,7 @@ pub struct Opened {
     /// The path of one PNG with all the stills, in order of time.
     #[serde(skip_serializing_if = "Option::is_none")]
     contact_sheet: Option<String>,
-    /// What looks wrong in the stills: cut-off, covered or faint text, swapped fonts and missing glyphs.
+    /// What looks wrong in the stills, or with check in the whole film: cut-off, covered or faint text, swapped fonts and missing glyphs.
     #[serde(skip_serializing_if = "Option::is_none")]
     page: Option<Findings>,
 }
@@ -62,6 +63,11 @@ pub fn open(input: &Input) -> Result<Output> {
     if as_image && times.is_none() {
         return Err(invalid("image", "needs stills: the times to show."));
     }
+    let (is_checked, variables) =
+        (input.check == Some(true), Value::from(input.variables.clone().unwrap_or_default()).to_string());
+    if input.variables.is_some() && times.is_none() && !is_checked {
+        return Err(invalid("variables", "needs stills or check. The live page shows the film's defaults."));
+    }
     let (store, entry) = (store()?, Entry::path(input.entry.as_ref())?);
     let (project_id, selection_source) = select(&store, input)?;
     let mut project = store.open(&project_id)?;
@@ -80,8 +86,16 @@ pub fn open(input: &Input) -> Result<Output> {
     let (mut stills, mut contact_sheet, mut page) = (None, None, None);
     if let Some(times) = times {
         let (frames, sheet, seen);
-        (project, (frames, sheet, seen)) = render_stills(&store, project, entry, times, as_image)?;
+        (project, (frames, sheet, seen)) = render_stills(&store, project, (entry, &variables), times, as_image)?;
         (stills, contact_sheet, page) = (Some(frames), Some(sheet), Some(seen));
+    }
+    if is_checked {
+        let (film, revision) = (project.film.folder("")?, project.current.revision.clone());
+        drop(project);
+        let found = media::check(&film.0, entry, &variables);
+        project = store.open(&project_id)?;
+        project.expect(Some(&revision), None)?;
+        page = Some(Findings::among(found?));
     }
     let preview_handoff = Handoff::with_page(&project, input.presentation, entry, input.embedded.unwrap_or(false))?;
     if selection_source == SelectionSource::Explicit {
@@ -123,7 +137,7 @@ type Seen = (Vec<Still>, String, Findings);
 fn render_stills(
     store: &Store,
     project: Project,
-    entry: &str,
+    (entry, variables): (&str, &str),
     times: &[f64],
     as_image: bool,
 ) -> Result<(Project, Seen)> {
@@ -132,7 +146,7 @@ fn render_stills(
     project.dir.make_folder(&name)?;
     let (film, output) = (project.film.folder("")?, project.dir.folder(&name)?);
     drop(project);
-    let report = media::stills(&film.0, entry, times, &output.0).map_err(Failure::from);
+    let report = media::stills_with(&film.0, entry, variables, times, &output.0).map_err(Failure::from);
     let project = store.open(&id)?;
     match project.expect(Some(&revision), None).map_err(Failure::from).and(report) {
         Ok(media::StillsReport { frames, contact_sheet, findings }) => {

@@ -1,7 +1,7 @@
 //! Rules for a page's elements and their attributes.
 
 use super::{Linter, When};
-use crate::composition::{Dialect, seconds};
+use crate::composition::{Dialect, number, seconds};
 use crate::finding::Place;
 use crate::markup::Element;
 use crate::variables::{Variables, family_names};
@@ -12,16 +12,9 @@ use std::collections::HashSet;
 const UNSUPPORTED: [&str; 5] =
     ["data-color-grading", "data-fx-chain", "data-motion-blur", "data-vfx-chain", "data-hf-studio-"];
 
-const NUMERIC: [&str; 8] = [
-    "data-duration",
-    "data-end",
-    "data-media-start",
-    "data-playback-start",
-    "data-playback-rate",
-    "data-volume",
-    "data-fade-in",
-    "data-fade-out",
-];
+const TIMES: [&str; 6] =
+    ["data-duration", "data-end", "data-media-start", "data-playback-start", "data-fade-in", "data-fade-out"];
+const NUMBERS: [&str; 2] = ["data-playback-rate", "data-volume"];
 
 fn is_media(element: &Element) -> bool {
     ["video", "audio"].contains(&element.tag.as_str())
@@ -69,8 +62,8 @@ impl Linter<'_> {
                 .attribute("data-variable-values")
                 .is_some_and(|json| serde_json::from_str::<Variables>(json).is_err())
             {
-                let message = "data-variable-values is not a JSON object, so it is ignored".into();
-                self.report(place.warning("invalid_variables", message, r#"Write {"title": "Hello"}."#));
+                let message = "data-variable-values is not a JSON object".into();
+                self.report(place.error("invalid_variables", message, r#"Write {"title": "Hello"}."#));
             }
             if is_media(element) && element.is_self_closed {
                 let message = format!("<{} /> does not close, so what follows it is hidden", element.tag);
@@ -100,29 +93,45 @@ impl Linter<'_> {
     }
 
     fn timing(&mut self, element: &Element, place: Place<'_>, ids: &HashSet<&str>, is_part: bool) {
-        for name in NUMERIC {
+        let is_always_timed = is_media(element) || element.attribute("data-composition-id").is_some();
+        let start = element.attribute("data-start").map(str::trim);
+        let mut refuse = |finding| match (is_always_timed, start) {
+            (true, _) => self.found.findings.push(finding),
+            (false, Some(_)) => self.found.conditional.push((When::In(Dialect::HyperFrames), finding)),
+            (false, None) => {}
+        };
+        for name in TIMES {
             if let Some(text) = element.attribute(name).filter(|text| seconds(text).is_none()) {
-                let message = format!("{name}={text:?} is not a number, so it is ignored");
-                self.report(place.warning("invalid_number", message, "Write a plain number, such as 2 or 0.5."));
+                let fix = "Write seconds, such as 2, 0.5, 500ms or 1:02.5.";
+                refuse(place.error("invalid_number", format!("{name}={text:?} is not a time"), fix));
             }
         }
-        let Some(text) = element.attribute("data-start").map(str::trim) else { return };
-        let offset_from_id = text
-            .rsplit_once(['+', '-'])
-            .is_some_and(|(id, offset)| ids.contains(id.trim_end()) && seconds(offset).is_some());
-        // A sub-composition may follow a clip of another file.
-        let may_be_id = is_part && text.starts_with(|first: char| first.is_alphabetic());
-        if seconds(text).is_none() && !ids.contains(text) && !offset_from_id && !may_be_id {
-            let message = format!("data-start={text:?} is neither a number nor a clip's id, so it counts as 0");
-            let fix = r#"Write plain seconds, or the id of the clip to follow, such as "intro + 0.5"."#;
-            self.report(place.warning("invalid_start", message, fix));
+        for name in NUMBERS {
+            if let Some(text) = element.attribute(name).filter(|text| number(text).is_none()) {
+                let fix = "Write a plain number, such as 2 or 0.5.";
+                refuse(place.error("invalid_number", format!("{name}={text:?} is not a number"), fix));
+            }
+        }
+        let Some(text) = start else { return };
+        let shifted = text.rsplit_once(['+', '-']).filter(|(_, offset)| seconds(offset).is_some());
+        let names = [Some(text), shifted.map(|(id, _)| id.trim_end())];
+        if seconds(text).is_none() && !names.iter().flatten().any(|id| ids.contains(id)) {
+            let message = format!("data-start={text:?} is neither a time nor a clip's id");
+            let fix = r#"Write seconds, or the id of the clip to follow, such as "intro + 0.5"."#;
+            let is_name = |id: &&str| id.starts_with(char::is_alphabetic) && !id.contains([' ', ',']);
+            // Another file or a script may have that clip. If none does, the page fails.
+            match names.iter().flatten().any(is_name) {
+                true if is_part => {}
+                true => refuse(place.warning("invalid_start", message, fix)),
+                false => refuse(place.error("invalid_start", message, fix)),
+            }
         }
         if let Some(start) = seconds(text) {
             let message = format!("this clip starts at {start} s, when the film has ended");
             let finding = place.warning("clip_after_end", message, "Lengthen the root's data-duration, or move it.");
             self.found.conditional.push((When::EndsBy(start), finding));
         }
-        if !is_media(element) && element.attribute("data-composition-id").is_none() {
+        if !is_always_timed {
             let message = "this is an om film, which times only video and audio, so data-start is ignored".into();
             let fix = r#"Show it from the timeline, or put data-engine="hyperframes" on the root."#;
             self.found.conditional.push((When::In(Dialect::Om), place.warning("om_ignores_clip", message, fix)));

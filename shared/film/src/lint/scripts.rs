@@ -5,7 +5,6 @@ use crate::finding::{Finding, Place};
 use crate::markup::{Element, Lines, ScriptKind};
 use crate::reference::{Locator, Reference};
 use crate::script::{MAX_SCRIPT_BYTES, Script, Use};
-use crate::{Dialect, decode};
 use std::collections::HashSet;
 
 impl Linter<'_> {
@@ -35,8 +34,9 @@ impl Linter<'_> {
             return false;
         }
         if !self.found.scripts.contains_key(path) {
-            let bytes = self.source.read(path).unwrap_or_default();
-            let registers = self.code(Place { file: path, line: 1 }, &decode(&bytes).0, kind, false);
+            let text = self.text(path).unwrap_or_default();
+            self.note_mentions(&text, &[]);
+            let registers = self.code(Place { file: path, line: 1 }, &text, kind, false);
             self.found.scripts.insert(path.to_owned(), registers);
         }
         self.found.scripts[path]
@@ -44,7 +44,7 @@ impl Linter<'_> {
 
     /// Says whether the code registers a timeline.
     fn code(&mut self, start: Place<'_>, text: &str, kind: ScriptKind, in_function: bool) -> bool {
-        let (Script { error, uses }, lines) = (Script::parse(text, kind, in_function), Lines::of(text));
+        let (Script { error, uses, .. }, lines) = (Script::parse(text, kind, in_function), Lines::of(text));
         let at = |offset: usize| Place { line: start.line + lines.at(offset) - 1, ..start };
         if let Some((offset, message)) = error {
             self.report(at(offset).error(
@@ -63,15 +63,7 @@ impl Linter<'_> {
                     registers = true;
                     self.found.timeline_keys.extend(key.map(|key| (key, place.file.to_owned(), place.line)));
                 }
-                Use::RealTime(name) => {
-                    let message = format!("{name} runs on real time in an om film, so renders will differ");
-                    let finding = place.warning("real_time", message, "Draw from the timeline.");
-                    self.found.conditional.push((When::In(Dialect::Om), finding));
-                }
-                Use::WebAudio => {
-                    let (message, fix) = ("sound made by Web Audio is not recorded", "Play a file with <audio>.");
-                    self.report(place.warning("web_audio", message.into(), fix));
-                }
+                Use::Play => self.found.outline.calls_play = true,
                 Use::EndlessRepeat => {
                     let message = "an endless repeat gives the film no length".into();
                     let finding = place.warning("endless_repeat", message, "Set data-duration on the root.");

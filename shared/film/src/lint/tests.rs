@@ -1,6 +1,9 @@
 //! Each finding, in a film that has it and in the nearest film that has none.
 
+use crate::composition::seconds;
 use crate::tests::lint_of;
+use crate::variables::{fitted, value_problems};
+use serde_json::{Value, json};
 
 type Files = Vec<(&'static str, Vec<u8>)>;
 
@@ -49,9 +52,11 @@ fn the_entry_and_its_root() {
 
 #[test]
 fn clips() {
-    pair("index.html:2 Warning invalid_number", body(&clip("0", "2s")), body(&clip("0", ".5")));
+    pair("index.html:2 Error invalid_number", body(&clip("0", "0,5")), body(&clip("0", ".5s")));
+    pair("index.html:2 Error invalid_start", body(&clip("0,5", "1")), body(&clip("0:00.5", "1")));
+    pair("index.html:2 Error invalid_number", body("<audio data-volume=loud></audio>"), body("<p data-volume=loud>"));
     let after = |start| body(&format!("<p id=intro data-start=0></p>\n{}", clip(start, "1")));
-    pair("index.html:3 Warning invalid_start", after("outro + 0.5"), after("intro + 0.5"));
+    pair("index.html:3 Warning invalid_start", after("outro + 0.5"), after("intro + 500ms"));
     pair("index.html:2 Warning clip_after_end", body(&clip("1", "1")), body(&clip("0.9", "1")));
     let engine = |name| root(&format!("data-engine={name}"), &clip("0", "1"));
     pair("index.html:2 Warning om_ignores_clip", engine("om"), engine("hyperframes"));
@@ -96,7 +101,7 @@ fn sub_compositions() {
 #[test]
 fn variables() {
     let values = |json| body(&format!("<p data-variable-values='{json}'></p>"));
-    pair("index.html:2 Warning invalid_variables", values("{title: 1}"), values(r#"{"title": 1}"#));
+    pair("index.html:2 Error invalid_variables", values("{title: 1}"), values(r#"{"title": 1}"#));
     let title = r#"data-composition-variables='[{"id":"title","type":"string","label":"Title","default":"Hi"}]'"#;
     let showing = |name| root(title, &format!("<p data-var-text={name}></p>"));
     pair("index.html:2 Warning unknown_variable", showing("titel"), showing("title"));
@@ -106,8 +111,9 @@ fn variables() {
 fn styles() {
     let style = |css| body(&format!("<style>\n{css}</style>"));
     pair("index.html:3 Warning css_syntax", style("p { color: red } }"), style("p::after { content: '}' }"));
-    let named = style("p { font-family: 'JetBrains Mono', monospace }");
-    pair("index.html:3 Warning generic_font_replaced", style("p { font-family: monospace }"), named);
+    let naming = |count| body(&(0..count).map(|n| format!("<p style='font-family: F{n}'>")).collect::<String>());
+    // A fragment also names Inter.
+    pair("index.html:1 Error too_many_fonts", naming(100), naming(99));
 }
 
 #[test]
@@ -115,13 +121,40 @@ fn scripts() {
     pair("index.html:4 Error script_syntax", script("let a;\nlet b = ;"), script("let a;\nlet b = a?.b ?? `${/;/v}`;"));
     let file = |code| with(body("<script src=a.js></script>"), "a.js", code);
     pair("a.js:3 Error script_syntax", file("\n\nif (a { }"), file("\n\nif (a) { }"));
-    let dated = |attributes| root(attributes, "<script>\ndraw(Date.now())</script>");
-    pair("index.html:3 Warning real_time", dated("data-engine=om"), dated(""));
-    pair(
-        "index.html:3 Warning web_audio",
-        script("new AudioContext()"),
-        script("// new AudioContext()\n'AudioContext'"),
-    );
+    let mut latin_1 = file("");
+    latin_1.last_mut().unwrap().1 = b"\nshow('caf\xe9')".to_vec();
+    pair("a.js:2 Error not_utf8", latin_1, file("\nshow('café')"));
     let eased = |ease| script(&format!("tl.to(a, {{ ease: '{ease}(1)' }})"));
     pair("index.html:3 Error unsupported_feature", eased("spring"), eased("back.out"));
+}
+
+#[test]
+fn times_are_read_as_people_write_them() {
+    let read = [("0.5s", 0.5), (" 500 MS ", 0.5), ("0:02", 2.0), ("1:02.5", 62.5), ("1:00:03", 3603.0), ("-1", -1.0)];
+    for (text, time) in read {
+        assert_eq!(seconds(text), Some(time), "{text}");
+    }
+    for text in ["", "0,5", "s", "2 min", "12f", "1:2", "0:60", "-0:02", "1:1:1:01", "0:02s", "NaN", "inf", "0x10"] {
+        assert_eq!(seconds(text), None, "{text}");
+    }
+}
+
+#[test]
+fn a_value_takes_its_variables_type_or_is_refused() {
+    let declared = json!([
+        { "id": "n", "type": "number", "max": 2000 }, { "id": "on", "type": "boolean" }, { "id": "s", "type": "string" },
+        { "id": "pick", "type": "enum", "options": [{ "value": 1 }, "two"] },
+    ]);
+    let (declared, values) = (declared.as_array().unwrap(), |json: Value| json.as_object().unwrap().clone());
+    let problems = |json| value_problems(declared, &values(json), |id| id == "read");
+    let good = json!({ "n": " 1840", "on": "TRUE", "s": 7, "pick": "1", "read": [] });
+    assert_eq!(problems(good.clone()), [""; 0]);
+    assert_eq!(
+        fitted(declared, values(good)),
+        values(json!({ "n": 1840.0, "on": true, "s": "7", "pick": 1, "read": [] }))
+    );
+    let bad = [("n", json!("1,840")), ("n", json!("")), ("n", json!(2001)), ("on", json!("yes")), ("s", json!(null))];
+    for (id, value) in bad.into_iter().chain([("pick", json!("three")), ("titel", json!("Hi"))]) {
+        assert!(problems(json!({ id: value }))[0].contains(id));
+    }
 }

@@ -4,10 +4,10 @@ import { createSocket } from "node:dgram";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { connect } from "./support/client.mjs";
-import { shell } from "./support/pages.mjs";
-import { ROOT, makePlace, until, writeFiles } from "./support/place.mjs";
-import { add, listen } from "./support/plugins.mjs";
+import { connect } from "../support/client.mjs";
+import { shell } from "../support/pages.mjs";
+import { ROOT, makePlace, until, writeFiles } from "../support/place.mjs";
+import { add, listen } from "../support/plugins.mjs";
 
 test("WASI gives no environment, file or socket, and grants still work", async (t) => {
   const place = makePlace(t);

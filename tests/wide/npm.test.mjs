@@ -5,8 +5,8 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { connect } from "./support/client.mjs";
-import { BLUE, RED, assertColour, assertNear, film, frames, level, samples, synthesize } from "./support/media.mjs";
+import { connect } from "../support/client.mjs";
+import { BLUE, RED, assertColour, assertNear, film, frames, level, samples, synthesize } from "../support/media.mjs";
 import {
   BINARY,
   CHROMIUM,
@@ -16,8 +16,8 @@ import {
   until,
   withoutPrograms,
   writeScript,
-} from "./support/place.mjs";
-import { useRegistry } from "./support/registry.mjs";
+} from "../support/place.mjs";
+import { useRegistry } from "../support/registry.mjs";
 
 test("`npx motionbox connect claude` is the whole set-up", async (t) => {
   const place = withoutPrograms(makePlace(t), "node", "npx", "sh", "ffmpeg", "ffprobe", "Xvfb");

@@ -5,8 +5,8 @@ import { createHash } from "node:crypto";
 import { cpSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
-import { connect, expecting } from "./support/client.mjs";
-import { PAGE, comment } from "./support/comments.mjs";
+import { connect, expecting } from "../support/client.mjs";
+import { PAGE, comment } from "../support/comments.mjs";
 import {
   BLUE,
   RED,
@@ -18,9 +18,9 @@ import {
   level,
   samples,
   synthesize,
-} from "./support/media.mjs";
-import { BINARY, ROOT, makePlace, writeFiles } from "./support/place.mjs";
-import { auditOf } from "./support/plugins.mjs";
+} from "../support/media.mjs";
+import { BINARY, ROOT, makePlace, writeFiles } from "../support/place.mjs";
+import { auditOf } from "../support/plugins.mjs";
 
 const EVIDENCE = join(ROOT, "out/evidence");
 const readJson = (...parts) => JSON.parse(readFileSync(join(...parts), "utf8"));
