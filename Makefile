@@ -11,9 +11,10 @@ CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
 # The tests of all that differs from one FFmpeg to the next, and the builds that scripts/setup.sh puts in .tools.
 MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import render-media)
 # Without those in these files that come out the same on any, since the run of all files has had them.
-MEDIA_TESTS := --test-skip-pattern='^(100 items|500,000,000|motion_export_request|verification|each frame shows)' $(MEDIA_TESTS)
+MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
-SWEEPS := $(patsubst %,tests/%.test.mjs,animations crashes descriptions formats import om-commands reuse templates timing-model)
+SWEEPS := $(patsubst %,tests/%.test.mjs,animations crashes descriptions formats import om-commands preview-page \
+	render-failures resources reuse skills templates timing-model)
 NEWEST_FFMPEG := 9.0
 OTHER_FFMPEGS := 4.4 6.1 7.1 8.1 openh264
 with_ffmpeg = MOTIONBOX_FFMPEG=$(CURDIR)/.tools/ffmpeg-$(1)/bin/ffmpeg

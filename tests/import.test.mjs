@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { connect } from "./support/client.mjs";
 import { assertColour, assertNear, frames, probe, synthesize } from "./support/media.mjs";
-import { WIDE, makePlace, writeFiles } from "./support/place.mjs";
+import { makePlace, writeFiles, wideTest } from "./support/place.mjs";
 import { serveFolder, sha256 } from "./support/web.mjs";
 
 const TOOL = "motion_import_assets";
@@ -330,7 +330,7 @@ test("a request replays its first result after a restart, and conflicts with oth
   assert.equal((await restarted.call(TOOL, input([late], "twice"))).version.versionNumber, 3);
 });
 
-test("100 items import as one version; 101, none and a malformed item are refused whole", async (t) => {
+wideTest("100 items import as one version; 101, none and a malformed item are refused whole", async (t) => {
   const { client, png, input } = await setUp(t);
   const sourcePath = png("a.png");
   const items = Array.from({ length: 101 }, (_, index) => ({ itemId: `item-${index}`, sourcePath }));
@@ -344,7 +344,7 @@ test("100 items import as one version; 101, none and a malformed item are refuse
   assert.equal(new Set(outcomes(result)).size, 100);
 });
 
-test("500,000,000 bytes import and one more does not, in under 100 MB from a cold component cache", async (t) => {
+wideTest("500,000,000 bytes import and one more does not, in under 100 MB from a cold component cache", async (t) => {
   const cold = ({ root }) => ({ env: { XDG_CACHE_HOME: join(root, "cache") } });
   const { client, put, bring, inFilm } = await setUp(t, cold);
   /** A sparse file of silence. 32-bit stereo at 192 kHz keeps it short, and so quick to measure. */
@@ -369,7 +369,7 @@ test("500,000,000 bytes import and one more does not, in under 100 MB from a col
   const peak = 1024 * fs.readFileSync(`/proc/${client.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
   t.diagnostic(`the server's peak memory was ${peak} bytes`);
   // The tests' own binary is several times the size of a release, and its code counts.
-  assert.ok(peak < (WIDE ? 100_000_000 : 150_000_000), `the server's peak memory was ${peak} bytes`);
+  assert.ok(peak < 100_000_000, `the server's peak memory was ${peak} bytes`);
 });
 
 test("a photo's size is as it is shown, after its EXIF rotation", async (t) => {

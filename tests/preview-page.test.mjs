@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, WHITE, fill, film, synthesize } from "./support/media.mjs";
-import { until } from "./support/place.mjs";
+import { until, wideTest } from "./support/place.mjs";
 import { MARKUP, colourOf, openProject, says, shows } from "./support/studio.mjs";
 
 /** One second of each colour. */
@@ -81,7 +81,7 @@ test("previewSync says that a watcher was notified only while a page of that pro
   assert.equal(await sync(client, created), "no_preview_open");
 });
 
-test("a preview still works when six others of the same server are open", async (t) => {
+wideTest("a preview still works when six others of the same server are open", async (t) => {
   const { client, page, save } = await setUp(t, { "index.html": colours(RED) });
   // A browser opens at most six HTTP/1 connections to one origin.
   for (let others = 0; others < 6; others++) {

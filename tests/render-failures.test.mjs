@@ -4,7 +4,17 @@ import { existsSync, readFileSync, readdirSync, symlinkSync, truncateSync } from
 import { join } from "node:path";
 import { test } from "node:test";
 import { RED, assertColour, fill, film, frames, synthesize } from "./support/media.mjs";
-import { WINDOWED, makePlace, processesOf, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
+import {
+  WINDOWED,
+  makePlace,
+  processesOf,
+  run,
+  start,
+  until,
+  writeFiles,
+  writeScript,
+  wideTest,
+} from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
 
 const GOOD = film(fill("#f00"), { root: { duration: 0.2 } });
@@ -138,7 +148,7 @@ test("a page that never ends a frame fails, naming it, and a slow encoder does n
   );
 });
 
-test("a browser that never answers a screenshot is replaced, once", async (t) => {
+wideTest("a browser that never answers a screenshot is replaced, once", async (t) => {
   const place = makePlace(t, WINDOWED);
   const folder = makeFilm(place, GOOD);
   // With this flag Chromium's compositor waits for a debugger, while pages still load.

@@ -16,7 +16,17 @@ import {
   samples,
   synthesize,
 } from "./support/media.mjs";
-import { WINDOWED, makePlace, processesOf, run, start, until, withMounts, writeScript } from "./support/place.mjs";
+import {
+  WINDOWED,
+  makePlace,
+  processesOf,
+  run,
+  start,
+  until,
+  withMounts,
+  writeScript,
+  wideTest,
+} from "./support/place.mjs";
 import { gsapRelease, useRegistry } from "./support/registry.mjs";
 import { makeFilm, render, withTimeline } from "./support/render.mjs";
 import { clickAt, colourIn, firstSound, tile } from "./support/tiles.mjs";
@@ -30,47 +40,50 @@ const inContainer = (bytes) =>
 
 const countOf = (place, word) => processesOf(place).filter(({ command }) => command.includes(word)).length;
 
-test("40 cuts in a small container take one browser and few decoders, and no click drifts from its flash", async (t) => {
-  const place = makePlace(t, WINDOWED);
-  const starts = series(40, (index) => Number((index * 0.173).toFixed(3)));
-  const body = starts.map((time) =>
-    tile(0, `src="a.mp4" data-start="${time}" data-media-start="1" data-duration="0.173"`),
-  );
-  const folder = makeFilm(place, film(body.join(""), { root: { duration: 6.92 } }));
-  const flash = "color=s=64x64:r=30:d=2,geq=lum=if(between(N\\,30\\,31)\\,235\\,16):cb=128:cr=128";
-  synthesize(join(folder, "a.mp4"), `${flash}[out0];${clickAt(1)}[out1]`);
-  const out = join(place.root, "cuts.mp4");
-  const { ended } = start(place, ["render", folder, "--out", out], { through: inContainer(600e6) });
-  const most = { Xvfb: 0, mpjpeg: 0, aresample: 0 };
-  const sample = () => Object.keys(most).forEach((word) => (most[word] = Math.max(most[word], countOf(place, word))));
-  const sampler = setInterval(sample, 200);
-  const { status, stderr } = await ended.finally(() => clearInterval(sampler));
-  assert.equal(status, 0, stderr);
-  assert.equal(most.Xvfb, 1);
-  for (const word of ["mpjpeg", "aresample"]) assertNear(most[word], 2.5, 1.5, `the most decoders with ${word}`);
+wideTest(
+  "40 cuts in a small container take one browser and few decoders, and no click drifts from its flash",
+  async (t) => {
+    const place = makePlace(t, WINDOWED);
+    const starts = series(40, (index) => Number((index * 0.173).toFixed(3)));
+    const body = starts.map((time) =>
+      tile(0, `src="a.mp4" data-start="${time}" data-media-start="1" data-duration="0.173"`),
+    );
+    const folder = makeFilm(place, film(body.join(""), { root: { duration: 6.92 } }));
+    const flash = "color=s=64x64:r=30:d=2,geq=lum=if(between(N\\,30\\,31)\\,235\\,16):cb=128:cr=128";
+    synthesize(join(folder, "a.mp4"), `${flash}[out0];${clickAt(1)}[out1]`);
+    const out = join(place.root, "cuts.mp4");
+    const { ended } = start(place, ["render", folder, "--out", out], { through: inContainer(600e6) });
+    const most = { Xvfb: 0, mpjpeg: 0, aresample: 0 };
+    const sample = () => Object.keys(most).forEach((word) => (most[word] = Math.max(most[word], countOf(place, word))));
+    const sampler = setInterval(sample, 200);
+    const { status, stderr } = await ended.finally(() => clearInterval(sampler));
+    assert.equal(status, 0, stderr);
+    assert.equal(most.Xvfb, 1);
+    for (const word of ["mpjpeg", "aresample"]) assertNear(most[word], 2.5, 1.5, `the most decoders with ${word}`);
 
-  const sound = samples(out);
-  const isLit = frames(out).map((frame) => colourIn(frame, 0)[1] > 128);
-  const flashes = isLit.flatMap((lit, n) => (lit && !isLit[n - 1] ? [n] : []));
-  assert.deepEqual(
-    flashes,
-    starts.map((time) => Math.ceil(time * 30)),
-  );
-  assertNear(
-    starts.map((time) => firstSound(sound, Math.max(0, time - 0.05))),
-    starts,
-    0.001,
-    "the clicks' times",
-  );
+    const sound = samples(out);
+    const isLit = frames(out).map((frame) => colourIn(frame, 0)[1] > 128);
+    const flashes = isLit.flatMap((lit, n) => (lit && !isLit[n - 1] ? [n] : []));
+    assert.deepEqual(
+      flashes,
+      starts.map((time) => Math.ceil(time * 30)),
+    );
+    assertNear(
+      starts.map((time) => firstSound(sound, Math.max(0, time - 0.05))),
+      starts,
+      0.001,
+      "the clicks' times",
+    );
 
-  const roomy = start(place, ["render", folder, "--out", out], { through: inContainer(8e9) });
-  const browsers = Math.min(2, availableParallelism());
-  await until(
-    "a roomy container runs more",
-    () => roomy.child.exitCode !== null || countOf(place, "Xvfb") === browsers,
-  );
-  assert.equal(roomy.child.exitCode, null);
-});
+    const roomy = start(place, ["render", folder, "--out", out], { through: inContainer(8e9) });
+    const browsers = Math.min(2, availableParallelism());
+    await until(
+      "a roomy container runs more",
+      () => roomy.child.exitCode !== null || countOf(place, "Xvfb") === browsers,
+    );
+    assert.equal(roomy.child.exitCode, null);
+  },
+);
 
 test("a render needs less scratch space than its frames, and with too little says how much and leaves nothing", async (t) => {
   const place = makePlace(t);

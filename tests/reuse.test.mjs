@@ -18,6 +18,7 @@ import {
   useOwnCache,
   writeFiles,
   writeScript,
+  wideTest,
 } from "./support/place.mjs";
 import { attemptRender, makeFilm } from "./support/render.mjs";
 
@@ -122,22 +123,25 @@ for (const kind of ["variable of a sprite", "variable of an imported shorthand",
   });
 }
 
-test("an edit to a linked sheet renders the scenes that it styles, and one to a sprite those that use it", async (t) => {
-  const { place } = setUp(t);
-  const files = (version) =>
-    filmOf([
-      { kind: "nested rule", version, carrier: CARRIERS["<link>"] },
-      { kind: "animate()", version: 0, scene: 1 },
-      { kind: "variable of a sprite", version: 0, scene: 2 },
-    ]);
-  const folder = makeFilm(place, files(0));
-  await exported(place, folder);
-  const before = await exported(place, writeFiles(folder, files(1)));
-  // A sprite's clones could be styled by any rule.
-  assert.equal(before.reused, 75);
-  const after = await exported(place, writeFiles(folder, { "k2.svg": files(1)["k2.svg"].replace("40", "20") }));
-  assert.notDeepEqual(after.frames[180].bytes, before.frames[180].bytes);
-});
+wideTest(
+  "an edit to a linked sheet renders the scenes that it styles, and one to a sprite those that use it",
+  async (t) => {
+    const { place } = setUp(t);
+    const files = (version) =>
+      filmOf([
+        { kind: "nested rule", version, carrier: CARRIERS["<link>"] },
+        { kind: "animate()", version: 0, scene: 1 },
+        { kind: "variable of a sprite", version: 0, scene: 2 },
+      ]);
+    const folder = makeFilm(place, files(0));
+    await exported(place, folder);
+    const before = await exported(place, writeFiles(folder, files(1)));
+    // A sprite's clones could be styled by any rule.
+    assert.equal(before.reused, 75);
+    const after = await exported(place, writeFiles(folder, { "k2.svg": files(1)["k2.svg"].replace("40", "20") }));
+    assert.notDeepEqual(after.frames[180].bytes, before.frames[180].bytes);
+  },
+);
 
 test("after random edits to random films, a re-export has the frames of an export with no cache", async (t) => {
   const { place } = setUp(t);

@@ -7,7 +7,7 @@ import { connect } from "./support/client.mjs";
 import { comment, events } from "./support/comments.mjs";
 import { BLUE, RED, WHITE, assertColour, assertNear, fill, film, frames, level } from "./support/media.mjs";
 import { probe, samples, synthesize } from "./support/media.mjs";
-import { ROOT, makePlace, writeFiles } from "./support/place.mjs";
+import { ROOT, makePlace, writeFiles, WIDE } from "./support/place.mjs";
 import { gsapRelease, systemFont, useRegistry } from "./support/registry.mjs";
 import { PAGES, SKILLS, blocksOf, proseOf, read, shell, sourceOf } from "./support/skills.mjs";
 import { serveFolder } from "./support/web.mjs";
@@ -271,7 +271,8 @@ const WALKS = {
   },
 };
 
-for (const path of PAGES.filter((page) => blocksOf(page).length > 0)) {
+const WITH_CODE = PAGES.filter((page) => blocksOf(page).length > 0);
+for (const path of WITH_CODE.filter((page) => WIDE || page.endsWith("SKILL.md"))) {
   test(`every block of ${path} runs, and gives what the page says`, async (t) => {
     assert.ok(WALKS[path], "the page has code, so it needs an entry in WALKS");
     const place = makePlace(t);

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync
 import { symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
@@ -12,6 +13,9 @@ export const BINARY = process.env.MOTIONBOX_BIN ?? join(ROOT, "target/debug/moti
 
 /** Whether this is `make test-all`, in which sweeps have their whole breadth. */
 export const WIDE = Boolean(process.env.WIDE);
+
+/** A test that is too large for every run, and is part of `make test-all`. */
+export const wideTest = (...parts) => WIDE && test(...parts);
 
 /** The path of the first of these programs that is on PATH. */
 export function located(names) {
