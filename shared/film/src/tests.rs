@@ -93,8 +93,8 @@ fn a_sub_composition_is_read_where_it_will_be_mounted() {
 fn scripts_and_styles_are_parsed() {
     check("ROOT<script>\nlet a = 1;\nlet = = 2</script>", &["index.html:3 Error script_syntax"]);
     check("ROOT<script type=module>import 'a'; await 1</script><script type=application/json>{]</script>", &[]);
-    check("ROOT<script>// new AudioContext()\n'HyperShader'</script>", &[]);
-    check("ROOT<script>new window.AudioContext()</script>", &["index.html:1 Warning web_audio"]);
+    check("ROOT<script>// HyperShader.init()\n'HyperShader'</script>", &[]);
+    check("ROOT<script>window.HyperShader.init()</script>", &["index.html:1 Error unsupported_feature"]);
     check("ROOT<script>window.__timelines['ad'] = 1</script>", &[]);
     check("ROOT<script>window.__timelines.add = 1</script>", &["index.html:1 Warning timeline_id_mismatch"]);
     check("ROOT<style>p { color: red;\ni { top: 0 }</style>", &["index.html:1 Warning css_syntax"]);
