@@ -156,9 +156,8 @@ describe("check on sampled frames", () => {
     );
     const files = { ...GSAP, ...OWN, "index.html": page, "part.html": `\n\n${words("In another file", -30, 330)}` };
     const findings = await check(place, makeFilm(place, files), ["--samples", "6"]);
-    const ranked = findings.filter(({ code }) => code !== "font-unavailable");
-    assert.equal(ranked.at(-1).code, "font-swapped");
-    const located = ranked.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+    assert.equal(findings.at(-1).code, "font-swapped");
+    const located = findings.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
     assert.deepEqual(brief(located), [
       ...lines.map(([code], index) => `index.html:${index + 4} warning ${code}`),
       "part.html:3 warning text-cut",
@@ -169,7 +168,6 @@ describe("check on sampled frames", () => {
     assertNear(Number(/contrast of ([\d.]+), and needs 3/.exec(pale.message)[1]), 2.85, 0.15, "#999 on white");
     assert.match(swapped.message, /"No Such Face" is not there, and "Liberation Sans" was drawn/);
     assert.deepEqual([pale.t, slid.t >= 0.8, short.t], [0, true, 1]);
-    assert.match(findings.find(({ code }) => code === "font-unavailable").message, /No Such Face/);
   });
 
   test("their twins, and the usual devices of motion design, raise nothing", async (t) => {

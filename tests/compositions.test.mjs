@@ -201,7 +201,7 @@ test("variables reach scripts, styles, text and sources, each from its own scope
     g.bar("requested", 25),
     g.bar("undeclared", 35),
     g.bar("root-beats-html", 45),
-    g.bar("not-coerced", 100),
+    g.bar("coerced", 100),
     g.bar("exact-name", 65, "", "width:var(--barWidth)"),
     g.bar("slug", 65, "", "width:var(--barwidth)"),
     g.bar("css-beats-default", 55, "", "width:var(--brand-size)"),
@@ -214,7 +214,7 @@ test("variables reach scripts, styles, text and sources, each from its own scope
   ];
   const after = `<script>const values = __hyperframes.getVariables();
     size("default", values.kept); size("requested", values.given); size("undeclared", values.extra);
-    size("root-beats-html", values.twice); holds("not-coerced", values.count === "3");
+    size("root-beats-html", values.twice); holds("coerced", values.count === 3);
     holds("text", words.innerHTML === "&lt;i&gt;New<b>!</b>")</script>`;
   const defaults = { kept: 10, given: 20, twice: 1, count: 1, barWidth: "65px", "Brand Size": "1px", title: "Title" };
   const page = g

@@ -260,6 +260,7 @@ test("a font whose server answers 502 is never swapped unseen", async (t) => {
   registry.routes.set("/npm/@fontsource/named", refuse);
   const { stdout } = await run(place, ["check", folder, "--samples", "2", ...open]);
   assert.match(stdout, /the font "Web" is not there, and "[\w ]+" was drawn/);
+  assert.match(stdout, /font-unavailable .*Named could not be fetched: .*answered 502/);
 
   web.routes.clear();
   await assertFails(place, folder, open, /font Named did not load.*answered 502.*data-fonts="local"/s);
