@@ -42,9 +42,12 @@ compile:
 	@scripts/setup.sh compile
 	$(CARGO_CLIPPY) build --locked $(HOST_CRATES) --bins --tests
 
-# T names files under tests/, and N is a pattern for the names of their tests. Without T, it runs the Rust tests.
-quick: test-build
-ifdef T
+# T names files under tests/, and N is a pattern for the names of their tests. Without T, it runs the Rust tests, of
+# the crate C if one is named.
+quick: $(if $(C),,test-build)
+ifdef C
+	$(CARGO_CLIPPY) test --locked --package motionbox-$(C) --lib
+else ifdef T
 	scripts/test.sh $(if $(N),--test-name-pattern='$(N)') $(patsubst %,tests/%.test.mjs,$(T))
 else
 	$(CARGO_CLIPPY) test --locked $(HOST_CRATES) --tests

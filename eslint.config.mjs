@@ -8,10 +8,13 @@ export default [
   { files: ["**/*.mjs", "npm/*.js"], languageOptions: { globals: globals.node } },
   // A template's page uses what its scripts declare.
   {
-    files: ["shared/templates/**/*.js"],
+    files: ["shared/template*/**/*.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.browser, __hyperframes: "readonly" } },
     rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },
   // Some tests pass functions to a page.
-  { files: ["host/*/page/*.js", "tests/preview-page.test.mjs"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["host/page/runtime/**/*.js", "host/studio/page/*.js", "tests/preview-page.test.mjs"],
+    languageOptions: { globals: globals.browser },
+  },
 ];

@@ -133,17 +133,17 @@ async function benchmarkFilm(name, film, hyperframes, runs) {
   const again = runs > 1 ? await medianSeconds(runs, () => runHyperFrames(best.workers)) : best.seconds;
   const memory = [await peakMemory(() => runHyperFrames(best.workers)), await peakMemory(() => runCold(ours))];
   const cold = await medianSeconds(runs, () => runCold(ours));
-  const portable = await runCold(screenshot, "--capture", "screenshot");
-  const alike = await runCold(same, ...withX264(`${film}-same.sh`, settingsOf(theirs)));
+  const portable = await medianSeconds(runs, () => runCold(screenshot, "--capture", "screenshot"));
+  const alike = await medianSeconds(runs, () => runCold(same, ...withX264(`${film}-same.sh`, settingsOf(theirs))));
   await runCold(lossless, ...withX264(`${film}-lossless.sh`, LOSSLESS));
   await assertSameShape({ theirs, ours, screenshot, lossless });
   const theirDb = (await measurePsnr(theirs, lossless)).mean;
   const iteration = name === "launch" ? await timeIteration(film, hyperframes, again, runs) : [];
   return [
     speed(`${name}: cold export (HyperFrames' workers: ${best.workers})`, again, cold, 2.5),
-    speed(`${name}: with HyperFrames' x264 settings`, again, alike.seconds),
+    speed(`${name}: with HyperFrames' x264 settings`, again, alike),
     speed(`${name}: against x264 veryfast alone`, await timeX264(lossless), cold),
-    speed(`${name}: by screenshots`, again, portable.seconds, name === "launch" ? 1.3 : 1),
+    speed(`${name}: by screenshots`, again, portable, name === "launch" ? 1.3 : 1),
     fidelity(`${name}: PSNR`, theirDb, (await measurePsnr(ours, lossless)).mean),
     fidelity(`${name}: PSNR by screenshots`, theirDb, (await measurePsnr(screenshot, lossless)).mean),
     size(`${name}: file`, statSync(theirs).size, statSync(ours).size, 3),

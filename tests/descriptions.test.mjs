@@ -14,7 +14,7 @@ import { startStage } from "./support/stage.mjs";
 const describe = (frame) => `(async () => {
   const film = await __motionbox.film;
   await film.show(${frame});
-  const { fingerprint } = await import("/.motionbox/fingerprint.js?copy");
+  const { fingerprint } = await import("/.motionbox/fingerprint/fingerprint.js?copy");
   const remembered = await film.fingerprint(${frame});
   __motionbox.forgetFrames?.();
   return [remembered, await fingerprint(new Map())].map((one) => one && JSON.stringify({ ...one, boxes: null }));
@@ -84,24 +84,24 @@ test("in random films, frames with one description have one picture", async (t) 
   assert.ok(described > 0.8 * shots.length);
 });
 
-test("frames that are replayed have the notes of frames that are painted", async (t) => {
+test("frames that are replayed have the description of frames that are painted", async (t) => {
   const load = await startStage(t);
   const folder = join(ROOT, "shared/templates/product-launch");
   const files = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
-  async function notesOf(play) {
+  async function descriptionOf(play) {
     const { page, call } = await load(files, 1);
     // The film keeps its size, and only a corner of it is drawn.
     await page.setViewportSize({ width: 200, height: 200 });
-    await call("beginNotes");
+    await call("beginDescription");
     await play(call, page);
-    return call("endNotes");
+    return call("endDescription");
   }
-  const painted = await notesOf(async (call, page) => {
+  const painted = await descriptionOf(async (call, page) => {
     for (let frame = 0; frame < 20; frame++) {
       await call("showNext", frame);
       await page.evaluate("new Promise(requestAnimationFrame)");
     }
   });
   assert.equal(typeof painted[0], "string");
-  assert.deepEqual(await notesOf((call) => call("passTo", 20)), painted);
+  assert.deepEqual(await descriptionOf((call) => call("passTo", 20)), painted);
 });

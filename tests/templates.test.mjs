@@ -1,11 +1,11 @@
 // Every built-in template is documented, holds any words that it is given, and exports with no network.
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { frames, isFlat, probe } from "./support/media.mjs";
-import { ROOT, WIDE, makePlace, run, writeFiles } from "./support/place.mjs";
+import { ROOT, WIDE, copyFilm, makePlace, run, writeFiles } from "./support/place.mjs";
 import { attemptRender } from "./support/render.mjs";
 
 const TEMPLATES = join(ROOT, "shared/templates");
@@ -39,7 +39,7 @@ const WORDINGS = {
 
 /** To save time, it looks at about twelve frames of a copy that has five a second to replay. */
 function check(place, id, variables) {
-  cpSync(join(TEMPLATES, id), place.workspace, { recursive: true });
+  copyFilm(join(TEMPLATES, id), place.workspace);
   writeFiles(place.workspace, { "index.html": read(id, "index.html").replace(" data-width=", ' data-fps="5"$&') });
   return run(place, ["check", "--json", "--samples", "8", "--variables", JSON.stringify(variables), ...OFFLINE]);
 }
@@ -72,7 +72,9 @@ describe("the built-in templates", () => {
     });
 
     test(`${id} has no finding in its source`, async (t) => {
-      const { stdout } = await run(makePlace(t), ["check", join(TEMPLATES, id), "--source", "--json"]);
+      const place = makePlace(t);
+      copyFilm(join(TEMPLATES, id), place.workspace);
+      const { stdout } = await run(place, ["check", place.workspace, "--source", "--json"]);
       assert.deepEqual(JSON.parse(stdout), []);
     });
   }
@@ -88,7 +90,9 @@ describe("the built-in templates", () => {
 
     test(`${id} exports as it is`, async (t) => {
       const flags = ["--fps", "1", "--quality", "draft", ...OFFLINE];
-      const { out, status, stderr } = await attemptRender(makePlace(t), join(TEMPLATES, id), ...flags);
+      const place = makePlace(t);
+      copyFilm(join(TEMPLATES, id), place.workspace);
+      const { out, status, stderr } = await attemptRender(place, place.workspace, ...flags);
       assert.deepEqual([stderr, status], ["", 0]);
       assertExported(out, id);
     });

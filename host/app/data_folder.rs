@@ -1,6 +1,5 @@
 //! [`DataFolder`]: where projects live, checked for its format and channel before anything is written.
 
-use crate::cli::DataArgs;
 use anyhow::{Context, Result, ensure};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use motionbox_files::{FileError, Files, Folder, Rename, optional};
@@ -31,6 +30,16 @@ impl Channel {
             Self::Folder => "folder",
         }
     }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct DataArgs {
+    /// Where projects are kept [default: the OS's usual place]
+    #[arg(long, env = "MOTION_DATA_DIR", value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// Each channel has its own data, and refuses the other's
+    #[arg(long, value_enum, default_value = "stable")]
+    pub channel: Channel,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

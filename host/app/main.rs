@@ -1,10 +1,12 @@
 //! The `motionbox` command: it parses the command line, and wires the other crates together.
 
+mod args;
 mod cli;
 mod commands;
 mod data_folder;
 mod home;
 mod mcp;
+mod output;
 mod skills;
 mod tool_list;
 mod toolbox;
@@ -14,6 +16,7 @@ use anyhow::Result;
 use clap::Parser;
 use cli::{Cli, Command, PackagesCommand};
 use std::process::ExitCode;
+use tracing_subscriber::filter::LevelFilter;
 
 /// Their callers expect 1 for any failure, wrong usage included.
 const OM_COMMANDS: [&str; 12] =
@@ -31,11 +34,12 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    // A worker's stderr is its job's log.
+    let usual = if matches!(command, Command::ExportWorker { .. }) { LevelFilter::INFO } else { LevelFilter::OFF };
+    let level = std::env::var("MOTIONBOX_LOG").ok().and_then(|name| name.parse().ok()).unwrap_or(usual);
+    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false).init();
     run(command).unwrap_or_else(|error| {
-        match error.downcast_ref::<motionbox_engine::Error>() {
-            Some(failure) => eprintln!("motionbox: {}: {failure}", failure.code.name()),
-            None => eprintln!("motionbox: {error:#}"),
-        }
+        output::fail(&error);
         ExitCode::FAILURE
     })
 }
@@ -65,7 +69,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Gc(data) => return commands::storage::collect_garbage(&data),
         Command::Remove { project, yes, data } => commands::storage::remove(&data, &project, yes)?,
         Command::ExportWorker { job, settings, copy } => {
-            motionbox_export::work(&job, &serde_json::from_str(&settings)?, copy.as_deref())?
+            motionbox_jobs::work(&job, &serde_json::from_str(&settings)?, copy.as_deref())?
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -1,8 +1,9 @@
 //! MCP on stdio. This is the only code that knows the protocol.
 
-use crate::cli::ServerArgs;
+use crate::args::ServerArgs;
+use crate::output::warn_of_missing_sandbox;
 use crate::toolbox::{self, Lifetime};
-use crate::{commands, skills, tool_list};
+use crate::{skills, tool_list};
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use motionbox_sandbox::{Reply, Toolbox};
@@ -40,7 +41,7 @@ struct Server {
 
 pub async fn serve(args: &ServerArgs) -> Result<()> {
     let toolbox = toolbox::build(args, None, Lifetime::Connection)?.0;
-    commands::warn_of_missing_sandbox();
+    warn_of_missing_sandbox();
     let tools = toolbox.tools().map(|tool| {
         let listed = if tool.is_built_in { &tool_list::shortened(&tool.descriptor) } else { &tool.descriptor };
         serde_json::from_value(serde_json::to_value(listed)?)
@@ -145,7 +146,7 @@ impl ServerHandler for Server {
                 result.content.extend(images);
                 result
             }
-            Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_json().to_string())]),
+            Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_reply().to_string())]),
         }
         .into())
     }

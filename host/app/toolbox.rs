@@ -1,15 +1,15 @@
 //! From the command line to a [`Toolbox`]: the profile's tools, the operator's, and what they may reach.
 
-use crate::cli::ServerArgs;
+use crate::args::ServerArgs;
 use crate::data_folder::{CATALOGUE, DataFolder, MARKER, PROJECTS, cache_folder, resolved};
 use crate::home::Home;
 use anyhow::{Context, Result};
 use motionbox_engine::Settings;
 use motionbox_files::{Folder, Lock, OpenFile};
+use motionbox_model::Code;
 use motionbox_registry::{Descriptor, Limits, Listed, Profiles, Release, is_listed};
 use motionbox_sandbox::{
-    Audit, Entry, Environment, Failure, Labels, PreviewOptions, Program, Reserved, Services, Tool, Toolbox, admit,
-    read_registry,
+    Audit, Entry, Environment, Labels, PreviewOptions, Program, Reserved, Services, Tool, Toolbox, admit, read_registry,
 };
 use motionbox_studio::{CallTool, Setup, Studio};
 use serde_json::{Value, json};
@@ -37,7 +37,7 @@ pub struct App {
 
 impl Services for App {
     fn start_export(&self, job: &Folder, alive: Lock, copy: Option<&Path>) -> std::io::Result<()> {
-        motionbox_export::launch(&self.settings, job, alive, copy)
+        motionbox_jobs::launch(&self.settings, job, alive, copy)
     }
 
     fn preview_url(&self, film: &Folder, options: PreviewOptions) -> Option<String> {
@@ -135,7 +135,7 @@ pub fn reserved(data: &Path, settings: &Settings) -> Reserved {
     let others = [
         settings.package_cache.clone(),
         settings.render_cache.clone(),
-        settings.browser_cache.clone(),
+        settings.browser.browser_cache.clone(),
         cache_folder(COMPONENT_CACHE),
         std::env::current_exe().ok(),
     ];
@@ -149,9 +149,9 @@ fn caller(toolbox: Arc<OnceLock<Weak<Toolbox>>>) -> CallTool {
     Box::new(move |tool, arguments| {
         let toolbox = toolbox.get().and_then(Weak::upgrade);
         Box::pin(async move {
-            let closing = || Failure::refusal("TOOL_FAILED", "the server is closing.".to_owned()).to_json();
+            let closing = || Code::ToolFailed.with("the server is closing.");
             let reply = toolbox.ok_or_else(closing)?.call(tool, arguments, drop).await;
-            reply.map(|reply| reply.value).map_err(|failure| failure.to_json())
+            reply.map(|reply| reply.value)
         })
     })
 }
@@ -174,10 +174,14 @@ fn om(args: &ServerArgs, settings: &Settings, films: Vec<PathBuf>) -> Result<Pro
             value.as_str().map_or(value.to_string(), str::to_owned).into(),
         )
     });
-    let browser = settings.chromium.iter().map(|path| ("OM_CHROME".into(), path.into()));
+    let browser = settings.browser.chromium.iter().map(|path| ("OM_CHROME".into(), path.into()));
     Ok(Program {
         path,
-        environment: browser.chain(kept).chain(own).collect(),
+        environment: browser
+            .chain(kept)
+            .chain(own)
+            .chain([(crate::output::JSON_VARIABLE.into(), "1".into())])
+            .collect(),
         takes_flags_last: true,
         // Its browser shares memory, and maps users for its own sandbox.
         writable: films.into_iter().chain(["/dev/shm".into(), "/proc".into()]).collect(),

@@ -172,3 +172,6 @@ export function seeded(seed) {
     return ((bits ^ (bits >>> 14)) >>> 0) % limit;
   };
 }
+
+/** Copies a film into a folder, with the files that its links stand for. */
+export const copyFilm = (film, folder) => execFileSync("cp", ["-RL", `${film}/.`, folder]);

@@ -4,7 +4,7 @@ import { extname, join } from "node:path";
 import { chromium } from "playwright-core";
 import { HEADLESS_SHELL, ROOT } from "./place.mjs";
 
-const RUNTIME = join(ROOT, "host/engine/page");
+const RUNTIME = join(ROOT, "host/page/runtime");
 const { always, render } = JSON.parse(readFileSync(join(RUNTIME, "classic-scripts.json"), "utf8"));
 const CLASSIC = [...always, ...render];
 const ORIGIN = "https://film.invalid";
@@ -21,7 +21,8 @@ function entryPage(html, rate) {
     Number(new RegExp(`data-${name}="(.*?)"`).exec(html)[1]),
   );
   const declared = JSON.parse(/data-composition-variables='(.*?)'/s.exec(html)?.[1] ?? "[]");
-  const setup = { mode: "render", dialect: "hyperframes", entry: "index.html", width, height, duration, declared };
+  const rules = { epochMs: 0, stuckMs: 10_000 };
+  const setup = { mode: "render", rules, entry: "index.html", width, height, duration, declared };
   Object.assign(setup, { num: rate, den: 1, parts: {}, values: {}, registering: [], hasScripts: true });
   const runtime = `<script>window.__motionboxSetup = ${JSON.stringify(setup)}</script>
     ${CLASSIC.map((name) => `<script src="/.motionbox/${name}"></script>`).join("")}

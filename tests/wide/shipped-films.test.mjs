@@ -5,14 +5,15 @@ import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { frames, isFlat, probe } from "../support/media.mjs";
-import { BINARY, ROOT, makePlace, run } from "../support/place.mjs";
+import { BINARY, ROOT, copyFilm, makePlace, run } from "../support/place.mjs";
 
 const templates = readdirSync(join(ROOT, "shared/templates")).map((name) => `shared/templates/${name}`);
 for (const folder of [...templates, "demo/film"]) {
   test(`${folder} raises nothing`, async (t) => {
     const place = makePlace(t);
+    copyFilm(join(ROOT, folder), place.workspace);
     const offline = ["--network", "none", "--package-cache", join(place.root, "packages")];
-    const { status, stdout } = await run(place, ["check", join(ROOT, folder), "--json", "--samples", "8", ...offline]);
+    const { status, stdout } = await run(place, ["check", place.workspace, "--json", "--samples", "8", ...offline]);
     // With no network the machine's Inter is drawn.
     assert.deepEqual([JSON.parse(stdout).filter(({ code }) => code !== "font-unavailable"), status], [[], 0]);
   });

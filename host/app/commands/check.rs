@@ -1,12 +1,12 @@
 //! `motionbox check`.
 
-use super::say;
-use crate::cli::FilmArgs;
+use crate::args::FilmArgs;
+use crate::output::{say, warn_of_missing_sandbox};
 use anyhow::Result;
 use clap::{Args, value_parser};
-use motionbox_engine::{Code, Run};
+
 use motionbox_files::Folder;
-use motionbox_film::{Finding, Severity};
+use motionbox_model::{Code, Finding, Severity};
 use serde_json::json;
 use std::process::ExitCode;
 
@@ -38,28 +38,28 @@ const OM_CODES: [(&str, &str); 8] = [
 ];
 
 fn code_of(finding: &Finding) -> String {
-    OM_CODES.iter().find(|(own, _)| *own == finding.code).map_or(finding.code, |(_, code)| code).replace('_', "-")
+    OM_CODES.iter().find(|(own, _)| *own == finding.code).map_or(&*finding.code, |(_, code)| code).replace('_', "-")
 }
 
 pub fn check(args: &CheckArgs) -> Result<ExitCode> {
     let (film, samples) = (&args.film, if args.source { 0 } else { args.samples.into() });
-    let (files, run) = (Folder::at(&film.dir)?, Run::new(&film.engine.settings()?)?);
+    let (files, tools) = (Folder::at(&film.dir)?, film.engine.toolchain()?);
     if !args.source {
-        super::warn_of_missing_sandbox();
+        warn_of_missing_sandbox();
     }
-    let findings = match motionbox_engine::check(&run, &files, &film.entry, film.values(), samples) {
+    let findings = match motionbox_engine::check(&tools, &files, &film.entry, film.values(), samples) {
         Err(error) if error.code == Code::BrowserUnavailable => {
             let (file, fix) = (film.entry.clone(), "`motionbox check --source` needs no browser.".into());
             let page = Finding {
                 severity: Severity::Error,
-                code: "page",
+                code: "page".into(),
                 file,
                 line: 1,
                 time: None,
                 message: error.message,
                 fix,
             };
-            [vec![page], motionbox_engine::check(&run, &files, &film.entry, film.values(), 0)?].concat()
+            [vec![page], motionbox_engine::check(&tools, &files, &film.entry, film.values(), 0)?].concat()
         }
         other => other?,
     };

@@ -45,7 +45,12 @@ fn source(film: &Folder, place: Option<&SourceLine>) -> String {
 
 pub fn whole(film: &Folder, comment: &Comment) -> String {
     let (Comment { id, said, thread, .. }, place) = (comment, film.location());
-    let report = motionbox_engine::lint(film, said.entry.as_deref().unwrap_or("index.html"), Default::default());
+    let report = motionbox_page::lint(
+        film,
+        said.entry.as_deref().unwrap_or("index.html"),
+        Default::default(),
+        &Default::default(),
+    );
     let size = report.composition.map(|composition| (composition.width, composition.height));
     let thread: String = thread.iter().map(|reply| format!("\n  {}: “{}”", reply.who, reply.text)).collect();
     let variables =

@@ -1,29 +1,32 @@
 //! `motionbox doctor`.
 
-use super::say;
 use super::setup::describe_ffmpeg;
-use crate::cli::DataArgs;
-use crate::data_folder::DataFolder;
+use crate::data_folder::{DataArgs, DataFolder};
+use crate::output::say;
 use anyhow::Result;
+use motionbox_browser::{sandbox_warning, working_browser};
 use motionbox_child::{Confinement, Scratch};
-use motionbox_engine::{Film, Options, Program, Run, Settings, sandbox_warning, working_browser};
+use motionbox_engine::{Options, Settings};
 use motionbox_files::{Files, Folder};
+use motionbox_page::Film;
 use std::process::{Command, ExitCode};
 
 const TRIAL: &str = r#"<!doctype html><div data-composition-id="trial" data-no-timeline data-width="320" data-height="180" data-duration="0.1">motionbox</div>"#;
 
 pub fn doctor(data: &DataArgs, settings: &Settings) -> Result<ExitCode> {
-    let found = |program| settings.find(program).map(|path| path.display().to_string()).map_err(Into::into);
-    let browser = working_browser(settings).map(|path| path.display().to_string()).map_err(Into::into);
-    let has_programs = report(Program::Chromium.name(), browser, "missing")?
-        & report(Program::Ffmpeg.name(), describe_ffmpeg(settings), "missing")?
-        & report(Program::Ffprobe.name(), found(Program::Ffprobe), "missing")?;
+    let found = |path: motionbox_model::Result<std::path::PathBuf>| {
+        path.map(|path| path.display().to_string()).map_err(Into::into)
+    };
+    let browser = found(working_browser(&settings.browser, settings.stall_seconds));
+    let has_programs = report("Chromium", browser, "missing")?
+        & report("FFmpeg", describe_ffmpeg(settings), "missing")?
+        & report("FFprobe", found(settings.media.find_ffprobe()), "missing")?;
     let sandbox = sandbox_warning().map_or(Ok("on".to_owned()), |warning| Err(anyhow::anyhow!(warning)));
     report("Chromium's sandbox", sandbox, "warning")?;
     if cfg!(target_os = "linux") {
-        let xvfb = found(Program::Xvfb)
+        let xvfb = found(settings.browser.find_xvfb())
             .map_err(|error| anyhow::anyhow!("{error} Without it, exports take screenshots, which is slower."));
-        report(Program::Xvfb.name(), xvfb, "optional")?;
+        report("Xvfb", xvfb, "optional")?;
         report("Fonts", fonts(), "optional")?;
     }
     report("Confinement", confinement(settings), "optional")?;
@@ -46,7 +49,7 @@ fn confinement(settings: &Settings) -> Result<String> {
     let Some(version) = Confinement::landlock_version()? else {
         anyhow::bail!("there is no Landlock (Linux 5.13), so FFmpeg and granted programs run with all your rights");
     };
-    let ffmpeg = match (settings.unconfined_ffmpeg, version) {
+    let ffmpeg = match (settings.media.unconfined_ffmpeg, version) {
         (true, _) => "are unconfined, as you asked",
         (_, ..4) => "see only their inputs and outputs",
         _ => "see only their inputs and outputs, and have no TCP",
@@ -69,9 +72,13 @@ fn trial(settings: &Settings) -> Result<String> {
     let files = Folder::at(scratch.path())?;
     files.write("index.html", TRIAL.as_bytes())?;
     let film = Film::read(&files, "index.html", settings.network, Default::default())?;
-    let rendered = motionbox_engine::render(&Run::new(settings)?, &film, &Options::default(), &drop)?;
+    let rendered = motionbox_engine::render(&settings.toolchain(None)?, &film, &Options::default(), None, &drop)?;
     rendered.verified()?;
-    Ok(format!("{} frames rendered and verified. {}", rendered.expected.frames, rendered.notices.join(" "))
-        .trim_end()
-        .to_owned())
+    Ok(format!(
+        "{} frames rendered and verified. {}",
+        rendered.report.expected.frames,
+        rendered.report.notices.join(" ")
+    )
+    .trim_end()
+    .to_owned())
 }

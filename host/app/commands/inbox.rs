@@ -1,16 +1,16 @@
 //! `motionbox inbox`, `done`, `reopen` and `cancel`.
 
-use super::{comment_text, say};
+use super::comment_text;
 use crate::home::{Home, film_folder};
+use crate::output::say;
 use anyhow::Result;
 use clap::Args;
-use motionbox_files::{Files, Folder};
-use motionbox_project::{Act, Claim, Comment, CommentStatus, INBOX, Inbox, LEASE_SECONDS, Native, SourceLine};
+use motionbox_files::{Files, Folder, Watcher};
+use motionbox_project::{Act, Claim, Comment, CommentStatus, Inbox, LEASE_SECONDS, Native, SourceLine};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// A claim can end without a write, so an unchanged log is still read this often.
 const READ_EVERY: Duration = Duration::from_millis(500);
 const TIMED_OUT: u8 = 3;
@@ -98,18 +98,17 @@ pub fn inbox(args: &InboxArgs) -> Result<ExitCode> {
 
 fn claim(film: &Folder, args: &InboxArgs, start: Instant) -> Result<Option<Comment>> {
     let claim = Claim { agent: Some(args.agent.clone()), lease: Some(args.lease), owner: args.owner };
+    film.make_folder(".om")?;
+    let watcher = Watcher::new([(&*film.path().join(".om"), false)]);
     loop {
-        let (stamp, read_at) = (film.stat(INBOX)?, Instant::now());
         if Inbox::read_live(film)?.iter().any(|comment| comment.status == CommentStatus::Pending)
             && let Some(comment) = Inbox::<Native>::open(film)?.claim_next(&claim)?
         {
             return Ok(Some(comment));
         }
-        while film.stat(INBOX)? == stamp && read_at.elapsed() < READ_EVERY {
-            if args.timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
-                return Ok(None);
-            }
-            std::thread::sleep(LOOK_EVERY);
+        match args.timeout.map_or(READ_EVERY, |timeout| timeout.saturating_sub(start.elapsed())) {
+            Duration::ZERO => return Ok(None),
+            left => watcher.wait(left.min(READ_EVERY)),
         }
     }
 }

@@ -1,13 +1,13 @@
 //! `motionbox look`.
 
-use super::say;
-use crate::cli::FilmArgs;
+use crate::args::FilmArgs;
 use crate::home::LOOKS;
+use crate::output::{say, wants_json, warn_of_missing_sandbox};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use motionbox_engine::{Run, Stills};
+use motionbox_engine::Stills;
 use motionbox_files::{Files, Folder, Rename};
-use motionbox_film::FrameRate;
+use motionbox_model::FrameRate;
 use motionbox_project::{Host, Inbox, Native};
 use std::path::PathBuf;
 
@@ -50,18 +50,24 @@ pub fn look(mut args: LookArgs) -> Result<()> {
     let files = Folder::at(&args.film.dir)?;
     let mut film = args.film.read(&files)?;
     film.composition.rate = args.fps.unwrap_or(film.composition.rate);
-    super::warn_of_missing_sandbox();
+    warn_of_missing_sandbox();
     let own = format!("{LOOKS}/{label}-{:x}", Native::now() / 1000);
     let output = args
         .out
         .as_deref()
         .map_or_else(|| files.make_folder(&own).and_then(|()| files.folder(&own)), Folder::create)?;
-    let stills = motionbox_engine::stills(&Run::new(&args.film.engine.settings()?)?, &film, &args.at, focus, &output);
+    let stills = motionbox_engine::stills(&args.film.engine.toolchain()?, film.clone(), &args.at, focus, &output);
     let mut stills = stills.inspect_err(|_| _ = files.remove_if_empty(&own))?;
     if let ([(_, name)], None) = (&mut stills.frames[..], &args.out) {
         output.rename(name, &output, "frame.png", Rename::Replace)?;
         output.remove(&stills.sheet)?;
         *name = "frame.png".into();
+    }
+    if wants_json() {
+        let names = stills.frames.iter().map(|(_, name)| name.as_str()).chain(focus.map(|_| Stills::CLOSE_UP));
+        let images: Vec<_> = names.map(|name| output.path().join(name)).collect();
+        let time = (stills.frames[0].0 * 100.0).round() / 100.0;
+        return Ok(say(serde_json::json!({ "time": time, "images": images, "findings": stills.findings }))?);
     }
     for (time, name) in &stills.frames {
         say(format_args!("frame at {time:.2}s — as an export shows it\n  {}", output.path().join(name).display()))?;

@@ -1,8 +1,9 @@
 //! `motionbox packages fetch`.
 
-use crate::cli::FilmArgs;
+use crate::args::FilmArgs;
+use crate::output::{say, warn_of_missing_sandbox};
 use anyhow::{Context, Result};
-use motionbox_engine::Run;
+
 use motionbox_files::{Files, Folder};
 
 pub fn fetch(args: &FilmArgs) -> Result<()> {
@@ -11,7 +12,7 @@ pub fn fetch(args: &FilmArgs) -> Result<()> {
     let cache = settings.package_cache.as_ref().context("there is no cache folder; name one with --package-cache")?;
     let folder = Folder::create(cache)?;
     folder.write(".trial", b"").and_then(|()| folder.remove(".trial"))?;
-    super::warn_of_missing_sandbox();
-    motionbox_engine::fill_cache(&Run::new(&settings)?, &args.read(&files)?)?;
-    Ok(super::say(format_args!("The film's packages and fonts are in {}", cache.display()))?)
+    warn_of_missing_sandbox();
+    motionbox_engine::fill_cache(&settings.toolchain(None)?, args.read(&files)?)?;
+    Ok(say(format_args!("The film's packages and fonts are in {}", cache.display()))?)
 }

@@ -1,11 +1,13 @@
 //! `motionbox qa`.
 
-use super::say;
-use crate::cli::EngineArgs;
+use crate::args::EngineArgs;
+use crate::output::say;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use motionbox_engine::{Film, Options, Quality, Remark, Rendered, Run, Sound};
+use motionbox_engine::{Options, Rendered};
 use motionbox_files::{Folder, OpenFile};
+use motionbox_model::{Quality, Remark, Sound};
+use motionbox_page::{Film, Toolchain};
 use motionbox_project::newest_output;
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -32,18 +34,18 @@ pub struct QaArgs {
 }
 
 /// The film's picture, in a scratch folder.
-fn draft(run: &Run, film: &Path) -> Result<Rendered> {
+fn draft(tools: &Toolchain, film: &Path) -> Result<Rendered> {
     let files = crate::home::film_folder(film)?;
-    let film = Film::read(&files, "index.html", run.settings().network, Default::default())?;
+    let film = Film::read(&files, "index.html", tools.packages.network, Default::default())?;
     let options = Options { quality: Quality::Draft, sound: Sound::Silent, ..Options::default() };
-    Ok(motionbox_engine::render(run, &film, &options, &drop)?)
+    Ok(motionbox_engine::render(tools, &film, &options, None, &drop)?)
 }
 
 pub fn qa(args: &QaArgs) -> Result<()> {
     ensure!(args.sheet.is_none_or(|rate| rate > 0.0), "--sheet takes a number above 0");
     let given = std::path::absolute(&args.path)?;
-    let run = Run::new(&args.engine.settings()?)?;
-    let draft = args.draft.then(|| draft(&run, &given)).transpose()?;
+    let tools = args.engine.toolchain()?;
+    let draft = args.draft.then(|| draft(&tools, &given)).transpose()?;
     let (path, sheets) = if given.is_dir() {
         let none = || {
             format!("nothing rendered yet — {} holds no video. Render it, or pass --draft", given.join("out").display())
@@ -57,7 +59,7 @@ pub fn qa(args: &QaArgs) -> Result<()> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let folder = args.sheet.map(|_| Folder::create(&sheets)).transpose()?;
     let wanted = folder.as_ref().zip(args.sheet).map(|(folder, rate)| (folder, &*stem, rate));
-    let mut review = motionbox_engine::review(&run, &file, &path.to_string_lossy(), wanted)?;
+    let mut review = motionbox_engine::review(&tools.ffmpeg, &file, &path.to_string_lossy(), wanted)?;
     review.motion.seam.checked = args.is_loop;
     let motion = &review.motion;
     if args.json {

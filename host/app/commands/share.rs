@@ -1,12 +1,13 @@
 //! `motionbox share`.
 
-use super::say;
-use crate::cli::EngineArgs;
+use crate::args::EngineArgs;
+use crate::output::answer;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use motionbox_engine::{Gif, Run};
 use motionbox_files::{Files, OpenFile};
+use motionbox_media::{Gif, probe, write_gif};
 use motionbox_project::{newest_output, walk};
+use serde_json::json;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
@@ -60,18 +61,17 @@ fn in_markdown(name: &str) -> (String, String) {
 }
 
 pub fn share(args: &ShareArgs) -> Result<()> {
-    let (film, run) = (crate::home::film_folder(&args.dir)?, Run::new(&args.engine.settings()?)?);
+    let (film, tools) = (crate::home::film_folder(&args.dir)?, args.engine.toolchain()?);
     let path = args.video.clone().or_else(|| newest_output(film.path()));
     let path = path.with_context(|| format!("nothing rendered yet — run `motionbox render` on {}", film.location()))?;
     let (file, video_name) = (OpenFile::at(&path)?, path.file_name().unwrap_or_default().to_string_lossy());
-    let info = motionbox_engine::probe(&run, &file, &video_name)?;
+    let info = probe(&tools.ffmpeg, &file, &video_name)?;
     let (video, length) =
         info.video.as_ref().zip(info.duration).with_context(|| format!("{video_name} is not a video"))?;
     let (spans, name) = (args.spans(length)?, format!("{}.gif", path.file_stem().unwrap_or_default().display()));
     film.make_folder("out/share")?;
     let folder = film.folder("out/share")?;
-    let Gif { side, fps, bytes } =
-        motionbox_engine::write_gif(&run, (&file, video), &spans, MAX_GIF_BYTES, (&folder, &name))?;
+    let Gif { side, fps, bytes } = write_gif(&tools.ffmpeg, (&file, video), &spans, MAX_GIF_BYTES, (&folder, &name))?;
 
     let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
     let spans = spans.iter().map(|(from, to)| format!("{from:.1}-{to:.1}s")).collect::<Vec<_>>().join(" + ");
@@ -86,12 +86,13 @@ pub fn share(args: &ShareArgs) -> Result<()> {
     folder.write("share.md", notes.as_bytes())?;
     let over =
         if bytes > MAX_GIF_BYTES { format!(" — still over {}", megabytes(MAX_GIF_BYTES)) } else { String::new() };
-    say(format_args!("share    {}\n  {:34} {about}{over}", folder.location(), format!("out/share/{name}")))?;
-    say(format_args!("  {:34} the files, room for the post, and a README snippet", "out/share/share.md"))?;
     let facts = std::fs::metadata(&path)?;
     let made = facts.ctime().unsigned_abs() * 1_000_000_000 + facts.ctime_nsec().unsigned_abs();
-    if let Some((changed, _)) = walk(&film, usize::MAX)?.files.into_iter().find(|(_, entry)| entry.changed > made) {
-        say(format_args!("  ! {video_name} is older than {changed} — render again to share the current film"))?;
-    }
-    Ok(())
+    let changed = walk(&film, usize::MAX)?.files.into_iter().find(|(_, entry)| entry.changed > made);
+    let warning = changed
+        .map(|(changed, _)| format!("{video_name} is older than {changed} — render again to share the current film"));
+    let mut prose = format!("share    {}\n  {:34} {about}{over}", folder.location(), format!("out/share/{name}"));
+    prose += &format!("\n  {:34} the files, room for the post, and a README snippet", "out/share/share.md");
+    prose.extend(warning.iter().map(|warning| format!("\n  ! {warning}")));
+    Ok(answer(json!({ "gif": folder.path().join(name), "warnings": warning.as_slice() }), prose)?)
 }

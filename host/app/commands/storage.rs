@@ -1,15 +1,23 @@
 //! `motionbox du`, `gc` and `remove`.
 
-use super::say;
-use crate::cli::{DataArgs, RENDER_CACHE, StorageArgs};
-use crate::data_folder::{CATALOGUE, DataFolder, cache_folder};
+use crate::args::RENDER_CACHE;
+use crate::data_folder::{CATALOGUE, DataArgs, DataFolder, cache_folder};
 use crate::home::{HISTORY, Home, LOOKS, film_folder};
+use crate::output::{confirm, say};
 use crate::toolbox::COMPONENT_CACHE;
 use anyhow::{Result, ensure};
 use indicatif::DecimalBytes;
 use motionbox_files::{Files, Folder};
 use motionbox_project::{Native, Store, Usage};
 use std::process::ExitCode;
+
+#[derive(Debug, clap::Args)]
+pub struct StorageArgs {
+    /// A film's own folder, whose history is meant in place of the data folder's projects
+    pub dir: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    pub data: DataArgs,
+}
 
 fn row(cells: [String; 5], rest: &str) -> std::io::Result<()> {
     say(format_args!("{}  {rest}", cells.map(|cell| format!("{cell:>10}")).join(" ")))
@@ -80,10 +88,7 @@ pub fn remove(args: &DataArgs, id: &str, yes: bool) -> Result<()> {
     let title = store.about(id).map_or_else(|_| id.to_owned(), |about| printable(&about.title));
     if !yes {
         let size = DecimalBytes(film + history + exports + stills);
-        super::confirm(
-            format_args!("Delete \"{title}\" with all its versions and exports ({size}) for good?"),
-            "removed",
-        )?;
+        confirm(format_args!("Delete \"{title}\" with all its versions and exports ({size}) for good?"), "removed")?;
     }
     store.remove(id)?;
     Ok(say(format_args!("Removed \"{title}\"."))?)

@@ -1,8 +1,9 @@
 //! `motionbox studio`.
 
-use super::say;
-use crate::cli::{DataArgs, EngineArgs, ServerArgs, catalogue_url};
+use crate::args::{EngineArgs, ServerArgs, catalogue_url};
+use crate::data_folder::DataArgs;
 use crate::home::{Home, film_folder};
+use crate::output::answer;
 use crate::toolbox::{self, Lifetime};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
@@ -73,7 +74,7 @@ pub async fn studio(
             path.display()
         )
     });
-    say(format_args!("studio  {url}{}", about.unwrap_or_default()))?;
+    answer(serde_json::json!({ "url": url }), format_args!("studio  {url}{}", about.unwrap_or_default()))?;
     if let Some(Err(error)) = (!no_open).then(|| open::that_detached(&url)) {
         eprintln!("note: no browser was opened ({error}); open {url}");
     }

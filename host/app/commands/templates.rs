@@ -1,6 +1,6 @@
 //! `motionbox templates` and `motionbox new`.
 
-use super::say;
+use crate::output::{answer, say};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use include_dir::{Dir, File, include_dir};
@@ -62,5 +62,8 @@ pub fn new(NewArgs { dir, template }: &NewArgs) -> Result<()> {
         film.make_folder(split(&path).0)?;
         film.write(&path, file.contents())?;
     }
-    Ok(say(format_args!("created {place}\nnext: motionbox studio {}", dir.display()))?)
+    Ok(answer(
+        json!({ "path": film.path() }),
+        format_args!("created {place}\nnext: motionbox studio {}", dir.display()),
+    )?)
 }

@@ -1,10 +1,11 @@
 //! [`Group`]: processes that end together.
 
+use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 /// A process group. Its members, and all that they start, are killed when it is dropped or its owner dies.
 #[derive(Debug)]
@@ -17,20 +18,20 @@ pub struct Group {
 
 impl Group {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { guard: crate::guard("kill -s KILL 0", "".as_ref())?, inner: Mutex::new(Some(Vec::new())) })
+        Ok(Self { guard: crate::guard::guard("kill -s KILL 0", "".as_ref())?, inner: Mutex::new(Some(Vec::new())) })
     }
 
     /// A group whose members get a second to clean up if its owner dies.
     pub fn gentle() -> io::Result<Self> {
         Ok(Self {
-            guard: crate::guard("kill -s TERM 0; sleep 1; kill -s KILL 0", "".as_ref())?,
+            guard: crate::guard::guard("kill -s TERM 0; sleep 1; kill -s KILL 0", "".as_ref())?,
             inner: Mutex::new(Some(Vec::new())),
         })
     }
 
     /// A group that is killed with this one, and can also end alone.
     pub fn subgroup(&self) -> io::Result<Arc<Self>> {
-        let mut inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut inner = self.inner.lock();
         let (groups, new) = (inner.as_mut().ok_or(io::ErrorKind::Interrupted)?, Arc::new(Self::new()?));
         groups.retain(|group| group.strong_count() > 0);
         groups.push(Arc::downgrade(&new));
@@ -44,7 +45,7 @@ impl Group {
 
     /// Starts a member. The caller reaps it. Fails once the group has been killed.
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        let inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner);
+        let inner = self.inner.lock();
         if inner.is_none() {
             return Err(io::ErrorKind::Interrupted.into());
         }
@@ -52,7 +53,7 @@ impl Group {
     }
 
     pub fn kill(&self) {
-        let inner = self.inner.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let inner = self.inner.lock().take();
         inner.iter().flatten().filter_map(Weak::upgrade).for_each(|group| group.kill());
         let _ = kill_process_group(Pid::from_child(&self.guard), Signal::KILL);
     }

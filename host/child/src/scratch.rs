@@ -22,7 +22,7 @@ impl Scratch {
         let private = std::fs::Permissions::from_mode(0o700);
         let folder = tempfile::Builder::new().prefix("motionbox-").permissions(private).tempdir_in(parent)?;
         // The pause lets the owner's other children die, so that none writes here afterwards.
-        let guard = crate::guard(r#"sleep 1; rm -rf -- "$1""#, folder.path().as_os_str())?;
+        let guard = crate::guard::guard(r#"sleep 1; rm -rf -- "$1""#, folder.path().as_os_str())?;
         Ok(Self { folder, guard })
     }
 

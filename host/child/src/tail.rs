@@ -1,8 +1,9 @@
 //! [`Tail`]: the end of what a child writes.
 
+use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
 use std::io::Read;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Drains a pipe in the background and keeps its last bytes.
@@ -24,10 +25,11 @@ impl Tail {
             let mut block = [0; 8192];
             loop {
                 let count = pipe.read(&mut block).unwrap_or(0);
-                let mut kept = shared.0.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut kept = shared.0.lock();
                 if count == 0 {
                     kept.ended = true;
-                    return shared.1.notify_all();
+                    shared.1.notify_all();
+                    return;
                 }
                 kept.bytes.extend(&block[..count]);
                 let excess = kept.bytes.len().saturating_sub(capacity);
@@ -40,19 +42,18 @@ impl Tail {
 
     /// What has been kept so far.
     pub fn text(&self) -> String {
-        let mut kept = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.0.0.lock();
         String::from_utf8_lossy(kept.bytes.make_contiguous()).into_owned()
     }
 
     /// Whether earlier bytes were dropped.
     pub fn is_cut(&self) -> bool {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner).cut
+        self.0.0.lock().cut
     }
 
     /// The text once the child has exited. The wait is bounded, since a grandchild may still hold the pipe.
     pub fn final_text(&self) -> String {
-        let kept = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
-        drop(self.0.1.wait_timeout_while(kept, Duration::from_secs(2), |kept| !kept.ended));
+        self.0.1.wait_while_for(&mut self.0.0.lock(), |kept| !kept.ended, Duration::from_secs(2));
         self.text()
     }
 }

@@ -1,7 +1,8 @@
 //! What this machine, or the container that this runs in, can afford.
 
-use crate::{Code, Result};
+use motionbox_files::Folder;
 use motionbox_film::Composition;
+use motionbox_model::{Code, Result};
 use std::path::Path;
 
 /// Fewer frames than this do not pay for another browser's start.
@@ -38,20 +39,15 @@ pub(crate) fn default_workers(composition: &Composition) -> u32 {
     cores().min(by_memory.min(4) as u32).min(by_length).min(by_size).max(1)
 }
 
-pub(crate) fn free_bytes(folder: &Path) -> Result<u64> {
-    let disk = rustix::fs::statvfs(folder).map_err(std::io::Error::from)?;
-    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
-}
-
 /// Refuses a render whose browsers alone would not fit in `folder`. The video's own size cannot be known yet.
-pub(crate) fn check_space(folder: &Path, composition: &Composition, workers: u32) -> Result<()> {
-    let free = free_bytes(folder)?;
+pub(crate) fn check_space(folder: &Folder, composition: &Composition, workers: u32) -> Result<()> {
+    let free = folder.free_bytes()?;
     let screen = 4 * u64::from(composition.width.max(640)) * u64::from(composition.height.max(480));
     let needed = u64::from(workers + 1) * (PROFILE_BYTES + screen);
     if free >= needed {
         return Ok(());
     }
-    Err(Code::NoSpace.with(format!(
+    Err(Code::DiskFull.with(format!(
         "the render needs {} MB and twice the video's size in {}, which has {} MB free. Free some, or set TMPDIR.",
         needed.div_ceil(1_000_000),
         std::env::temp_dir().display(),

@@ -1,7 +1,7 @@
 //! [`Queue`]: the segments that wait for a browser, handed out in order.
 
+use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, PoisonError};
 
 #[derive(Debug, Default)]
 pub(crate) struct Queue {
@@ -19,7 +19,7 @@ struct State {
 
 impl Queue {
     fn change(&self, work: impl FnOnce(&mut State)) {
-        work(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner));
+        work(&mut self.state.lock());
         self.changed.notify_all();
     }
 
@@ -38,9 +38,9 @@ impl Queue {
 
     /// Waits for the next of `count` segments.
     pub fn take(&self, count: usize) -> Option<usize> {
-        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock();
         let is_idle = |state: &mut State| state.waiting.is_empty() && !state.is_closed && state.decided < count;
-        let mut state = self.changed.wait_while(state, is_idle).unwrap_or_else(PoisonError::into_inner);
+        self.changed.wait_while(&mut state, is_idle);
         state.waiting.pop_front().or_else(|| {
             state.decided += 1;
             Some(state.decided - 1).filter(|index| *index < count)

@@ -1,17 +1,33 @@
 //! [`Reuse`]: the segments and videos of a film's earlier exports, and when each may stand for a new one.
 
-use crate::cache::{Cache, sha256};
-use crate::encoder::segment_name;
-use crate::inputs::{Hasher, Inputs};
-use crate::ledger::ledger_name;
-use crate::page::Notes;
-use crate::qa::sheet_name;
-use crate::render::Report;
-use crate::{Expected, Film, Fonts, Options, Run, toolchain};
-use motionbox_files::Folder;
+use crate::options::Options;
+use crate::plan::Plan;
+use crate::rendered::Report;
+use crate::settings::Settings;
+use crate::system::system_key;
+use motionbox_cache::{Cache, key_of};
+use motionbox_files::{Digest, Folder};
+use motionbox_media::sheet_name;
+use motionbox_page::{Description, Inputs, Prepared};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// One film's part of the cache. A film can forge the state of its page, so each has keys of its own.
+pub struct RenderCache {
+    cache: Cache,
+    /// Enters every key.
+    film: String,
+}
+
+impl RenderCache {
+    /// `name` tells this film from others. None if the cache is off or cannot be opened, which only costs time.
+    pub fn open(settings: &Settings, name: &str) -> Option<Self> {
+        let limit = Some(settings.render_cache_mb.saturating_mul(1_000_000)).filter(|limit| *limit > 0)?;
+        let cache = Cache { folder: Folder::create(settings.render_cache.as_ref()?).ok()?, limit: Some(limit) };
+        Some(Self { cache, film: key_of(&(name, system_key(settings))) })
+    }
+}
 
 /// What is known of an encoded segment.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -20,111 +36,110 @@ pub(crate) struct Segment {
     pub notices: BTreeSet<String>,
 }
 
+/// A segment that is not in the cache yet.
 #[derive(Default)]
-struct Unkept {
-    drawn: Option<(Notes, Segment)>,
+struct Pending {
+    drawn: Option<(Description, Segment)>,
     pixels: Option<String>,
 }
 
 pub(crate) struct Reuse<'a> {
-    cache: Cache,
-    pub hasher: &'a Hasher<'a>,
+    cache: &'a Cache,
+    film: &'a Prepared<'a>,
     /// Where the render keeps its files.
-    scratch: Folder,
-    /// Begins every key. A film can forge the state of its page, so each has keys of its own.
-    film: String,
-    video: String,
+    folder: &'a Folder,
+    film_key: String,
+    video_key: String,
     /// Whether any export of this film has begun before. If not, there is nothing to look for.
     pub is_warm: bool,
-    /// Those of the segments that were reused.
-    keys: Mutex<Vec<String>>,
-    unkept: Mutex<HashMap<usize, Unkept>>,
+    reused_keys: Mutex<Vec<String>>,
+    pending: Mutex<HashMap<usize, Pending>>,
 }
 
 impl<'a> Reuse<'a> {
-    /// None if nothing is to be reused, or the cache cannot be opened, which only costs time.
     pub fn open(
-        run: &Run,
-        film: &Film<'_>,
-        fonts: &Fonts,
+        RenderCache { cache, film: name }: &'a RenderCache,
+        film: &'a Prepared<'a>,
         options: &Options,
-        hasher: &'a Hasher<'a>,
-        scratch: &Folder,
+        folder: &'a Folder,
     ) -> Option<Self> {
-        let (settings, name) = (run.settings(), options.reuse_as.as_ref()?);
-        let limit = Some(settings.render_cache_mb.saturating_mul(1_000_000)).filter(|limit| *limit > 0)?;
-        let cache = Cache { folder: Folder::create(settings.render_cache.as_ref()?).ok()?, limit: Some(limit) };
-        let own = sha256(format!("{name:?} {:?} {}", options.quality, toolchain::identity(settings)));
-        let video = sha256(format!("{own} {:?}", (options, film.entry, &film.warnings, &fonts.notices)));
-        let is_warm = cache.get::<()>(&own).is_some();
+        let film_key = key_of(&(name, options.quality));
+        // A whole video is looked for before any program starts, so it has no plan.
+        let video_key = key_of(&(name, options, film.entry, &film.warnings, &film.fonts.notices));
+        let is_warm = cache.get::<()>(&film_key).is_some();
         if !is_warm {
-            cache.put(&own, &(), &[]).ok()?;
+            cache.put(&film_key, &(), &[]).ok()?;
         }
-        let (keys, unkept) = Default::default();
-        Some(Self { cache, hasher, scratch: scratch.clone(), film: own, video, is_warm, keys, unkept })
+        let (reused_keys, pending) = Default::default();
+        Some(Self { cache, film, folder, film_key, video_key, is_warm, reused_keys, pending })
     }
 
-    fn keys(&self) -> MutexGuard<'_, Vec<String>> {
-        self.keys.lock().unwrap_or_else(PoisonError::into_inner)
+    /// `pixels` is the reference browser's hash of the segment's first and last frames.
+    fn key(&self, plan: &Plan, description: &Description, pixels: &str) -> String {
+        key_of(&(&self.film_key, plan.encoding_key(), &description.digest, pixels))
     }
 
-    /// Where a segment lies in the film does not count. `pixels` is the witness's hash of its first and last frames.
-    fn key(&self, expected: &Expected, notes: &Notes, pixels: &str) -> String {
-        sha256(format!("{} {:?} {} {pixels}", self.film, Expected { first: 0, frames: 0, ..*expected }, notes.digest))
+    /// Puts a segment of these frames in the render's folder, if there is one whose files are unchanged.
+    pub fn restore_segment(
+        &self,
+        plan: &Plan,
+        index: usize,
+        description: &Description,
+        pixels: &str,
+    ) -> Option<Segment> {
+        let key = self.key(plan, description, pixels);
+        let entry =
+            self.cache.get::<Segment>(&key).filter(|entry| self.film.changed_input(&entry.record.inputs).is_none());
+        let (segment, _) = entry?.restore(self.folder, &plan.segment_files(index))?;
+        self.reused_keys.lock().push(key);
+        Some(segment)
     }
 
-    /// Puts a segment of these frames in the scratch folder, if there is one whose files are unchanged.
-    pub fn restore_segment(&self, expected: &Expected, index: usize, notes: &Notes, pixels: &str) -> Option<Segment> {
-        let key = self.key(expected, notes, pixels);
-        let entry = self.cache.get::<Segment>(&key).filter(|entry| self.hasher.changed(&entry.record.inputs).is_none());
-        let names = [&*segment_name(expected, index), &ledger_name(index)];
-        entry?.restore(&self.scratch, &names).inspect(|_| self.keys().push(key))
+    pub fn add_drawn(&self, plan: &Plan, index: usize, description: Description, segment: Segment) {
+        self.add(plan, index, |known| known.drawn = Some((description, segment)));
     }
 
-    pub fn drawn(&self, expected: &Expected, index: usize, notes: Notes, segment: Segment) {
-        self.learn(expected, index, |known| known.drawn = Some((notes, segment)));
+    pub fn add_pixels(&self, plan: &Plan, index: usize, pixels: String) {
+        self.add(plan, index, |known| known.pixels = Some(pixels));
     }
 
-    pub fn witnessed(&self, expected: &Expected, index: usize, pixels: String) {
-        self.learn(expected, index, |known| known.pixels = Some(pixels));
-    }
-
-    /// Keeps a segment once a worker has drawn it and the witness has seen it, whichever comes last.
-    fn learn(&self, expected: &Expected, index: usize, add: impl FnOnce(&mut Unkept)) {
-        let mut unkept = self.unkept.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut known = unkept.remove(&index).unwrap_or_default();
-        add(&mut known);
-        let Unkept { drawn: Some((notes, mut segment)), pixels: Some(pixels) } = known else {
-            unkept.insert(index, known);
+    /// Keeps a segment once a worker has drawn it and the reference browser has seen it, whichever comes last.
+    fn add(&self, plan: &Plan, index: usize, change: impl FnOnce(&mut Pending)) {
+        let mut pending = self.pending.lock();
+        let mut known = pending.remove(&index).unwrap_or_default();
+        change(&mut known);
+        let Pending { drawn: Some((description, mut segment)), pixels: Some(pixels) } = known else {
+            pending.insert(index, known);
             return;
         };
-        drop(unkept);
+        drop(pending);
         // Frames that were described in full do not depend on the source that made them.
-        segment.inputs.retain(|input| notes.is_opaque || !input.is_source());
-        let [video, ledger] =
-            [segment_name(expected, index), ledger_name(index)].map(|name| self.scratch.path().join(name));
-        let _ = self.cache.put(&self.key(expected, &notes, &pixels), &segment, &[&video, &ledger]);
+        segment.inputs.retain(|input| description.is_opaque || !input.is_source());
+        let files = plan.segment_files(index).map(|name| self.folder.path().join(name));
+        let _ = self.cache.put(&self.key(plan, &description, &pixels), &segment, &files);
     }
 
     /// Drops the segments that were reused, and says whether there were any.
-    pub fn distrust(&self) -> bool {
-        self.keys().drain(..).map(|key| self.cache.remove(&key)).count() > 0
+    pub fn drop_reused(&self) -> bool {
+        self.reused_keys.lock().drain(..).map(|key| self.cache.remove(&key)).count() > 0
     }
 
-    /// Puts the last verified video and its contact sheet in the scratch folder, if nothing that it loaded has changed.
-    pub fn restore_video(&self, name: &str) -> Option<Report> {
-        let entry = self.cache.get::<(Report, Inputs)>(&self.video);
-        let current = entry.filter(|entry| self.hasher.changed(&entry.record.1).is_none())?;
-        current.restore(&self.scratch, &[name, &sheet_name(1)]).map(|(report, _)| report)
+    /// Puts the last verified video and its contact sheet in the render's folder, if nothing that it loaded has changed.
+    pub fn restore_video(&self, name: &str) -> Option<(Report, Digest)> {
+        let entry = self.cache.get::<(Report, Inputs)>(&self.video_key);
+        let current = entry.filter(|entry| self.film.changed_input(&entry.record.1).is_none())?;
+        let ((report, _), mut digests) = current.restore(self.folder, &[name.to_owned(), sheet_name(1)])?;
+        Some((report, digests.swap_remove(0)))
     }
 
-    pub fn keep_video(&self, name: &str, report: &Report, inputs: &Inputs) {
+    /// Gives the video's digest, if it was kept.
+    pub fn keep_video(&self, name: &str, report: &Report, inputs: &Inputs) -> Option<Digest> {
         // The mix reads its files after they were hashed.
-        if self.hasher.changed(inputs).is_some() {
-            return;
+        if self.film.changed_input(inputs).is_some() {
+            return None;
         }
-        let [video, sheet] = [name, &sheet_name(1)].map(|name| self.scratch.path().join(name));
-        let _ = self.cache.put(&self.video, &(report, inputs), &[&video, &sheet]);
+        let files = [name, &sheet_name(1)].map(|name| self.folder.path().join(name));
+        self.cache.put(&self.video_key, &(report, inputs), &files).ok()?.into_iter().next()
     }
 }
 

@@ -1,20 +1,11 @@
 //! From a CDN's URL to a file of an npm package.
 
 use crate::archive::Package;
+use crate::urls::{JSDELIVR, spellings, split};
 use crate::{Answer, Error, Packages, Result, cdnjs, modules};
 use motionbox_film::Network;
 use percent_encoding::percent_decode_str;
 use url::Url;
-
-pub(crate) const JSDELIVR: &str = "https://cdn.jsdelivr.net";
-
-/// Splits `name@version/path`, where the version and the path may be missing.
-pub(crate) fn split(text: &str) -> (&str, &str, &str) {
-    let end = text.match_indices('/').nth(usize::from(text.starts_with('@'))).map_or(text.len(), |(at, _)| at);
-    let (package, path) = (&text[..end], text[end..].trim_start_matches('/'));
-    let (name, version) = package.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((package, "latest"));
-    (name, version, path)
-}
 
 pub(crate) fn answer(packages: &Packages, url: &Url) -> Result<Answer> {
     let path = percent_decode_str(url.path()).decode_utf8_lossy();
@@ -37,11 +28,6 @@ pub(crate) fn answer(packages: &Packages, url: &Url) -> Result<Answer> {
         return Ok(Answer::Redirect(format!("https://unpkg.com/{}/{found}", package.id)));
     }
     file(&package, found)
-}
-
-/// CDNs minify on request, and add a missing extension.
-pub(crate) fn spellings(path: &str) -> [String; 4] {
-    [path.to_owned(), path.replace(".min.", "."), format!("{path}.js"), format!("{path}/index.js")]
 }
 
 fn file(package: &Package, name: String) -> Result<Answer> {

@@ -3,7 +3,7 @@
 //! They are served under `/esm/`, so that a module's relative imports get the same treatment.
 
 use crate::archive::Package;
-use crate::cdn::{self, JSDELIVR};
+use crate::urls::{self, JSDELIVR};
 use crate::{Answer, Result};
 use regex::bytes::{Captures, Regex};
 use serde_json::Value;
@@ -19,7 +19,7 @@ pub(crate) fn answer(package: &Package, path: &str, is_resolved: bool) -> Result
         ["module", "main"].iter().find_map(|field| package.manifest[field].as_str()).filter(|_| path.is_empty());
     let exported = exported(&package.manifest["exports"], path).filter(|_| !is_resolved);
     let wanted = exported.as_deref().or(fallback).unwrap_or(if path.is_empty() { "index.js" } else { path });
-    let found = cdn::spellings(wanted.trim_start_matches("./")).into_iter().find(|path| package.has(path));
+    let found = urls::spellings(wanted.trim_start_matches("./")).into_iter().find(|path| package.has(path));
     let name = found.ok_or_else(|| package.lacks(wanted))?;
     // One URL for each file, or a module would run twice.
     if !is_resolved || name != path {
@@ -36,7 +36,7 @@ pub(crate) fn answer(package: &Package, path: &str, is_resolved: bool) -> Result
 
 /// None unless `specifier` names the package itself or one that it depends on.
 fn url_of(package: &Package, specifier: &str) -> Option<String> {
-    let ((name, _, path), manifest) = (cdn::split(specifier), &package.manifest);
+    let ((name, _, path), manifest) = (urls::split(specifier), &package.manifest);
     let own = manifest["version"].as_str().filter(|_| manifest["name"] == name);
     let range = own.or(["dependencies", "peerDependencies"].iter().find_map(|list| manifest[list][name].as_str()))?;
     let range =

@@ -1,10 +1,10 @@
 //! [`Compiler`]: from a component's bytes to something that can be instantiated, with a cache on disk.
 
 use crate::bindings::{Plugin, PluginPre};
-use crate::capabilities::State;
-use crate::listing::sha256;
+use crate::state::State;
 use anyhow::Result;
 use motionbox_files::{Files, Folder};
+use motionbox_model::sha256;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use wasmtime::component::{Component, HasSelf, Linker};

@@ -1,7 +1,6 @@
 //! [`Tool`]: an entry of the registry, built in or pinned by an operator.
 
 use motionbox_registry::{Access, Descriptor, Grants, Limits};
-use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -46,8 +45,4 @@ impl Tool {
         let labels = self.grants.folders.iter().filter(|(_, access)| **access == Access::Write);
         labels.filter_map(|(label, _)| self.labels.folders.get(label))
     }
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }

@@ -1,10 +1,10 @@
 //! The operator's registry: which of its entries are admitted as tools, and why the others are not.
 
-use crate::listing::sha256;
 use crate::schema::Schemas;
 use crate::{Labels, Program, Tool};
 use anyhow::{Context, Result, bail, ensure};
 use motionbox_files::{Folder, OpenFile};
+use motionbox_model::sha256;
 use motionbox_registry::{Access, Grants, MediaOperation, OperatorRegistry, Pinned, Places, imports, to_component};
 use serde_json::Value;
 use std::collections::BTreeMap;

@@ -3,55 +3,26 @@
 use crate::audit::Record;
 use crate::bindings::PluginPre;
 use crate::call::{Call, shortened};
-use crate::capabilities::{Connection, State};
 use crate::compiler::Compiler;
 use crate::schema::Schemas;
-use crate::{Applied, Audit, Failure, PreviewOptions, Tool, call};
+use crate::state::{Dispatcher, NestedCall, Origin, Shared, State};
+use crate::{Environment, Tool, runner};
 use anyhow::{Context, Result};
-use motionbox_engine::Warm;
-use motionbox_files::{Folder, Lock, OpenFile};
+use motionbox_model::{Applied, Code, Error};
 use motionbox_registry::{Descriptor, Grants, Limits};
 use serde_json::{Map, Value};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use tokio::sync::{OnceCell, Semaphore, oneshot};
 
 /// Further calls wait their turn, which bounds the threads and the memory of guests.
 const MAX_CONCURRENT_CALLS: usize = 64;
 
-/// What the application offers behind the `media` capability.
-pub trait Services: Send + Sync {
-    fn start_export(&self, job: &Folder, alive: Lock, copy: Option<&Path>) -> std::io::Result<()>;
-    fn preview_url(&self, film: &Folder, options: PreviewOptions) -> Option<String>;
-    fn is_previewed(&self, film: &Folder) -> bool;
-    fn tell_preview(&self, film: &Folder, notice: Option<Value>);
-    /// Whether this is the film of one of the data folder's projects.
-    fn is_project_film(&self, path: &Path) -> bool;
-    fn download_url(&self, file: &OpenFile, name: &str) -> Option<String>;
-}
-
-/// What the operator set for the whole server. Every path is canonical.
-pub struct Environment {
-    pub workspaces: Vec<PathBuf>,
-    /// Folders where no argument may create a file, even inside a workspace.
-    pub protected: Vec<PathBuf>,
-    /// Where compiled components may be kept.
-    pub cache: Option<PathBuf>,
-    pub audit: Option<Audit>,
-    pub engine: motionbox_engine::Settings,
-    /// The built-in tools read it as the connection's `max-wait-seconds`.
-    pub max_wait_seconds: Option<u32>,
-    pub services: Box<dyn Services>,
-}
-
 pub struct Toolbox {
     slots: Vec<Slot>,
-    pub(crate) environment: Environment,
-    /// That of the operator's tools, and that of the built-in ones.
-    pub(crate) connections: [Connection; 2],
+    shared: Shared,
     compiler: Arc<OnceLock<Result<Compiler>>>,
     turns: Semaphore,
-    pub(crate) warm: Warm,
 }
 
 /// Nothing is compiled before a tool's first call.
@@ -59,22 +30,6 @@ struct Slot {
     tool: Arc<Tool>,
     schemas: OnceLock<Result<Schemas>>,
     compiled: OnceCell<Result<PluginPre<State>>>,
-}
-
-/// Who made a call.
-#[derive(Clone)]
-pub(crate) struct Origin {
-    /// The tool, unless it was the client.
-    pub caller: Option<String>,
-    /// How many calls this one is inside.
-    pub depth: usize,
-    pub progress: Arc<dyn Fn(String) + Send + Sync>,
-}
-
-impl Origin {
-    fn client(progress: impl Fn(String) + Send + Sync + 'static) -> Self {
-        Self { caller: None, depth: 0, progress: Arc::new(progress) }
-    }
 }
 
 /// What a call that succeeded gives.
@@ -98,8 +53,13 @@ impl Toolbox {
     /// The tools' names differ.
     pub fn new(tools: Vec<Tool>, environment: Environment) -> Self {
         let slot = |tool| Slot { tool: Arc::new(tool), schemas: OnceLock::new(), compiled: OnceCell::new() };
-        let (slots, (connections, compiler, warm)) = (tools.into_iter().map(slot).collect(), Default::default());
-        Self { slots, environment, connections, compiler, turns: Semaphore::new(MAX_CONCURRENT_CALLS), warm }
+        let (slots, (connections, compiler, browsers)) = (tools.into_iter().map(slot).collect(), Default::default());
+        Self {
+            slots,
+            shared: Shared { environment, connections, browsers },
+            compiler,
+            turns: Semaphore::new(MAX_CONCURRENT_CALLS),
+        }
     }
 
     /// In the registry's order.
@@ -113,19 +73,19 @@ impl Toolbox {
         name: &str,
         arguments: Map<String, Value>,
         progress: impl Fn(String) + Send + Sync + 'static,
-    ) -> Result<Reply, Failure> {
+    ) -> Result<Reply, Error> {
         self.call_from(Origin::client(progress), name, arguments).await
     }
 
-    pub(crate) async fn call_from(
+    async fn call_from(
         self: &Arc<Self>,
         origin: Origin,
         name: &str,
         arguments: Map<String, Value>,
-    ) -> Result<Reply, Failure> {
-        let mut record = Record::begin(self.environment.audit.as_ref(), name, origin.caller.as_deref());
+    ) -> Result<Reply, Error> {
+        let mut record = Record::begin(self.shared.environment.audit.as_ref(), name, origin.caller.as_deref());
         let outcome = self.dispatch(origin.clone(), &record.call, name, arguments).await;
-        record.outcome = outcome.as_ref().map_or_else(|failure| failure.code.clone(), |_| "ok".to_owned());
+        record.outcome = outcome.as_ref().map_or_else(|failure| failure.code.to_string(), |_| "ok".to_owned());
         record.call.log.print(name);
         outcome
     }
@@ -136,33 +96,29 @@ impl Toolbox {
         call: &Arc<Call>,
         name: &str,
         arguments: Map<String, Value>,
-    ) -> Result<Reply, Failure> {
+    ) -> Result<Reply, Error> {
         let Some(Slot { tool, schemas, compiled }) = self.slots.iter().find(|slot| slot.tool.descriptor.name == name)
         else {
             let name = shortened(name, 128);
-            return Err(Failure::refusal(
-                "MCP_TOOL_NOT_EXPOSED",
-                format!("{name:?} is not a tool of this server. Use one that tools/list gives."),
-            ));
+            return Err(Code::McpToolNotExposed
+                .with(format!("{name:?} is not a tool of this server. Use one that tools/list gives.")));
         };
-        let unusable =
-            |error: &anyhow::Error| Failure::refusal("TOOL_FAILED", format!("{name} cannot be loaded: {error:#}"));
+        let unusable = |error: &anyhow::Error| Code::ToolFailed.with(format!("{name} cannot be loaded: {error:#}"));
         let Schemas { input, output } =
             (schemas.get_or_init(|| Schemas::compile(&tool.descriptor)).as_ref()).map_err(unusable)?;
         let arguments = Value::Object(arguments);
         input.check(&arguments).map_err(|mismatch| {
-            let mut failure =
-                Failure::refusal("INVALID_ARGUMENT", format!("{}. Correct that, and call again.", mismatch.message));
-            failure.details.insert("field".into(), mismatch.field.into());
-            failure
+            Code::InvalidArgument
+                .with(format!("{}. Correct that, and call again.", mismatch.message))
+                .with("field", mismatch.field)
         })?;
         let plugin = compiled.get_or_init(|| self.compile(tool)).await.as_ref().map_err(unusable)?;
 
         // A nested call runs in its caller's turn. Waiting for another could wait for ever.
         let _turn = if origin.depth == 0 { Some(self.turns.acquire().await) } else { None };
         let text = arguments.to_string();
-        let state = State::new(Arc::clone(self), Arc::clone(tool), Arc::clone(call), origin, arguments);
-        let ended = call::run(plugin.clone(), state, async move |plugin, store| {
+        let state = State::new(Arc::<Self>::clone(self), Arc::clone(tool), Arc::clone(call), origin, arguments);
+        let ended = runner::run(plugin.clone(), state, async move |plugin, store| {
             plugin.motionbox_host_tool().call_call(store, &text).await
         })
         .await;
@@ -171,7 +127,7 @@ impl Toolbox {
             let message = format!(
                 "{name} failed: {cause}. Other calls are unaffected; if it took a requestId, retry with the same one."
             );
-            Failure { applied, ..Failure::refusal("TOOL_FAILED", message) }
+            Error { applied, ..Code::ToolFailed.with(message) }
         };
         let result = ended.map_err(|trap| broken(with_last_words(&trap, call)))?;
         let size = result
@@ -184,7 +140,7 @@ impl Toolbox {
             serde_json::from_str(&result?).map_err(|error| broken(format!("its result is no JSON object: {error}")))?;
         let value = Value::Object(object);
         let checked = output.as_ref().map_or(Ok(()), |schema| schema.check(&value));
-        let images = std::mem::take(&mut *call.images.lock().unwrap_or_else(PoisonError::into_inner));
+        let images = std::mem::take(&mut *call.images.lock());
         checked
             .map(|()| Reply { value, images })
             .map_err(|mismatch| broken(format!("its result breaks its own schema: {}", mismatch.message)))
@@ -199,9 +155,9 @@ impl Toolbox {
         let tool =
             Arc::new(Tool { descriptor, grants, limits, labels, is_built_in: false, component: component.into() });
         let (plugin, call) = (self.compile(&tool).await?, Arc::<Call>::default());
-        let state = State::new(Arc::clone(self), tool, Arc::clone(&call), Origin::client(drop), Value::Null);
+        let state = State::new(Arc::<Self>::clone(self), tool, Arc::clone(&call), Origin::client(drop), Value::Null);
         let text =
-            call::run(plugin, state, async |plugin, store| plugin.motionbox_host_tool().call_describe(store).await)
+            runner::run(plugin, state, async |plugin, store| plugin.motionbox_host_tool().call_describe(store).await)
                 .await
                 .map_err(|trap| anyhow::anyhow!("its describe failed: {}", with_last_words(&trap, &call)))?;
         anyhow::ensure!(text.len() <= limits.result_bytes, "its description is over {} bytes", limits.result_bytes);
@@ -226,10 +182,25 @@ impl Toolbox {
 
     /// Whoever can write to the cache can run native code as this server. An agent can write to its workspace.
     fn safe_cache(&self) -> Option<PathBuf> {
-        let cache = self.environment.cache.as_ref()?;
+        let cache = self.shared.environment.cache.as_ref()?;
         let mut writable =
-            self.slots.iter().flat_map(|slot| slot.tool.writable_folders()).chain(&self.environment.workspaces);
+            self.slots.iter().flat_map(|slot| slot.tool.writable_folders()).chain(&self.shared.environment.workspaces);
         (!writable.any(|folder| cache.starts_with(folder) || folder.starts_with(cache))).then(|| cache.clone())
+    }
+}
+
+impl Dispatcher for Toolbox {
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn is_read_only(&self, name: &str) -> bool {
+        let found = self.tools().map(|tool| &tool.descriptor).find(|descriptor| descriptor.name == name);
+        found.and_then(|descriptor| descriptor.annotations.get("readOnlyHint")).is_some_and(|hint| hint == true)
+    }
+
+    fn call_nested(self: Arc<Self>, origin: Origin, name: String, arguments: Map<String, Value>) -> NestedCall {
+        Box::pin(async move { self.call_from(origin, &name, arguments).await.map(|reply| reply.value) })
     }
 }
 

@@ -1,11 +1,13 @@
 //! What the page reads, and the tools that it may call as they are.
 
-use crate::failure::{Body, Failure, Result, parse};
 use crate::opened::{Kind, Opened};
+use crate::rejection::{Answer, Body, parse};
 use axum::Json;
 use axum::extract::{Path, Query};
 use motionbox_files::{Files, Folder};
-use motionbox_film::file_url;
+use motionbox_film::{Variables, file_url};
+use motionbox_model::Code;
+use motionbox_page::lint;
 use motionbox_project::next_output;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -24,25 +26,23 @@ pub(crate) struct Choice {
 }
 
 /// The film as it is now: its version, its findings, and its URL unless one of them is an error.
-pub(crate) async fn describe(opened: Opened, Query(choice): Query<Choice>) -> Result<Json<Value>> {
+pub(crate) async fn describe(opened: Opened, Query(choice): Query<Choice>) -> Answer<Value> {
     let describe = move |Opened { shared, kind, film, title, project }: &Opened| {
         let Some(path) = film else {
             return Ok(json!({ "kind": kind, "title": title, "findings": [], "variables": [], "entries": [] }));
         };
         // It stays locked, so that no tool saves between the version and the lint.
         let opening = project.as_deref().map(|id| shared.setup.store.open(id)).transpose();
-        let (project, error) = opening
-            .map_or_else(|error| (None, Some(Failure::from(error).0["error"].take())), |project| (project, None));
+        let (project, error) = opening.map_or_else(|error| (None, Some(error.to_json())), |project| (project, None));
         let (files, entry) = (Folder::at(path)?, choice.entry.unwrap_or_else(|| DEFAULT_ENTRY.to_owned()));
-        let report = motionbox_engine::lint(&files, &entry, shared.setup.settings.network);
+        let report = lint(&files, &entry, shared.setup.settings.network, &Variables::new());
         let top = format!("{}/{}", shared.film_origin, shared.films.key((path.clone(), entry.clone())));
         let url = report.errors().next().is_none().then(|| format!("{top}{}", file_url(&entry)));
         let (width, height) = report.composition.map(|composition| (composition.width, composition.height)).unzip();
         let findings: Vec<_> = report.findings.iter().take(100).collect();
         let entries =
             files.list("")?.into_iter().map(|entry| entry.name).filter(|name| name.to_lowercase().ends_with(".html"));
-        let error = error
-            .or_else(|| project.as_ref()?.check_writable().err().map(|error| Failure::from(error).0["error"].take()));
+        let error = error.or_else(|| project.as_ref()?.check_writable().err().map(|error| error.to_json()));
         let project = project.as_ref().map(|project| {
             let version = &project.current;
             json!({ "projectId": project.about.id, "versionId": version.id, "versionNumber": version.number, "revision": version.revision, "directory": path })
@@ -53,19 +53,19 @@ pub(crate) async fn describe(opened: Opened, Query(choice): Query<Choice>) -> Re
             "project": project, "projectError": error,
         }))
     };
-    opened.blocking(describe).await.map(Json)
+    Ok(Json(opened.blocking(describe).await?))
 }
 
 pub(crate) async fn notice(opened: Opened) -> Json<Option<Value>> {
-    Json(opened.film.as_ref().and_then(|film| opened.shared.notices().get(film).cloned()))
+    Json(opened.film.as_ref().and_then(|film| opened.shared.notices.borrow().get(film).cloned()))
 }
 
-pub(crate) async fn tool(opened: Opened, Path((_, name)): Path<(String, String)>, body: Body) -> Result<Json<Value>> {
+pub(crate) async fn tool(opened: Opened, Path((_, name)): Path<(String, String)>, body: Body) -> Answer<Value> {
     let mut arguments: Map<String, Value> = parse(body)?;
     let tool = TOOLS.into_iter().find(|tool| *tool == name);
-    let tool = tool.ok_or_else(|| Failure::new("MCP_TOOL_NOT_EXPOSED", "the page may not call that tool."))?;
+    let tool = tool.ok_or_else(|| Code::McpToolNotExposed.with("the page may not call that tool."))?;
     if let Some(field) = PATH_FIELDS.iter().find(|field| arguments.contains_key(**field)) {
-        return Err(Failure::new("CAPABILITY_DENIED", format!("the page may not give {field}.")));
+        return Err(Code::CapabilityDenied.with(format!("the page may not give {field}.")).into());
     }
     if tool == CREATE {
         opened.check_has_data_folder()?;
@@ -78,7 +78,7 @@ pub(crate) async fn tool(opened: Opened, Path((_, name)): Path<(String, String)>
             arguments.insert("outputPath".into(), json!(next_output(&film, extension)?));
         }
     }
-    opened.call(tool, arguments.into()).await.map(Json)
+    Ok(Json(opened.call(tool, arguments.into()).await?))
 }
 
 #[derive(Deserialize)]
@@ -87,7 +87,7 @@ pub(crate) struct Paging {
     query: Option<String>,
 }
 
-pub(crate) async fn projects(opened: Opened, Query(Paging { cursor, query }): Query<Paging>) -> Result<Json<Value>> {
+pub(crate) async fn projects(opened: Opened, Query(Paging { cursor, query }): Query<Paging>) -> Answer<Value> {
     opened.check_has_data_folder()?;
     let list = move |Opened { shared, .. }: &Opened| {
         let [cursor, query] = [&cursor, &query].map(|text| text.as_deref().filter(|text| !text.is_empty()));
@@ -98,10 +98,10 @@ pub(crate) async fn projects(opened: Opened, Query(Paging { cursor, query }): Qu
         });
         Ok(json!({ "projects": projects.collect::<Vec<_>>(), "nextCursor": page.next_cursor }))
     };
-    opened.blocking(list).await.map(Json)
+    Ok(Json(opened.blocking(list).await?))
 }
 
-pub(crate) async fn templates(opened: Opened) -> Result<Json<Value>> {
+pub(crate) async fn templates(opened: Opened) -> Answer<Value> {
     opened.check_has_data_folder()?;
     let listed = opened.call("motion_list_templates", json!({})).await?;
     let index = tokio::fs::read_to_string(listed["indexPath"].as_str().unwrap_or_default()).await?;

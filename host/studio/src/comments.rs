@@ -1,9 +1,10 @@
 //! The routes of a film's comments.
 
-use crate::failure::{Body, Failure, Result, parse};
 use crate::opened::Opened;
+use crate::rejection::{Answer, Body, parse};
 use axum::Json;
 use axum::extract::Path;
+use motionbox_model::{Code, Result};
 use motionbox_project::{Act, Comment, Inbox, Native, Pointing};
 use serde::Deserialize;
 
@@ -20,36 +21,35 @@ pub(crate) struct Posted {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct Note {
     note: Option<String>,
 }
 
 fn check_length(text: &str) -> Result<()> {
     let fits = text.chars().count() <= MAX_TEXT_CHARACTERS;
-    fits.then_some(()).ok_or_else(|| {
-        Failure::new("LIMIT_EXCEEDED", format!("a comment has at most {MAX_TEXT_CHARACTERS} characters."))
-    })
+    fits.then_some(())
+        .ok_or_else(|| Code::LimitExceeded.with(format!("a comment has at most {MAX_TEXT_CHARACTERS} characters.")))
 }
 
-pub(crate) async fn list(opened: Opened) -> Result<Json<Vec<Comment>>> {
-    opened.blocking(|opened| Ok(Inbox::read_live(&opened.project()?.1)?)).await.map(Json)
+pub(crate) async fn list(opened: Opened) -> Answer<Vec<Comment>> {
+    Ok(Json(opened.blocking(|opened| Inbox::read_live(&opened.project()?.1)).await?))
 }
 
-async fn record(opened: Opened, id: String, act: Act) -> Result<Json<Comment>> {
-    opened.blocking(move |opened| Ok(Inbox::<Native>::open(&opened.project()?.1)?.record(&id, act)?)).await.map(Json)
+async fn record(opened: Opened, id: String, act: Act) -> Answer<Comment> {
+    Ok(Json(opened.blocking(move |opened| Inbox::<Native>::open(&opened.project()?.1)?.record(&id, act)).await?))
 }
 
-pub(crate) async fn add(opened: Opened, body: Body) -> Result<Json<Comment>> {
+pub(crate) async fn add(opened: Opened, body: Body) -> Answer<Comment> {
     let Posted { id, mut said } = parse(body)?;
     let id = id.unwrap_or_else(|| format!("c{}", &uuid::Uuid::new_v4().to_string()[..6]));
     if !id
         .strip_prefix('c')
         .is_some_and(|digits| digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
     {
-        return Err(Failure::invalid("id is a c and six hexadecimal digits."));
+        return Err(Code::InvalidArgument.with("id is a c and six hexadecimal digits.").into());
     }
     if said.text.trim().is_empty() || said.t.is_some_and(|time| time < 0.0) {
-        return Err(Failure::invalid("a comment needs text, and its time cannot be negative."));
+        return Err(Code::InvalidArgument.with("a comment needs text, and its time cannot be negative.").into());
     }
     check_length(&said.text)?;
     said.element = said.element.map(|html| html.chars().take(MAX_ELEMENT_CHARACTERS).collect());
@@ -65,12 +65,12 @@ pub(crate) async fn change(
     opened: Opened,
     Path((_, id, verb)): Path<(String, String, String)>,
     body: Body,
-) -> Result<Json<Comment>> {
-    let Answer { note } = parse(body)?;
+) -> Answer<Comment> {
+    let Note { note } = parse(body)?;
     check_length(note.as_deref().unwrap_or_default())?;
     match verb.as_str() {
         "cancel" => record(opened, id, Act::Cancel { note }).await,
         "reopen" => record(opened, id, Act::Reopen { note }).await,
-        _ => Err(Failure::new("NOT_FOUND", "a comment can be cancelled or reopened.")),
+        _ => Err(Code::NotFound.with("a comment can be cancelled or reopened.").into()),
     }
 }

@@ -1,12 +1,13 @@
 //! The person's changes to a film, each turned into a call of the tool that saves it.
 
-use crate::failure::{Body, Failure, Result, parse};
 use crate::opened::Opened;
+use crate::rejection::{Answer, Body, parse};
 use axum::Json;
 use axum::body::HttpBody;
 use axum::extract::{Query, Request};
 use motionbox_child::Scratch;
 use motionbox_files::Files;
+use motionbox_model::{Code, Result};
 use motionbox_project::{MAX_FILE_BYTES, paths};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -42,9 +43,8 @@ impl Edit {
         let file = paths::text(&self.file)?;
         paths::check_source_size(project.current.files.get(file).map(|blob| (file, blob.size)))?;
         let html = String::from_utf8(project.film.read(file)?);
-        let html = html.map_err(|_| {
-            Failure::new("FILE_NOT_UTF8", format!("{file} is not UTF-8, so the Studio leaves it alone."))
-        })?;
+        let html =
+            html.map_err(|_| Code::FileNotUtf8.with(format!("{file} is not UTF-8, so the Studio leaves it alone.")))?;
         let edited = match &self.change {
             Change::Default { variable, value } => motionbox_film::set_default(&html, variable, value),
             Change::Timing { attributes, .. } if attributes.keys().any(|name| !TIMING.contains(&name.as_str())) => {
@@ -52,11 +52,11 @@ impl Edit {
             }
             Change::Timing { element, attributes } => motionbox_film::set_attributes(&html, *element, attributes),
         };
-        edited.map_err(|cause| Failure::invalid(format!("{file} cannot be changed: {cause}.")))
+        edited.map_err(|cause| Code::InvalidArgument.with(format!("{file} cannot be changed: {cause}.")))
     }
 }
 
-pub(crate) async fn edit(opened: Opened, body: Body) -> Result<Json<Value>> {
+pub(crate) async fn edit(opened: Opened, body: Body) -> Answer<Value> {
     let edit: Edit = parse(body)?;
     let (content, edit) = opened.blocking(move |opened| Ok((edit.content(opened)?, edit))).await?;
     let summary: String = edit.summary.as_deref().unwrap_or("Edited in the Studio").chars().take(300).collect();
@@ -64,7 +64,7 @@ pub(crate) async fn edit(opened: Opened, body: Body) -> Result<Json<Value>> {
         "projectId": opened.project, "requestId": edit.request_id, "expectedRevision": edit.revision,
         "expectedVersionId": edit.version_id, "summary": summary, "files": [{ "path": edit.file, "content": content }],
     });
-    opened.call("motion_edit_project", arguments).await.map(Json)
+    Ok(Json(opened.call("motion_edit_project", arguments).await?))
 }
 
 #[derive(Deserialize)]
@@ -73,16 +73,12 @@ pub(crate) struct Upload {
 }
 
 /// The body is the file, which goes to disk as it comes.
-pub(crate) async fn upload(
-    opened: Opened,
-    Query(Upload { name }): Query<Upload>,
-    request: Request,
-) -> Result<Json<Value>> {
+pub(crate) async fn upload(opened: Opened, Query(Upload { name }): Query<Upload>, request: Request) -> Answer<Value> {
     opened.project()?;
     let (mut body, scratch, mut size) = (request.into_body(), Scratch::new()?, 0);
     let check = |size: u64| match size <= MAX_FILE_BYTES {
         true => Ok(()),
-        false => Err(Failure::new("LIMIT_EXCEEDED", format!("a file has at most {MAX_FILE_BYTES} bytes."))),
+        false => Err(Code::LimitExceeded.with(format!("a file has at most {MAX_FILE_BYTES} bytes."))),
     };
     check(body.size_hint().lower())?;
     let path = scratch.path().join("upload");
@@ -96,8 +92,9 @@ pub(crate) async fn upload(
     file.flush().await?;
     let id = uuid::Uuid::new_v4().to_string();
     let item = json!({ "itemId": id, "sourcePath": path, "name": name });
-    opened
-        .call("motion_import_assets", json!({ "projectId": opened.project, "requestId": id, "items": [item] }))
-        .await
-        .map(Json)
+    Ok(Json(
+        opened
+            .call("motion_import_assets", json!({ "projectId": opened.project, "requestId": id, "items": [item] }))
+            .await?,
+    ))
 }

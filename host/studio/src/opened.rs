@@ -1,10 +1,12 @@
 //! [`Opened`]: what the key in a request's path gives access to.
 
-use crate::Shared;
-use crate::failure::{Failure, Result};
+use crate::rejection::Rejection;
+use crate::respond::GONE;
+use crate::shared::Shared;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use motionbox_files::Folder;
+use motionbox_model::{Code, Result};
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,11 +33,11 @@ pub(crate) struct Opened {
 }
 
 impl FromRequestParts<Arc<Shared>> for Opened {
-    type Rejection = Failure;
+    type Rejection = Rejection;
 
-    async fn from_request_parts(parts: &mut Parts, shared: &Arc<Shared>) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, shared: &Arc<Shared>) -> std::result::Result<Self, Rejection> {
         let found = parts.uri.path().split('/').nth(2).and_then(|key| shared.previews.get(key));
-        let found = found.ok_or_else(|| Failure::new("NOT_FOUND", crate::serve::GONE))?;
+        let found = found.ok_or_else(|| Code::NotFound.with(GONE))?;
         let (film, title) = found.unzip();
         let setup = &shared.setup;
         let project = film.as_deref().and_then(|film| {
@@ -56,21 +58,19 @@ impl Opened {
     /// The project's id, and its film.
     pub fn project(&self) -> Result<(&str, Folder)> {
         let found = self.project.as_deref().zip(self.film.as_deref());
-        let (id, film) = found.ok_or_else(|| Failure::new("CAPABILITY_DENIED", "this page has no project."))?;
+        let (id, film) = found.ok_or_else(|| Code::CapabilityDenied.with("this page has no project."))?;
         Ok((id, Folder::at(film)?))
     }
 
     /// Fails unless this page may list and create projects.
     pub fn check_has_data_folder(&self) -> Result<()> {
         let has_one = [Kind::Home, Kind::Project].contains(&self.kind);
-        has_one
-            .then_some(())
-            .ok_or_else(|| Failure::new("CAPABILITY_DENIED", "this page shows one folder, and no others."))
+        has_one.then_some(()).ok_or_else(|| Code::CapabilityDenied.with("this page shows one folder, and no others."))
     }
 
     pub async fn call(&self, tool: &'static str, arguments: Value) -> Result<Value> {
         let arguments = if let Value::Object(fields) = arguments { fields } else { Map::new() };
-        (self.shared.setup.call_tool)(tool, arguments).await.map_err(Failure)
+        (self.shared.setup.call_tool)(tool, arguments).await
     }
 
     /// Does work that waits on the disk.

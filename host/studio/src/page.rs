@@ -1,9 +1,10 @@
 //! The routes of the page's origin, and those among them that serve files.
 
-use crate::failure::MAX_JSON_BYTES;
 use crate::opened::Opened;
-use crate::serve::{self, not_found};
-use crate::{Shared, api, comments, edits, peer, watch};
+use crate::rejection::{MAX_JSON_BYTES, Rejection};
+use crate::respond::{file_response, not_found, text_response};
+use crate::shared::Shared;
+use crate::{api, comments, edits, peer, watch};
 use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -17,7 +18,7 @@ use std::sync::{Arc, Once};
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/page");
 
-pub(crate) fn routes() -> Router<Arc<Shared>> {
+pub(crate) fn page_routes() -> Router<Arc<Shared>> {
     Router::new()
         .route("/", get(root))
         .route("/api/health", get(health))
@@ -43,10 +44,10 @@ fn own_file_bytes(name: &str) -> Option<&'static [u8]> {
 }
 
 fn own_file(name: &str) -> Response {
-    own_file_bytes(name).map_or_else(not_found, |bytes| serve::text(name, bytes))
+    own_file_bytes(name).map_or_else(not_found, |bytes| text_response(name, bytes))
 }
 
-async fn preview(opened: Result<Opened, crate::failure::Failure>) -> Response {
+async fn preview(opened: std::result::Result<Opened, Rejection>) -> Response {
     opened.map_or_else(|_| not_found(), |_| own_file("preview.html"))
 }
 
@@ -86,5 +87,5 @@ async fn download(
 ) -> Response {
     let Some(path) = shared.downloads.get(&key) else { return not_found() };
     let disposition = format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(&name, NON_ALPHANUMERIC));
-    ([(header::CONTENT_DISPOSITION, disposition)], serve::file(&path, request).await).into_response()
+    ([(header::CONTENT_DISPOSITION, disposition)], file_response(&path, request).await).into_response()
 }

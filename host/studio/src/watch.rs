@@ -5,8 +5,9 @@ use crate::writers::is_being_written;
 use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::Message;
 use axum::response::Response;
-use motionbox_files::{Entry, Files, Folder, Kind, is_ignored_folder, join};
-use motionbox_project::{CommentStatus, INBOX, Inbox};
+use motionbox_files::{Entry, Files, Folder, Watcher};
+use motionbox_page::runtime;
+use motionbox_project::{CommentStatus, INBOX, Inbox, walk};
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,7 +16,9 @@ use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 
 /// A change is told once the folder has stood still for one more look, so a batch arrives whole.
-const LOOK_EVERY: Duration = Duration::from_millis(25);
+const SETTLE: Duration = Duration::from_millis(25);
+/// A claim can end without a write, so a folder that stands still is looked at this often.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// A picture, a video or a sound may be on its way in. It must stand still for this long, with no program writing it.
 const MEDIA_QUIET: Duration = Duration::from_millis(600);
 /// Some programs keep a file open that they have finished.
@@ -31,9 +34,17 @@ pub fn is_previewed(film: &Folder) -> bool {
 pub(crate) async fn changes(opened: Opened, socket: WebSocketUpgrade) -> Response {
     socket.max_message_size(1024).on_upgrade(async move |mut page| {
         let (sender, mut changes) = mpsc::channel(4);
+        let (film, mut notices, mut told) = (opened.film.clone(), opened.shared.notices.subscribe(), None);
+        let _viewing =
+            film.as_ref().map(|path| File::open(path).and_then(|folder| folder.lock_shared().map(|()| folder)));
+        notices.mark_changed();
         std::thread::spawn(move || watch(&opened, &sender));
         while tokio::select! {
             Some(name) = changes.recv() => page.send(Message::text(name)).await.is_ok(),
+            Ok(()) = notices.changed() => {
+                let now = film.as_ref().map(|path| notices.borrow().get(path).cloned());
+                std::mem::replace(&mut told, now.clone()) == now || page.send(Message::text("notice")).await.is_ok()
+            }
             message = page.recv() => matches!(message, Some(Ok(_))),
         } {}
     })
@@ -51,8 +62,10 @@ fn stamp(entry: Option<Entry>) -> u64 {
 
 fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'static str>) {
     let Some(path) = film else { return sender.blocking_send("film").unwrap_or_default() };
-    let _viewing = File::open(path).and_then(|folder| folder.lock_shared().map(|()| folder));
-    let (mut told, mut last, mut statuses, mut read_at) = ([None; 4], stamps(path), 0, Instant::now());
+    // A project's head lies beside its film, or in it.
+    let watcher =
+        Watcher::new([(&**path, true)].into_iter().chain(project.as_ref().and(path.parent()).map(|top| (top, false))));
+    let (mut told, mut last, mut statuses, mut read_at) = ([None; 3], stamps(path), 0, Instant::now());
     // When each last changed.
     let mut arriving = HashMap::<String, Instant>::new();
     while !sender.is_closed() {
@@ -66,19 +79,18 @@ fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'
                 && (quiet < MEDIA_QUIET || (quiet < WRITER_QUIET && is_being_written(&path.join(name))))
         });
         // A film of very many files is looked at less often, so that watching stays cheap.
-        let pause = LOOK_EVERY.max(start.elapsed() * 10);
+        let pause = SETTLE.max(start.elapsed() * 10);
         let files = Folder::at(path).ok().filter(|_| project.is_some());
-        // A claim can end without a write.
-        if read_at.elapsed().as_secs() >= 1 {
+        if read_at.elapsed() >= LONGEST_WAIT {
             let comments = files.iter().flat_map(Inbox::read_live).flatten();
             (statuses, read_at) =
                 (comments.filter(|comment| comment.status == CommentStatus::Working).count(), Instant::now());
         }
+        let is_still = now == last && arriving.is_empty();
         let states = [
-            ("film", (now == last && arriving.is_empty()).then(|| hash_of(&now))),
+            ("film", is_still.then(|| hash_of(&now))),
             ("comments", Some(hash_of((statuses, stamp(files.and_then(|files| files.stat(INBOX).ok()?)))))),
             ("project", Some(stamp(project.as_ref().and_then(|id| shared.setup.store.head_stamp(id))))),
-            ("notice", Some(hash_of(shared.notices().get(path).map(|notice| &notice["id"])))),
         ];
         for ((name, state), told) in states.into_iter().zip(&mut told) {
             if state.is_some() && std::mem::replace(told, state) != state {
@@ -87,26 +99,19 @@ fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'
         }
         last = now;
         std::thread::sleep(pause);
+        if is_still {
+            watcher.wait(LONGEST_WAIT);
+        }
     }
 }
 
 fn is_text(name: &str) -> bool {
-    let kind = motionbox_engine::runtime::content_type(name);
+    let kind = runtime::content_type(name);
     kind.starts_with("text/") || kind.ends_with("json") || kind.ends_with("xml")
 }
 
 /// By path.
 fn stamps(path: &Path) -> BTreeMap<String, u64> {
-    let (film, mut stamps, mut folders) = (Folder::at(path), BTreeMap::new(), vec![String::new()]);
-    while let (Ok(film), Some(folder)) = (&film, folders.pop()) {
-        for entry in film.list(&folder).unwrap_or_default() {
-            let path = join(&folder, &entry.name);
-            match entry.kind {
-                Kind::File => _ = stamps.insert(path, stamp(Some(entry))),
-                Kind::Folder if !is_ignored_folder(&path) => folders.push(path),
-                _ => {}
-            }
-        }
-    }
-    stamps
+    let listing = Folder::at(path).ok().and_then(|film| walk(&film, usize::MAX).ok()).unwrap_or_default();
+    listing.files.into_iter().map(|(path, entry)| (path, stamp(Some(entry)))).collect()
 }

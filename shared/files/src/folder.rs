@@ -61,6 +61,20 @@ impl Folder {
         &self.location
     }
 
+    /// What is free on its disk, in bytes.
+    pub fn free_bytes(&self) -> Result<u64> {
+        let disk =
+            rustix::fs::fstatvfs(&*self.dir).map_err(|error| failure("measure", &self.location, error.into()))?;
+        Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
+    /// As [`Files::copy`] with no hash, so the kernel does it, and a file system that can shares the blocks.
+    pub fn clone_file(&self, source: &OpenFile, path: &str) -> Result<()> {
+        self.write_with(path, |file, target| {
+            io::copy(&mut source.rewound()?, file).map(drop).map_err(|error| failure("write", target, error))
+        })
+    }
+
     fn check(&self, path: &str) -> Result<()> {
         if path.split('/').any(|name| matches!(name, "" | "." | "..") || name.contains('\0')) {
             return Err(FileError::Denied(format!("{path:?} is not a plain path inside {}", self.location.display())));

@@ -1,22 +1,14 @@
 //! [`Composition`]: what a film's root declares.
 
-use crate::FrameRate;
-use crate::finding::{Finding, Place};
+use crate::Dialect;
 use crate::markup::Element;
+use crate::place::Place;
+use motionbox_model::{Finding, Format, FrameRate, VideoSpec};
 
 /// The longest side of a film, in pixels.
 pub const MAX_SIDE: u32 = 7680;
 /// The longest film, in seconds.
 pub const MAX_SECONDS: f64 = 3600.0;
-
-/// Whose rules a film was written for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Dialect {
-    HyperFrames,
-    /// huashu-motion's: no clips, restyling or font substitution.
-    Om,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Composition {
@@ -49,7 +41,7 @@ pub(crate) fn seconds(text: &str) -> Option<f64> {
 impl Composition {
     /// Reads the root's attributes. One that is wrong gives a finding, and its default takes its place.
     pub(crate) fn read(root: &Element, dialect: Dialect, place: Place<'_>, findings: &mut Vec<Finding>) -> Self {
-        let (width, height) = if dialect == Dialect::Om { (1920, 1080) } else { (1080, 1920) };
+        let (width, height) = dialect.rules().default_size;
         let width = side(root, "data-width", width, place, findings);
         let height = side(root, "data-height", height, place, findings);
         let rate = root.attribute("data-fps").map_or(Ok(FrameRate::default()), str::parse).unwrap_or_else(|problem| {
@@ -64,12 +56,12 @@ impl Composition {
         Self { dialect, width, height, rate, duration }
     }
 
-    /// How many frames a film of this length has.
-    pub fn frames_in(&self, seconds: f64) -> u32 {
-        match self.dialect {
-            Dialect::HyperFrames => self.rate.frames_in(seconds),
-            Dialect::Om => ((seconds * self.rate.per_second()).round() as u32).max(1),
-        }
+    /// The whole of a film of this length, as an MP4.
+    pub fn video(&self, seconds: f64) -> VideoSpec {
+        let (width, height, rate) = (self.width.next_multiple_of(2), self.height.next_multiple_of(2), self.rate);
+        let nearest = ((seconds * rate.per_second()).round() as u32).max(1);
+        let frames = if self.dialect.rules().rounds_length { nearest } else { rate.frames_in(seconds) };
+        VideoSpec { width, height, rate, first: 0, frames, format: Format::Mp4, has_alpha: false }
     }
 }
 

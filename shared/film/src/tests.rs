@@ -1,4 +1,5 @@
 use crate::*;
+use motionbox_model::FrameRate;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -164,7 +165,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         assert_eq!(report(bytes), report(clean.clone()));
     }
     let latin1 = report([ROOT.as_bytes(), b"\ncaf\xe9"].concat());
-    assert_eq!((latin1.findings[0].code, latin1.findings[0].line), ("not_utf8", 2));
+    assert_eq!((&*latin1.findings[0].code, latin1.findings[0].line), ("not_utf8", 2));
 }
 
 #[test]

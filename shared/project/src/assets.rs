@@ -1,6 +1,7 @@
 //! [`Assets`]: the index of every media file that was ever imported into a project.
 
-use crate::{Batch, Blob, Host, Manifest, Project, Result, record};
+use crate::{Batch, Blob, Host, Manifest, Project, record};
+use motionbox_model::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,13 +1,13 @@
 //! [`Batch`]: files being staged for a change that happens whole or not at all.
 
 use crate::journal::{Journal, Step};
-use crate::{Blob, File, Host, Lock, Result, record, sha256};
+use crate::layout::LOCK;
+use crate::{Blob, File, Host, Lock, record};
 use motionbox_files::{Files, Rename, Sharing};
+use motionbox_model::{Result, sha256};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::time::Duration;
-
-pub(crate) const LOCK: &str = "lock";
 
 /// A folder under a stage. Until it is committed nothing outside it has changed, and dropping it removes it.
 /// Its own lock tells recovery that it is alive, so long copies need not hold the project's lock.
@@ -46,7 +46,7 @@ impl<H: Host> Batch<H> {
     }
 
     /// Adds the file that `write` makes, given a folder and a name in it.
-    pub fn add_written<E: From<crate::Error>>(
+    pub fn add_written<E: From<motionbox_model::Error>>(
         &mut self,
         write: impl FnOnce(&H::Dir, &str) -> std::result::Result<(), E>,
     ) -> std::result::Result<Blob, E> {
@@ -108,7 +108,7 @@ impl<H: Host> Batch<H> {
             self.stage.sync("")?;
             self.journal.apply(root, film, &self.dir, false)
         };
-        apply().map_err(crate::Error::interrupted)?;
+        apply().map_err(motionbox_model::Error::interrupted)?;
         self.is_committed = false;
         Ok(())
     }

@@ -1,10 +1,14 @@
 //! Creating a project: it is built whole in a batch, and then moved into the store.
 
-use crate::project::{ABOUT, BLOBS, FILM, HEAD, Head};
+use crate::head::Head;
+use crate::layout::{ABOUT, BLOBS, FILM, HEAD};
 use crate::store::{INDEX, NEWEST, Place, STAGE, place_path, session_path};
-use crate::{About, Batch, Blob, File, Host, Manifest, Request, Result, Source, Store, Version, VersionSource};
-use crate::{journal, record, timestamp};
+use crate::{
+    About, Batch, Blob, File, Host, Manifest, Request, Source, Store, Version, VersionSource, journal, record,
+    timestamp,
+};
 use motionbox_files::{Files, Rename, split};
+use motionbox_model::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
@@ -63,7 +67,7 @@ impl<H: Host> Draft<H> {
 impl<H: Host> Store<H> {
     /// Makes a project of the files that `fill` adds, once for each request. `fill` is given the project's id.
     /// Returns what `fill` returned the first time, and whether this is a replay.
-    pub fn create<T: Serialize + DeserializeOwned, E: From<crate::Error>>(
+    pub fn create<T: Serialize + DeserializeOwned, E: From<motionbox_model::Error>>(
         &self,
         request: &Request,
         session_id: Option<&str>,
@@ -74,7 +78,7 @@ impl<H: Host> Store<H> {
             return Ok((first, true));
         }
         session_id.map(|id| self.newest_in_session(id)).transpose()?;
-        let stage = self.dir.folder(STAGE).map_err(crate::Error::from)?;
+        let stage = self.dir.folder(STAGE).map_err(motionbox_model::Error::from)?;
         let mut draft = Draft { batch: Batch::begin(stage)?, files: Manifest::new() };
         drop(lock);
 

@@ -1,6 +1,6 @@
 //! [`Page`]: part of a list, and the cursor that continues it.
 
-use crate::{Error, sha256};
+use motionbox_model::{Error, sha256};
 
 pub const PAGE_SIZE: usize = 5;
 

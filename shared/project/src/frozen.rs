@@ -1,8 +1,9 @@
 //! [`Frozen`]: the files of the version that a job exports. Blobs never change, so nothing is copied.
 
-use crate::project::BLOBS;
-use crate::{Error, Job, Manifest, Native, Result, Version, record};
+use crate::layout::BLOBS;
+use crate::{Job, Manifest, Native, Version, record};
 use motionbox_files::{FileError, Files, Folder, OpenFile};
+use motionbox_model::{Code, Result};
 
 #[derive(Debug)]
 pub struct Frozen {
@@ -22,7 +23,7 @@ impl Frozen {
             let message = format!(
                 "the stored copy of {path} is missing or damaged. Copy the film's file to {place}, then export again."
             );
-            return Err(Error::new("STORE_DAMAGED", message));
+            return Err(Code::StoreDamaged.with(message));
         }
         Ok(Self { blobs, files: version.files })
     }

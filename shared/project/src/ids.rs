@@ -1,11 +1,6 @@
 //! Hashes, times and identifiers.
 
 use crate::Host;
-use sha2::{Digest, Sha256};
-
-pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    hex::encode(Sha256::digest(bytes))
-}
 
 /// RFC 3339, in UTC, to the millisecond.
 pub fn timestamp(nanoseconds: u64) -> String {

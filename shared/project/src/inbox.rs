@@ -1,9 +1,10 @@
 //! [`Inbox`]: a film's comments, kept as the event log that om keeps.
 
 use crate::comment::Event;
-use crate::project::LOCK_WAIT;
-use crate::{Act, Claim, Comment, CommentStatus, Error, Host, Lock, Result, record, timestamp};
+use crate::layout::LOCK_WAIT;
+use crate::{Act, Claim, Comment, CommentStatus, Host, Lock, record, timestamp};
 use motionbox_files::{FileError, Files, Sharing};
+use motionbox_model::{Code, Error, Result};
 use std::collections::HashMap;
 
 /// From the film's folder.
@@ -72,7 +73,7 @@ impl<'a, H: Host> Inbox<'a, H> {
         match (place.map(|place| &self.comments[place]), &act) {
             (Some(known), Act::Comment(said)) if known.said == **said => return Ok(known.clone()),
             (Some(_), Act::Comment(_)) => {
-                return Err(Error::new("COMMENT_ID_CONFLICT", format!("another comment has the id {id}.")));
+                return Err(Code::CommentIdConflict.with(format!("another comment has the id {id}.")));
             }
             (Some(known), Act::Done { request: Some(request), .. }) if known.requests.contains(request) => {
                 return Ok(known.clone());
@@ -110,7 +111,7 @@ impl<'a, H: Host> Inbox<'a, H> {
 }
 
 fn missing(id: &str) -> Error {
-    Error::new("COMMENT_NOT_FOUND", format!("no comment {id} — use an id that the film's inbox lists."))
+    Code::CommentNotFound.with(format!("no comment {id} — use an id that the film's inbox lists."))
 }
 
 #[cfg(not(target_family = "wasm"))]

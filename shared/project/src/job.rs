@@ -2,8 +2,9 @@
 //!
 //! No lock guards it. Each file has one writer, or is claimed by whoever creates it first.
 
-use crate::{Check, Expected, Finding, Host, Order, Qa, Result, record, timestamp};
+use crate::{Expected, Host, Order, record, timestamp};
 use motionbox_files::{FileError, Files, Rename, Sharing};
+use motionbox_model::{Check, Code, Error, Finding, Qa, Result, Stage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -38,17 +39,11 @@ pub struct JobRecord {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Progress {
-    pub stage: String,
+    pub stage: Stage,
     /// From 0 to 1.
     pub fraction: f64,
     pub expected: Option<Expected>,
     pub reported_ms: u64,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Failure {
-    pub code: String,
-    pub message: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -58,9 +53,9 @@ pub enum Ended {
     Completed {
         bytes: u64,
         sha256: String,
-        copy: Option<std::result::Result<String, Failure>>,
+        copy: Option<std::result::Result<String, Error>>,
     },
-    Failed(Failure),
+    Failed(Error),
     Cancelled,
 }
 
@@ -106,9 +101,12 @@ impl<H: Host> Job<H> {
     /// The name of a completed job's contact sheet.
     pub const SHEET: &str = "contact-sheet.jpg";
 
+    /// What its worker printed.
+    pub const LOG: &str = "log.txt";
+
     /// The name of a completed job's video.
     pub fn video_name(&self) -> String {
-        format!("film.{}", self.record.order.format.extension())
+        self.record.order.format.video_name()
     }
 
     pub fn open(dir: H::Dir) -> Result<Self> {
@@ -149,14 +147,14 @@ impl<H: Host> Job<H> {
         let (lock, progress) = (self.dir.lock(WORKER_LOCK, Sharing::Shared, grace), read_progress());
         let (code, what) = match lock {
             Ok(_) if self.dir.stat(NO_SPACE)?.is_some() => {
-                ("DISK_FULL", format!("found the disk of {} full. Free some room", self.dir.location()))
+                (Code::DiskFull, format!("found the disk of {} full. Free some room", self.dir.location()))
             }
             Ok(_) => (
-                "WORKER_LOST",
+                Code::WorkerLost,
                 "exited before the job ended (a sandbox may end it with the command that asked for it)".to_owned(),
             ),
             Err(FileError::Busy(_)) if !grace.is_zero() && is_silent(&progress) => {
-                ("WORKER_STALLED", format!("gave no sign of life for {SILENCE_LIMIT_SECONDS} s"))
+                (Code::WorkerStalled, format!("gave no sign of life for {SILENCE_LIMIT_SECONDS} s"))
             }
             Err(FileError::Busy(_)) => {
                 let state = match (self.dir.stat(CLAIM)?, self.dir.stat(CANCEL)?) {
@@ -169,7 +167,7 @@ impl<H: Host> Job<H> {
             Err(error) => return Err(error.into()),
         };
         let message = format!("the export's worker {what}. Request the export again with a new requestId.");
-        Ok(Err(Outcome { progress, ..Self::plain_outcome(Ended::Failed(Failure { code: code.into(), message })) }))
+        Ok(Err(Outcome { progress, ..Self::plain_outcome(Ended::Failed(code.with(message))) }))
     }
 
     pub fn plain_outcome(ended: Ended) -> Outcome {

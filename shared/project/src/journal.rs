@@ -3,10 +3,11 @@
 //! A batch is only ever rolled forward. Every step is a rename of something already flushed, so it can be
 //! repeated and needs no room for data.
 
-use crate::batch::LOCK;
-use crate::project::{BLOBS, Conflict, Head};
-use crate::{Result, ledger, record};
+use crate::head::{Conflict, Head};
+use crate::layout::{BLOBS, LOCK};
+use crate::{ledger, record};
 use motionbox_files::{FileError, Files, Kind, Rename, Sharing, optional, split};
+use motionbox_model::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -43,7 +44,9 @@ pub(crate) fn recover<D: Files>(root: &D, film: &D, stage: &str) -> Result<()> {
         // A batch that gives up removes itself without the lock, so it may be gone by now.
         if let Some(batch) = optional(root.folder(&path))? {
             match record::find::<Journal>(&batch, NAME)? {
-                Some(journal) => journal.apply(root, film, &batch, true).map_err(crate::Error::interrupted)?,
+                Some(journal) => {
+                    journal.apply(root, film, &batch, true).map_err(motionbox_model::Error::interrupted)?
+                }
                 None => match batch.lock(LOCK, Sharing::Exclusive, Duration::ZERO) {
                     Ok(_) | Err(FileError::NotFound(_)) => {}
                     // Only a free lock proves that its owner has gone.

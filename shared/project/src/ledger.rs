@@ -1,7 +1,8 @@
 //! [`Request`]: a call with an effect, remembered so that a retry never has it twice.
 
-use crate::{Applied, Error, Result, record, sha256};
+use crate::record;
 use motionbox_files::Files;
+use motionbox_model::{Applied, Code, Error, Result, sha256};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -39,7 +40,7 @@ impl Request {
 
     /// The file that holds its whole result, from its project's folder.
     pub fn record_path(&self) -> String {
-        self.path(crate::project::HISTORY)
+        self.path(crate::layout::HISTORY)
     }
 
     /// Its entry in the ledger under `folder`.
@@ -61,14 +62,14 @@ impl Request {
                 "requestId {:?} was already used with other input. Use a new requestId for a new request.",
                 self.id
             );
-            return Err(Error::new("REQUEST_ID_CONFLICT", message));
+            return Err(Code::RequestIdConflict.with(message));
         }
         let Some(result) = entry.result else {
             let message = format!(
                 "request {:?} was interrupted, and its files were changed before it could finish. Read the project, then send what is still needed with a new requestId.",
                 self.id
             );
-            return Err(Error { applied: Applied::Unknown, ..Error::new("REQUEST_STATE_UNKNOWN", message) });
+            return Err(Error { applied: Applied::Unknown, ..Code::RequestStateUnknown.with(message) });
         };
         T::deserialize(result).map(Some).map_err(|error| record::damaged(dir, &path, &format!("is damaged: {error}")))
     }

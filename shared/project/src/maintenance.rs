@@ -1,10 +1,11 @@
 //! Disk use, collecting garbage, and removing a project.
 
 use crate::ids::is_uuid;
-use crate::project::{ABOUT, BLOBS, FILM, HISTORY, LOCK_WAIT};
+use crate::layout::{ABOUT, BLOBS, FILM, HISTORY, LOCK_WAIT};
 use crate::store::STAGE;
-use crate::{About, Batch, EXPORTS, Ended, Job, Native, Result, STILLS, Store, record, walk};
+use crate::{About, Batch, EXPORTS, Ended, Job, Native, STILLS, Store, record, walk};
 use motionbox_files::{Files, Folder, Kind, Rename, Sharing, join, optional};
+use motionbox_model::Result;
 use std::collections::HashSet;
 
 /// In bytes.
@@ -86,7 +87,7 @@ impl Store<Native> {
     /// Deletes a project with its history and exports. It is gone in one step, whatever its state.
     pub fn remove(&self, id: &str) -> Result<()> {
         let dir = self.project_dir(id)?;
-        let _project_lock = dir.lock("lock", Sharing::Exclusive, LOCK_WAIT)?;
+        let _project_lock = dir.lock(crate::layout::LOCK, Sharing::Exclusive, LOCK_WAIT)?;
         let index_lock = self.lock_index()?;
         if let Some(job) = self.active_job()?.filter(|job| job.record.project_id == id) {
             return Err(Self::busy(&job));

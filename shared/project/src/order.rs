@@ -1,12 +1,13 @@
 //! [`Order`]: the choices of an export.
 
+use motionbox_model::{Format, Quality, Sound};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Order {
     pub entry: String,
-    pub audio: Audio,
+    pub audio: Sound,
     pub quality: Quality,
     #[serde(default)]
     pub format: Format,
@@ -33,45 +34,6 @@ pub struct Range {
     pub end: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Format {
-    #[default]
-    Mp4,
-    Webm,
-    Gif,
-    Mov,
-}
-
-impl Format {
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Mp4 => "mp4",
-            Self::Webm => "webm",
-            Self::Gif => "gif",
-            Self::Mov => "mov",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Audio {
-    Required,
-    Silent,
-    #[default]
-    Optional,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Quality {
-    Draft,
-    #[default]
-    Standard,
-    High,
-}
-
 /// The video that the job must produce.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Expected {
@@ -81,5 +43,5 @@ pub struct Expected {
     /// In seconds. Null until the page has loaded, if the root declares no length.
     pub duration: Option<f64>,
     pub frames: Option<u32>,
-    pub audio: Audio,
+    pub audio: Sound,
 }

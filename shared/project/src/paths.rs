@@ -1,7 +1,8 @@
 //! Which paths a tool may read and write in a film, and how much source it may hold.
 
-use crate::{Error, Manifest, Result};
+use crate::Manifest;
 use motionbox_files::{ignored_parent, split};
+use motionbox_model::{Code, Error, Result};
 use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -15,7 +16,7 @@ const TEXT_TYPES: [&str; 12] = ["html", "css", "js", "mjs", "json", "svg", "md",
 
 pub fn refuse(path: &str, reason: &str) -> Error {
     let shown: String = path.chars().take(MAX_PATH_CHARACTERS).collect();
-    Error::new("PATH_NOT_ALLOWED", format!("{shown:?} {reason}")).with("path", shown)
+    Code::PathNotAllowed.with(format!("{shown:?} {reason}")).with("path", shown)
 }
 
 /// Checks a path that a caller gave, and returns it without any leading `./`.
@@ -109,9 +110,7 @@ pub fn check_source_size<'a>(files: impl IntoIterator<Item = (&'a str, u64)>) ->
     if count <= MAX_SOURCE_FILES && bytes <= MAX_SOURCE_BYTES {
         return Ok(());
     }
-    Err(Error::new(
-        "LIMIT_EXCEEDED",
-        format!(
+    Err(Code::LimitExceeded.with(format!(
             "the source would be {count} text files of {bytes} bytes, and the limits are {MAX_SOURCE_FILES} files and {MAX_SOURCE_BYTES} bytes. Delete or shrink some."
         ),
     ))

@@ -1,7 +1,8 @@
 //! A film in a plain folder: the store that adopts it, and the videos in its `out/`.
 
-use crate::{Native, NewProject, ProjectType, Request, Result, Source, Store, walk};
+use crate::{Native, NewProject, ProjectType, Request, Source, Store, walk};
 use motionbox_files::{Files, Folder, optional};
+use motionbox_model::Result;
 use std::path::{Path, PathBuf};
 
 impl Store<Native> {
@@ -16,7 +17,7 @@ impl Store<Native> {
             let project_type = ProjectType::NaturalLanguage;
             let source = Source { project_type, template_id, reference_video_id, reference_url, from_directory };
             let project = NewProject { title: folder_name(film), requirements: "A film in a folder.".into(), source };
-            Ok::<_, crate::Error>((project, id.to_owned()))
+            Ok::<_, motionbox_model::Error>((project, id.to_owned()))
         });
         Ok(created?.0)
     }

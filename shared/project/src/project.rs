@@ -1,39 +1,16 @@
 //! [`Project`]: one project, locked, recovered and up to date with its folder.
 
+use crate::head::Head;
 use crate::ids::number_in;
+use crate::layout::{ABOUT, BLOBS, FILM, HEAD, HISTORY, LOCK_WAIT, STAGE};
 use crate::scan::Hashes;
-use crate::{About, Batch, Blob, Display, Error, Host, Lock, PAGE_SIZE, Page, Request, Result, Version};
-use crate::{VersionSource, cursor, journal, record};
+use crate::{
+    About, Batch, Blob, Conflict, Host, Lock, PAGE_SIZE, Page, Request, Version, VersionSource, cursor, journal, record,
+};
 use motionbox_files::{Files, Sharing, optional};
+use motionbox_model::{Code, Error, Result};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use std::time::Duration;
-
-pub(crate) const ABOUT: &str = "project.json";
-pub(crate) const FILM: &str = "film";
-pub(crate) const HISTORY: &str = "history";
-pub(crate) const BLOBS: &str = "history/blobs";
-pub(crate) const STAGE: &str = "history/stage";
-pub(crate) const HEAD: &str = "history/head.json";
-pub(crate) const LOCK_WAIT: Duration = Duration::from_secs(30);
-
-/// All that changes in place. Everything else in a history is written once.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Head {
-    pub version: u32,
-    pub exports: u32,
-    pub reviews: u32,
-    pub display: Option<Display>,
-    pub conflict: Option<Conflict>,
-}
-
-/// Files that held neither the old nor the new content while a save was applied.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Conflict {
-    pub paths: Vec<String>,
-    /// From the project's folder.
-    pub copies: String,
-}
 
 /// Holds the project's lock until it is dropped.
 pub struct Project<H: Host> {
@@ -49,7 +26,7 @@ pub struct Project<H: Host> {
 
 impl<H: Host> Project<H> {
     pub(crate) fn open(dir: H::Dir, outside_film: Option<H::Dir>) -> Result<Self> {
-        let _lock = dir.lock("lock", Sharing::Exclusive, LOCK_WAIT)?;
+        let _lock = dir.lock(crate::layout::LOCK, Sharing::Exclusive, LOCK_WAIT)?;
         // Someone may have deleted a whole folder by hand. For the film that is a direct edit like any other.
         let folder = |path| {
             optional(dir.folder(path))?.map_or_else(|| dir.make_folder(path).and_then(|()| dir.folder(path)), Ok)
@@ -84,8 +61,7 @@ impl<H: Host> Project<H> {
         let message = format!(
             "files were changed by something else while a save was being applied, so nothing will be overwritten. Copies are in {copies}. Call motion_restore_version with the version to go on from; it first saves the folder's content as a version."
         );
-        let error =
-            Error::new("RECOVERY_CONFLICT", message).with_paths("paths", &conflict.paths).with("copies", copies);
+        let error = Code::RecoveryConflict.with(message).with_paths("paths", &conflict.paths).with("copies", copies);
         Err(self.with_current(error))
     }
 
@@ -108,7 +84,7 @@ impl<H: Host> Project<H> {
         let message = format!(
             "the project is now at v{number}. Read what changed, then retry with currentRevision and currentVersionId."
         );
-        let error = self.with_current(Error::new("VERSION_CONFLICT", message));
+        let error = self.with_current(Code::VersionConflict.with(message));
         let by_id = version_id.map(|id| self.find_version(id)).transpose()?.flatten();
         let base = by_id.filter(|base| base.id != self.current.id).or_else(|| self.recent_version_with(revision?));
         Err(match base {
@@ -140,7 +116,7 @@ impl<H: Host> Project<H> {
 
     pub fn version_by_id(&self, id: &str) -> Result<Version> {
         let message = || format!("this project has no version {id}. motion_list_versions lists them.");
-        self.find_version(id)?.ok_or_else(|| Error::new("VERSION_NOT_FOUND", message()))
+        self.find_version(id)?.ok_or_else(|| Code::VersionNotFound.with(message()))
     }
 
     /// Newest first.
@@ -170,15 +146,10 @@ impl<H: Host> Project<H> {
         self.hashes.is_intact::<H>(&self.blobs, blob)
     }
 
-    /// Makes the checks that follow read each blob once, whatever is known of it.
-    pub fn distrust_stored_hashes(&mut self) {
-        self.hashes.forget_blobs();
-    }
-
     /// The first result of a request, if it was made before.
     pub fn replay<T: DeserializeOwned>(&self, request: &Request) -> Result<Option<T>> {
         request.replay(&self.dir, HISTORY).map_err(|error| match self.check_writable() {
-            Err(conflict) if error.code == "REQUEST_STATE_UNKNOWN" => Error { applied: error.applied, ..conflict },
+            Err(conflict) if error.code == Code::RequestStateUnknown => Error { applied: error.applied, ..conflict },
             _ => error,
         })
     }

@@ -3,12 +3,10 @@
 use crate::ids::{number_in, numbered_id};
 use crate::job::{RECORD, WORKER_LOCK};
 use crate::store::INDEX;
-use crate::{Error, Host, Job, JobRecord, Lock, Order, Project, Request, Result, Store, record};
+use crate::{EXPORTS, Host, Job, JobRecord, Lock, Order, Project, Request, Store, record};
 use motionbox_files::{Files, Sharing, optional};
+use motionbox_model::{Code, Error, Result};
 use std::time::Duration;
-
-/// From the project's folder.
-pub const EXPORTS: &str = "exports";
 
 fn job_path(number: u32) -> String {
     format!("{EXPORTS}/{number}")
@@ -24,10 +22,8 @@ impl<H: Host> Project<H> {
         let number = number_in(id).filter(|number| (1..=self.head.exports).contains(number));
         let job = number.map(|number| self.job_number(number)).transpose()?.flatten().filter(|job| job.record.id == id);
         job.ok_or_else(|| {
-            Error::new(
-                "JOB_NOT_FOUND",
-                format!("this project has no export job {id}. motion_get_project lists its exports."),
-            )
+            Code::JobNotFound
+                .with(format!("this project has no export job {id}. motion_get_project lists its exports."))
         })
     }
 
@@ -62,7 +58,7 @@ impl<H: Host> Store<H> {
         let message = format!(
             "export {id} of project {project_id} has not ended, and one runs at a time. Wait for it with motion_get_project, or cancel it."
         );
-        Error::new("EXPORT_BUSY", message).with("jobId", id.as_str()).with("projectId", project_id.as_str())
+        Code::ExportBusy.with(message).with("jobId", id.as_str()).with("projectId", project_id.as_str())
     }
 
     /// Adds a pending job for the current version, and remembers its id as the request's result.

@@ -1,7 +1,7 @@
 //! Records: the store's JSON files.
 
-use crate::{Error, Result};
 use motionbox_files::{Files, optional};
+use motionbox_model::{Code, Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -10,7 +10,7 @@ pub(crate) fn bytes(record: &impl Serialize) -> Vec<u8> {
 }
 
 pub(crate) fn damaged(dir: &impl Files, path: &str, cause: &str) -> Error {
-    Error::new("STORE_DAMAGED", format!("{}/{path} {cause}. Put it back from a backup.", dir.location()))
+    Code::StoreDamaged.with(format!("{}/{path} {cause}. Put it back from a backup.", dir.location()))
 }
 
 pub(crate) fn find<T: DeserializeOwned>(dir: &impl Files, path: &str) -> Result<Option<T>> {

@@ -1,9 +1,10 @@
 //! Making a new version: from a tool's change, or from what someone did to the folder directly.
 
-use crate::project::BLOBS;
+use crate::layout::BLOBS;
 use crate::scan::growing;
-use crate::{Applied, Batch, Blob, Error, Host, Manifest, Project, Request, Result, Version, VersionSource, paths};
+use crate::{Batch, Blob, Host, Manifest, Project, Request, Version, VersionSource, paths};
 use motionbox_files::{FileError, Files, Kind, optional};
+use motionbox_model::{Applied, Code, Error, Result};
 use serde::Serialize;
 
 /// The whole content of a version to be. Each blob is in the batch or already stored.
@@ -85,7 +86,7 @@ impl<H: Host> Project<H> {
 
     pub fn not_restorable(paths: &[String]) -> Error {
         let message = "the stored bytes of some files are missing or damaged, so the project is unchanged. Put them back from a backup, or restore another version.";
-        Error::new("VERSION_NOT_RESTORABLE", message).with_paths("unavailableFiles", paths)
+        Code::VersionNotRestorable.with(message).with_paths("unavailableFiles", paths)
     }
 
     fn stage_version(&mut self, batch: &mut Batch<H>, change: Change) -> Result<()> {

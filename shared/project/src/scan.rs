@@ -1,11 +1,13 @@
 //! Reading what is on disk now, without hashing again the files that have not changed.
 
-use crate::{Blob, Host, Manifest, Result, record};
+use crate::{Blob, Host, Manifest, record};
 use motionbox_files::{Entry, Files, Kind, is_ignored_folder, join, optional};
+use motionbox_model::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 const NAME: &str = "history/hashes.json";
+const LARGE_BYTES: u64 = 1 << 20;
 
 /// Size, identity and change time.
 type Stamp = (u64, u64, u64);
@@ -32,7 +34,6 @@ fn has_settled<H: Host>(entry: &Entry) -> bool {
 
 /// Those of these files that are large and still being written. Each version of one would take its whole size.
 pub(crate) fn growing<H: Host>(film: &H::Dir, paths: Vec<String>) -> Vec<String> {
-    const LARGE_BYTES: u64 = 1 << 20;
     const QUIET_MS: u32 = 300;
     let is_fresh =
         |entry: &Entry| entry.size >= LARGE_BYTES && entry.changed + u64::from(QUIET_MS) * 1_000_000 > H::now();
@@ -78,11 +79,11 @@ impl Hashes {
         record::find(project, NAME).ok().flatten().unwrap_or_default()
     }
 
-    /// Keeps what concerns the `current` files. A cache that cannot be written only costs time.
+    /// Keeps what concerns the `current` files, and large blobs. A cache that cannot be written only costs time.
     pub fn store(&mut self, project: &impl Files, current: &Manifest) {
         if std::mem::take(&mut self.is_stale) {
             let wanted: std::collections::BTreeSet<&String> = current.values().map(|blob| &blob.sha256).collect();
-            self.blobs.retain(|hash, _| wanted.contains(hash));
+            self.blobs.retain(|hash, (size, ..)| *size >= LARGE_BYTES || wanted.contains(hash));
             let _ = project.write(NAME, &record::bytes(self));
         }
     }
@@ -122,10 +123,5 @@ impl Hashes {
             self.is_stale = true;
         }
         is_intact
-    }
-
-    /// Makes the next check of each blob read its bytes, which finds damage that left the stamp alone.
-    pub fn forget_blobs(&mut self) {
-        self.blobs.clear();
     }
 }

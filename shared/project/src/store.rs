@@ -1,53 +1,16 @@
 //! [`Store`]: the projects of a data folder, their order and their sessions.
 
 use crate::ids::is_uuid;
-use crate::project::{ABOUT, LOCK_WAIT};
-use crate::{Error, Host, Lock, PAGE_SIZE, Page, Project, Result, cursor, journal, paths, record};
+use crate::layout::{ABOUT, LOCK_WAIT};
+use crate::{About, Host, Lock, PAGE_SIZE, Page, Project, cursor, journal, paths, record};
 use motionbox_files::{Files, Sharing, optional};
-use schemars::JsonSchema;
+use motionbox_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const INDEX: &str = ".index";
 pub(crate) const STAGE: &str = ".index/stage";
 /// The number of the newest project.
 pub(crate) const NEWEST: &str = ".index/newest.json";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ProjectType {
-    NaturalLanguage,
-    Template,
-    ReferenceVideo,
-}
-
-/// What a project was made from.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Source {
-    #[serde(rename = "type")]
-    pub project_type: ProjectType,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub template_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reference_video_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reference_url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub from_directory: Option<String>,
-}
-
-/// What never changes about a project.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct About {
-    pub id: String,
-    pub session_id: String,
-    pub title: String,
-    pub created_at: String,
-    pub source: Source,
-    /// The ledger entry of the request that made it, from the store's folder.
-    pub(crate) request: String,
-}
 
 /// A project's place in the order of creation. A page of a list reads only the places that it shows.
 #[derive(Debug, Serialize, Deserialize)]
@@ -94,7 +57,7 @@ impl<H: Host> Store<H> {
     pub(crate) fn project_dir(&self, id: &str) -> Result<H::Dir> {
         let dir = is_uuid(id).then(|| optional(self.dir.folder(id))).transpose()?.flatten();
         let message = || format!("there is no project {id}. motion_get_project with no projectId lists them.");
-        dir.ok_or_else(|| Error::new("PROJECT_NOT_FOUND", message()))
+        dir.ok_or_else(|| Code::ProjectNotFound.with(message()))
     }
 
     pub fn open(&self, id: &str) -> Result<Project<H>> {
@@ -103,12 +66,12 @@ impl<H: Host> Store<H> {
 
     /// Differs after each change to a project's versions, exports or reviews.
     pub fn head_stamp(&self, id: &str) -> Option<motionbox_files::Entry> {
-        self.project_dir(id).ok()?.stat(crate::project::HEAD).ok()?
+        self.project_dir(id).ok()?.stat(crate::layout::HEAD).ok()?
     }
 
     /// The absolute path of a project's film.
     pub fn film_location(&self, id: &str) -> String {
-        let inside = || format!("{}/{id}/{}", self.dir.location(), crate::project::FILM);
+        let inside = || format!("{}/{id}/{}", self.dir.location(), crate::layout::FILM);
         self.outside_film.as_ref().map_or_else(inside, Files::location)
     }
 
@@ -117,7 +80,7 @@ impl<H: Host> Store<H> {
         let message = || {
             format!("there is no session {id}. Use a sessionId that motion_create_project returned, or leave it out.")
         };
-        newest.ok_or_else(|| Error::new("SESSION_NOT_FOUND", message()))
+        newest.ok_or_else(|| Code::SessionNotFound.with(message()))
     }
 
     /// Newest created first. `query` is a part of the title, in any case.

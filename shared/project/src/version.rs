@@ -1,8 +1,9 @@
 //! [`Version`]: one immutable point in a project's history.
 
 use crate::ids::numbered_id;
-use crate::{Host, record, sha256, timestamp};
+use crate::{Host, record, timestamp};
 use motionbox_files::Digest;
+use motionbox_model::sha256;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -4,14 +4,16 @@ mod binary;
 mod client;
 mod settings_file;
 
-use super::{say, setup};
-use crate::cli::{ServerArgs, usual_settings};
+use super::setup;
+use crate::args::{ServerArgs, usual_settings};
 use crate::data_folder::{Channel, DataFolder, resolved};
+use crate::output::say;
 use crate::{skills, toolbox, user_file};
 use anyhow::{Context, Result};
 use clap::Args;
 use client::{Client, Launch, Scope};
-use motionbox_engine::{Program, Settings, is_in_usual_folder};
+use motionbox_child::is_in_usual_folder;
+use motionbox_engine::Settings;
 use motionbox_files::Folder;
 use motionbox_registry::Descriptor;
 use serde_json::Value;
@@ -154,9 +156,10 @@ fn serve_words(client: Client, server: &ServerArgs, data: &Path, settings: &Sett
         flag("catalog", Some(url.to_string()));
     }
     let usual = serde_json::to_value(usual_settings())?;
-    let only_on_path = || settings.find(Program::Ffmpeg).ok().filter(|path| !is_in_usual_folder(path));
-    let chosen =
-        serde_json::to_value(Settings { ffmpeg: settings.ffmpeg.clone().or_else(only_on_path), ..settings.clone() })?;
+    let only_on_path = || settings.media.find_ffmpeg().ok().filter(|path| !is_in_usual_folder(path));
+    let mut chosen = settings.clone();
+    chosen.media.ffmpeg = chosen.media.ffmpeg.or_else(only_on_path);
+    let chosen = serde_json::to_value(chosen)?;
     for (name, value) in chosen.as_object().into_iter().flatten().filter(|(name, value)| usual[name] != **value) {
         let value = match value {
             Value::Bool(_) => None,

@@ -2,15 +2,16 @@
 
 use super::inspect::examine;
 use super::registry::{RegistryArgs, powers, take, tools};
-use crate::commands::{confirm, say};
 use crate::data_folder::{cache_folder, resolved};
+use crate::output::{confirm, say};
 use crate::toolbox::COMPONENT_CACHE;
 use crate::user_file;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use motionbox_files::Folder;
+use motionbox_model::sha256;
 use motionbox_registry::{Grants, Places};
-use motionbox_sandbox::{Entry, sha256};
+use motionbox_sandbox::Entry;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

@@ -1,12 +1,13 @@
 //! `motionbox plugin inspect`.
 
-use crate::commands::say;
 use crate::data_folder::cache_folder;
+use crate::output::say;
 use crate::toolbox::{App, COMPONENT_CACHE, COMPONENTS};
 use anyhow::{Context, Result};
 use motionbox_engine::Settings;
+use motionbox_model::sha256;
 use motionbox_registry::to_component;
-use motionbox_sandbox::{Entry, Environment, Inspection, Toolbox, sha256};
+use motionbox_sandbox::{Entry, Environment, Inspection, Toolbox};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,8 +1,8 @@
 //! The operator's registry file, with `motionbox plugin list` and `remove`.
 
-use crate::cli::{DataArgs, usual_settings};
-use crate::commands::say;
-use crate::data_folder::{DataFolder, resolved};
+use crate::args::usual_settings;
+use crate::data_folder::{DataArgs, DataFolder, resolved};
+use crate::output::say;
 use crate::toolbox::reserved;
 use anyhow::{Context, Result, ensure};
 use clap::Args;

@@ -1,6 +1,6 @@
 //! `motionbox plugin new`.
 
-use crate::commands::say;
+use crate::output::say;
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 use motionbox_files::{Files, Folder, split};

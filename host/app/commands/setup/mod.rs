@@ -1,10 +1,12 @@
 //! `motionbox setup`.
 
-use super::{confirm, say};
-use crate::cli::EngineArgs;
+use crate::args::EngineArgs;
+use crate::output::{confirm, say};
 use anyhow::{Context, Result};
 use clap::Args;
-use motionbox_engine::{Code, Run, Settings, ffmpeg_build, working_browser};
+use motionbox_browser::working_browser;
+use motionbox_engine::Settings;
+use motionbox_model::Code;
 use shell::Archive;
 use std::process::ExitCode;
 use url::Url;
@@ -29,8 +31,8 @@ pub struct SetupArgs {
 pub fn setup(SetupArgs { yes, from, sha256, engine }: &SetupArgs) -> Result<ExitCode> {
     let settings = engine.settings()?;
     let has_ffmpeg = check_ffmpeg(&settings)?;
-    let browser = match working_browser(&settings) {
-        Err(error) if error.code == Code::BrowserUnavailable && settings.chromium.is_none() => {
+    let browser = match working_browser(&settings.browser, settings.stall_seconds) {
+        Err(error) if error.code == Code::BrowserUnavailable && settings.browser.chromium.is_none() => {
             let pinned = Archive::pinned()?;
             let sha256 = sha256.as_ref().map_or(pinned.sha256, |hash| hash.to_lowercase());
             fetch_browser(&settings, &Archive { url: from.clone().unwrap_or(pinned.url), sha256 }, *yes, error)?
@@ -44,8 +46,8 @@ pub fn setup(SetupArgs { yes, from, sha256, engine }: &SetupArgs) -> Result<Exit
 /// The end of `connect`. It says what an export would lack, and on a terminal offers the browser.
 pub fn finish_connecting(settings: &Settings) -> Result<()> {
     check_ffmpeg(settings)?;
-    let can_ask = std::io::IsTerminal::is_terminal(&std::io::stdin()) && settings.chromium.is_none();
-    let found = match working_browser(settings) {
+    let can_ask = std::io::IsTerminal::is_terminal(&std::io::stdin()) && settings.browser.chromium.is_none();
+    let found = match working_browser(&settings.browser, settings.stall_seconds) {
         Err(error) if can_ask => Archive::pinned().and_then(|archive| fetch_browser(settings, &archive, false, error)),
         other => other.map_err(Into::into),
     };
@@ -63,8 +65,8 @@ fn check_ffmpeg(settings: &Settings) -> Result<bool> {
 
 /// Its path, its version and its H.264 encoder.
 pub fn describe_ffmpeg(settings: &Settings) -> Result<String> {
-    let (run, path) = (Run::new(settings)?, settings.find(motionbox_engine::Program::Ffmpeg)?);
-    let build = ffmpeg_build(&run)?;
+    let (tools, path) = (settings.toolchain(None)?, settings.media.find_ffmpeg()?);
+    let build = tools.ffmpeg.build()?;
     Ok(format!("{}, version {}, H.264 by {}", path.display(), build.version, build.h264()?.encoder()))
 }
 
@@ -73,9 +75,10 @@ fn fetch_browser(
     settings: &Settings,
     archive: &Archive,
     yes: bool,
-    lack: motionbox_engine::Error,
+    lack: motionbox_model::Error,
 ) -> Result<std::path::PathBuf> {
-    let folder = settings.fetched_browser().context("there is no cache folder to keep a browser in; set HOME")?;
+    let folder =
+        settings.browser.fetched_browser().context("there is no cache folder to keep a browser in; set HOME")?;
     if archive.is_unpacked_in(&folder) {
         return Err(lack.into());
     }
@@ -95,5 +98,5 @@ fn fetch_browser(
         )?;
     }
     archive.install(&folder)?;
-    Ok(working_browser(settings)?)
+    Ok(working_browser(&settings.browser, settings.stall_seconds)?)
 }

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish};
-use motionbox_engine::FETCHED_BROWSER;
+use motionbox_browser::FETCHED_BROWSER;
 use motionbox_film::Network;
+use motionbox_model::sha256;
 use motionbox_packages::Packages;
-use motionbox_sandbox::sha256;
 use std::env::consts::{ARCH, OS};
 use std::path::Path;
 use std::time::Duration;

@@ -1,7 +1,7 @@
 //! The paths that a call names. The guest gives a pointer into the arguments, so it can reach no path of its own choosing.
 
-use super::{Result, State};
 use crate::bindings::motionbox::host::types::Error;
+use crate::state::{Result, State};
 use motionbox_files::{Files, Folder, OpenFile, split};
 use motionbox_registry::{ArgumentKind, Scope};
 use std::path::{Path, PathBuf};

@@ -1,36 +1,14 @@
 //! `files`: handles to granted folders, and what can be done through them.
 
-use super::{BLOCK_BYTES, Result, State};
 use crate::bindings::motionbox::host::files::{self as wit, Host, HostDestination, HostDir, HostFile, HostLock};
 use crate::bindings::motionbox::host::types::Error;
-use motionbox_engine::MediaInfo;
+use crate::handles::{Destination, Dir, File};
+use crate::state::{BLOCK_BYTES, Result, State};
 use motionbox_files::{Digest, Entry, FileError, Files, Folder, Kind, Lock, OpenFile, Rename, Sharing};
 use motionbox_registry::Access;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::Path;
 use std::time::{Duration, Instant};
 use wasmtime::component::Resource;
-
-#[derive(Debug)]
-pub struct Dir {
-    pub(super) folder: Folder,
-    pub(super) access: Access,
-}
-
-#[derive(Debug)]
-pub struct File {
-    pub(super) open: OpenFile,
-    pub(super) probed: OnceLock<MediaInfo>,
-}
-
-#[derive(Debug)]
-pub struct Destination(pub(super) PathBuf);
-
-impl From<OpenFile> for File {
-    fn from(open: OpenFile) -> Self {
-        Self { open, probed: OnceLock::new() }
-    }
-}
 
 impl From<Digest> for wit::Digest {
     fn from(Digest { sha256, size }: Digest) -> Self {

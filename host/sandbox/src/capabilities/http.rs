@@ -1,8 +1,11 @@
 //! `http`: GET from a granted origin, to a file.
 
-use super::{Dir, Result, State, failed};
+use crate::bindings::Refusal;
 use crate::bindings::motionbox::host::http::{Download, Host};
+use crate::handles::Dir;
+use crate::state::{Result, State};
 use motionbox_files::{Digest, FileError, Files, Folder, Rename};
+use motionbox_model::Code;
 use std::io::Read;
 use std::time::Duration;
 use ureq::http::header::{ETAG, IF_NONE_MATCH, LOCATION};
@@ -79,7 +82,8 @@ impl Host for State {
         path: String,
         limit: u64,
     ) -> Result<Option<Download>> {
-        let failure = |cause: &dyn std::fmt::Display| failed("HTTP_FAILED", format!("cannot get {url}: {cause}"));
+        let failure =
+            |cause: &dyn std::fmt::Display| Refusal::from(Code::HttpFailed.with(format!("cannot get {url}: {cause}")));
         let mut next = Url::parse(&url).map_err(|error| failure(&error))?;
         for redirects in 0..=MAX_REDIRECTS {
             self.check_origin(&next, redirects > 0)?;

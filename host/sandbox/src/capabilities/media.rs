@@ -1,11 +1,14 @@
 //! `media`: the engine, previews and exports, on handles.
 
-use super::{Destination, Dir, File, Result, State, failed};
 use crate::bindings::motionbox::host::media::{self as wit, Host};
 use crate::bindings::motionbox::host::types::Error;
-use motionbox_engine::{self as engine, Code, Expected, Film, MediaInfo, Run};
+use crate::handles::{Destination, Dir, File};
+use crate::state::{Result, State};
 use motionbox_files::{Files, Lock};
-use motionbox_film::{Finding, MAX_SECONDS, Severity, Variables};
+use motionbox_film::{MAX_SECONDS, Variables};
+use motionbox_media::{self as media, Ffmpeg, MediaInfo};
+use motionbox_model::{Code, Finding, Format, Severity, VideoSpec};
+use motionbox_page::{Film, Toolchain, lint};
 use motionbox_registry::MediaOperation;
 use wasmtime::component::Resource;
 
@@ -23,35 +26,39 @@ impl State {
     }
 
     /// Runs work whose processes end when it does, or when the call does. Only an idle browser stays.
-    fn with_engine<T>(&self, operation: MediaOperation, work: impl FnOnce(&Run) -> engine::Result<T>) -> Result<T> {
+    fn with_engine<T>(
+        &self,
+        operation: MediaOperation,
+        work: impl FnOnce(&Toolchain) -> motionbox_model::Result<T>,
+    ) -> Result<T> {
         self.allow(operation)?;
-        let (settings, warm) = (&self.environment().engine, &self.toolbox.warm);
-        let run = if operation == MediaOperation::Stills { warm.take(settings) } else { Run::new(settings) }?;
-        self.call.attach(Some(run.clone()));
-        let result = work(&run);
+        let pool = &self.toolbox.shared().browsers;
+        let tools = self.environment().engine.toolchain((operation == MediaOperation::Stills).then_some(pool))?;
+        self.call.attach(Some(tools.run.clone()));
+        let result = work(&tools);
         self.call.attach(None);
-        warm.keep(&run);
+        pool.keep(&tools.launcher);
         Ok(result?)
     }
 }
 
-fn values(json: &str) -> engine::Result<Variables> {
+fn values(json: &str) -> motionbox_model::Result<Variables> {
     serde_json::from_str(json)
         .map_err(|error| Code::InvalidArgument.with(format!("the variables are no JSON object: {error}")))
 }
 
 impl File {
-    fn info(&self, run: &Run, name: &str) -> engine::Result<&MediaInfo> {
+    fn info(&self, ffmpeg: &Ffmpeg, name: &str) -> motionbox_model::Result<&MediaInfo> {
         match self.probed.get() {
             Some(info) => Ok(info),
-            None => engine::probe(run, &self.open, name).map(|info| self.probed.get_or_init(|| info)),
+            None => media::probe(ffmpeg, &self.open, name).map(|info| self.probed.get_or_init(|| info)),
         }
     }
 }
 
 impl From<Finding> for wit::Finding {
     fn from(Finding { severity, code, file, line, time, message, fix }: Finding) -> Self {
-        Self { is_error: severity == Severity::Error, code: code.to_owned(), file, line, time, message, fix }
+        Self { is_error: severity == Severity::Error, code, file, line, time, message, fix }
     }
 }
 
@@ -59,7 +66,7 @@ impl Host for State {
     fn probe(&mut self, input: Resource<File>, name: String) -> Result<wit::MediaInfo> {
         let file = self.handles.get(&input)?;
         let MediaInfo { container, brand, duration, video, audio } =
-            self.with_engine(MediaOperation::Probe, |run| file.info(run, &name))?.clone();
+            self.with_engine(MediaOperation::Probe, |tools| file.info(&tools.ffmpeg, &name))?.clone();
         let video =
             video.map(|v| wit::Video { codec: v.codec, width: v.width, height: v.height, frame_rate: v.frame_rate });
         let audio = audio.map(|a| wit::Audio { codec: a.codec, sample_rate: a.sample_rate, channels: a.channels });
@@ -68,34 +75,37 @@ impl Host for State {
 
     fn check_decoding(&mut self, input: Resource<File>, name: String) -> Result<Vec<String>> {
         let file = self.handles.get(&input)?;
-        self.with_engine(MediaOperation::CheckDecoding, |run| {
-            let info = file.info(run, &name)?;
-            engine::decode_first_frame(run, &file.open, &name, info)?;
-            info.video.as_ref().map_or(Ok(Vec::new()), |video| engine::surprises(run, &file.open, &name, video))
+        self.with_engine(MediaOperation::CheckDecoding, |tools| {
+            let info = file.info(&tools.ffmpeg, &name)?;
+            media::decode_first_frame(&tools.ffmpeg, &file.open, &name, info)?;
+            info.video
+                .as_ref()
+                .map_or(Ok(Vec::new()), |video| media::surprises(&tools.ffmpeg, &file.open, &name, video))
         })
     }
 
     fn write_png(&mut self, input: Resource<File>, name: String, output: Resource<Dir>, path: String) -> Result<()> {
         let (file, output) = (self.handles.get(&input)?, self.writable(&output)?);
-        self.with_engine(MediaOperation::CheckDecoding, |run| {
-            engine::write_png(run, &file.open, &name, (output, &path))
+        self.with_engine(MediaOperation::CheckDecoding, |tools| {
+            media::write_png(&tools.ffmpeg, &file.open, &name, (output, &path))
         })?;
         self.spend(output.stat(&path)?.map_or(0, |entry| entry.size))
     }
 
     fn measure_sound(&mut self, input: Resource<File>, name: String) -> Result<wit::Loudness> {
         let file = self.handles.get(&input)?;
-        let engine::Loudness { lufs, peak, spans, .. } = self.with_engine(MediaOperation::MeasureSound, |run| {
-            let audio = file.info(run, &name)?.audio.as_ref();
-            let audio = audio.ok_or_else(|| Code::MediaUnreadable.with(format!("{name} has no sound")))?;
-            engine::measure_sound(run, &file.open, &name, audio)
-        })?;
+        let motionbox_sound::Loudness { lufs, peak, spans, .. } =
+            self.with_engine(MediaOperation::MeasureSound, |tools| {
+                let audio = file.info(&tools.ffmpeg, &name)?.audio.as_ref();
+                let audio = audio.ok_or_else(|| Code::MediaUnreadable.with(format!("{name} has no sound")))?;
+                motionbox_sound::measure_sound(&tools.ffmpeg, &file.open, &name, audio)
+            })?;
         Ok(wit::Loudness { lufs, peak, spans })
     }
 
     fn lint(&mut self, film: Resource<Dir>, entry: String) -> Result<Vec<wit::Finding>> {
         self.allow(MediaOperation::Lint)?;
-        let report = engine::lint(self.readable(&film)?, &entry, self.environment().engine.network);
+        let report = lint(self.readable(&film)?, &entry, self.environment().engine.network, &Variables::new());
         Ok(report.findings.into_iter().map(Into::into).collect())
     }
 
@@ -103,11 +113,11 @@ impl Host for State {
         self.allow(MediaOperation::Lint)?;
         let asked =
             cut.fps.map(|text| text.parse()).transpose().map_err(|cause: String| Code::InvalidArgument.with(cause))?;
-        let report = engine::lint(self.readable(&film)?, &entry, self.environment().engine.network);
+        let report = lint(self.readable(&film)?, &entry, self.environment().engine.network, &Variables::new());
         let Some(mut composition) = report.composition else { return Ok(None) };
-        composition.rate = engine::rate_for(composition.rate, asked, cut.is_gif)?;
-        let Expected { width, height, rate, frames, .. } =
-            Expected::new(&composition, composition.duration.unwrap_or(MAX_SECONDS)).within(cut.start, cut.end)?;
+        composition.rate = if cut.is_gif { Format::Gif } else { Format::Mp4 }.rate(composition.rate, asked)?;
+        let VideoSpec { width, height, rate, frames, .. } =
+            composition.video(composition.duration.unwrap_or(MAX_SECONDS)).within(cut.start, cut.end)?;
         Ok(Some(wit::Format {
             width,
             height,
@@ -128,8 +138,9 @@ impl Host for State {
 
     fn check(&mut self, film: Resource<Dir>, entry: String, variables: String) -> Result<Vec<wit::Finding>> {
         let (film, values) = (self.readable(&film)?, values(&variables)?);
-        let found =
-            self.with_engine(MediaOperation::Stills, |run| engine::check(run, film, &entry, values, CHECKED_FRAMES))?;
+        let found = self.with_engine(MediaOperation::Stills, |tools| {
+            motionbox_engine::check(tools, film, &entry, values, CHECKED_FRAMES)
+        })?;
         Ok(found.into_iter().map(Into::into).collect())
     }
 
@@ -145,10 +156,10 @@ impl Host for State {
             return Err(Error::OverLimit(format!("stills takes 1 to {MAX_STILLS} times")).into());
         }
         let (film, output) = (self.readable(&film)?, self.writable(&output)?);
-        let stills = self.with_engine(MediaOperation::Stills, |run| {
-            engine::stills(
-                run,
-                &Film::read(film, &entry, run.settings().network, values(&variables)?)?,
+        let stills = self.with_engine(MediaOperation::Stills, |tools| {
+            motionbox_engine::stills(
+                tools,
+                Film::read(film, &entry, tools.packages.network, values(&variables)?)?,
                 &times,
                 None,
                 output,
@@ -172,7 +183,7 @@ impl Host for State {
         let (alive, copy) = (self.handles.delete(alive)?, copy.map(|copy| self.handles.delete(copy)).transpose()?);
         let started =
             self.environment().services.start_export(self.writable(&job)?, alive, copy.as_ref().map(|copy| &*copy.0));
-        started.map_err(|error| failed("WORKER_LOST", format!("cannot start the export's worker: {error}")))
+        started.map_err(|error| Code::WorkerLost.with(format!("cannot start the export's worker: {error}")).into())
     }
 
     fn preview_url(&mut self, film: Resource<Dir>, options: wit::PreviewOptions) -> Result<Option<String>> {
@@ -199,8 +210,8 @@ impl Host for State {
 
     fn attach_image(&mut self, input: Resource<File>) -> Result<()> {
         let file = &self.handles.get(&input)?.open;
-        let image = self.with_engine(MediaOperation::Attach, |run| engine::for_display(run, file))?;
-        let mut images = self.call.images.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let image = self.with_engine(MediaOperation::Attach, |tools| media::for_display(&tools.ffmpeg, file))?;
+        let mut images = self.call.images.lock();
         if images.len() == MAX_IMAGES {
             return Err(Error::OverLimit(format!("a result has at most {MAX_IMAGES} images")).into());
         }

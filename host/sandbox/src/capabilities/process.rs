@@ -1,16 +1,16 @@
 //! `process`: granted programs, with arguments of the granted types.
 
-use super::started::{Bounds, Started};
-use super::{Result, State};
 use crate::bindings::motionbox::host::process::{self as wit, Host, Output, Value};
 use crate::bindings::motionbox::host::types::Error;
+use crate::started::{Bounds, Started};
+use crate::state::{Result, State};
 use motionbox_files::{Files, Folder};
 use motionbox_registry::{CommandGrant, ProgramGrant, ValueKind, is_listed};
+use parking_lot::MutexGuard;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const MAX_STARTED: usize = 16;
@@ -116,7 +116,7 @@ impl State {
 
     fn processes(&self, program: &str) -> Result<MutexGuard<'_, HashMap<(String, String), Started>>> {
         self.program(program)?;
-        Ok(self.connection().processes.lock().unwrap_or_else(PoisonError::into_inner))
+        Ok(self.connection().processes.lock())
     }
 }
 

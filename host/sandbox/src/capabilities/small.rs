@@ -1,11 +1,11 @@
 //! `clock`, `ids`, `progress` and `connection`.
 
-use super::{Result, State};
 use crate::bindings::motionbox::host::types::Error;
 use crate::bindings::motionbox::host::{clock, connection, ids, progress};
+use crate::state::{Result, State};
 use motionbox_registry::is_listed;
+use parking_lot::MutexGuard;
 use std::collections::VecDeque;
-use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 const MAX_ENTRY_BYTES: usize = 8192;
@@ -44,7 +44,7 @@ impl State {
         if !is_listed(&self.tool.grants.connection, key) {
             return Err(self.denied(format_args!("the connection's key {key:?}")));
         }
-        Ok(self.connection().values.lock().unwrap_or_else(PoisonError::into_inner))
+        Ok(self.connection().values.lock())
     }
 }
 

@@ -1,9 +1,9 @@
 //! `tools`: a call from one tool to another, through the same gate as a client's.
 
-use super::State;
 use crate::bindings::motionbox::host::{tools::Host, types};
-use crate::toolbox::Origin;
-use crate::{Applied, Failure};
+use crate::state::{Origin, State};
+use motionbox_model::{Applied, Code, Error};
+use serde_json::{Map, Value};
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
@@ -11,30 +11,32 @@ use std::time::Duration;
 /// The first call counts.
 const MAX_DEPTH: usize = 4;
 
+pub fn parse_arguments(text: &str) -> Result<Map<String, Value>, Error> {
+    serde_json::from_str(text)
+        .map_err(|error| Code::InvalidArgument.with(format!("the arguments must be a JSON object: {error}")))
+}
+
 impl State {
-    fn call_tool(&self, name: String, arguments: &str) -> wasmtime::Result<Result<String, Failure>> {
+    fn call_tool(&self, name: String, arguments: &str) -> wasmtime::Result<Result<String, Error>> {
         self.check_running()?;
         let own = &self.tool.descriptor.name;
         if !self.tool.grants.tools.contains(&name) {
             let message = self.not_granted(format_args!("the tool {name:?}"));
             self.call.note_denial(&message);
-            return Ok(Err(Failure::refusal("CAPABILITY_DENIED", message)));
+            return Ok(Err(Code::CapabilityDenied.with(message)));
         }
         if self.origin.depth + 1 == MAX_DEPTH {
-            return Ok(Err(Failure::refusal("LIMIT_EXCEEDED", format!("calls nest at most {MAX_DEPTH} deep."))));
+            return Ok(Err(Code::LimitExceeded.with(format!("calls nest at most {MAX_DEPTH} deep."))));
         }
-        let arguments = match Failure::parse_arguments(arguments) {
+        let arguments = match parse_arguments(arguments) {
             Ok(arguments) => arguments,
             Err(failure) => return Ok(Err(failure)),
         };
         let origin = Origin { caller: Some(own.clone()), depth: self.origin.depth + 1, ..self.origin.clone() };
-        let is_reader =
-            self.toolbox.tools().map(|tool| &tool.descriptor).any(|other| {
-                other.name == name && other.annotations.get("readOnlyHint").is_some_and(|hint| hint == true)
-            });
+        let is_reader = self.toolbox.is_read_only(&name);
         let had_effect = self.call.set_effect(true);
         let (toolbox, (done, outcome)) = (Arc::clone(&self.toolbox), channel());
-        let task = tokio::spawn(async move { drop(done.send(toolbox.call_from(origin, &name, arguments).await)) });
+        let task = tokio::spawn(async move { drop(done.send(toolbox.call_nested(origin, name, arguments).await)) });
         let outcome = loop {
             match outcome.recv_timeout(Duration::from_millis(20)) {
                 Err(RecvTimeoutError::Timeout) => self.check_running().inspect_err(|_| task.abort())?,
@@ -44,7 +46,7 @@ impl State {
         if is_reader || outcome.as_ref().is_err_and(|failure| failure.applied == Applied::No) {
             self.call.set_effect(had_effect);
         }
-        Ok(outcome.map(|reply| reply.value.to_string()))
+        Ok(outcome.map(|value| value.to_string()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{Entry, ListedFile, Summary};
 use include_dir::{Dir, File, include_dir};
-use motionbox_project::sha256;
+use motionbox_model::sha256;
 
 static TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/../../../shared/templates");
 

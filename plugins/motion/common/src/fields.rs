@@ -1,6 +1,6 @@
 //! Kinds of input field that several tools take.
 
-use crate::{Result, invalid};
+use motionbox_model::{Error, Result};
 use motionbox_project::{Request, paths};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -54,7 +54,7 @@ impl Entry {
     pub fn path(entry: Option<&Self>) -> Result<&str> {
         let path = paths::plain(entry.map_or(Self::DEFAULT, |entry| &entry.0))?;
         if path.contains('/') || !path.to_ascii_lowercase().ends_with(".html") {
-            return Err(invalid("entry", "must be an .html file at the top of the project."));
+            return Err(Error::invalid("entry", "must be an .html file at the top of the project."));
         }
         Ok(path)
     }

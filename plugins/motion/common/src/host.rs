@@ -1,13 +1,13 @@
 //! [`Guest`]: the project store's needs, met by the host's capabilities.
 
 use motionbox_files::{Digest, Entry, FileError, Files, Kind, Rename, Result, Sharing};
-use motionbox_sdk::{HostError, clock, files, ids};
+use motionbox_sdk::{clock, files, ids};
 use std::time::Duration;
 
 pub type Store = motionbox_project::Store<Guest>;
 pub type Project = motionbox_project::Project<Guest>;
 
-pub fn store() -> crate::Result<Store> {
+pub fn store() -> motionbox_model::Result<Store> {
     // Only the Studio of a plain folder defines the second label.
     Ok(Store::new(Dir(files::granted("projects")?), files::granted("outside-film").ok().map(Dir)))
 }
@@ -32,19 +32,6 @@ impl motionbox_project::Host for Guest {
 
 pub struct Dir(pub files::Dir);
 
-pub(crate) fn file_error(error: HostError) -> FileError {
-    match error {
-        HostError::Denied(message) => FileError::Denied(message),
-        HostError::NotFound(message) => FileError::NotFound(message),
-        HostError::Exists(message) => FileError::Exists(message),
-        HostError::Busy(message) => FileError::Busy(message),
-        HostError::NoSpace(message) => FileError::NoSpace(message),
-        HostError::OverLimit(message) => FileError::OverLimit(message),
-        HostError::Failed(fault) => FileError::Other(fault.message),
-        HostError::Other(message) => FileError::Other(message),
-    }
-}
-
 fn entry(files::Entry { name, kind, size, identity, changed }: files::Entry) -> Entry {
     let kind = match kind {
         files::Kind::File => Kind::File,
@@ -67,43 +54,43 @@ impl Files for Dir {
     }
 
     fn folder(&self, path: &str) -> Result<Self> {
-        self.0.folder(path).map(Self).map_err(file_error)
+        self.0.folder(path).map(Self).map_err(FileError::from)
     }
 
     fn open(&self, path: &str) -> Result<files::File> {
-        self.0.open(path).map_err(file_error)
+        self.0.open(path).map_err(FileError::from)
     }
 
     fn stat(&self, path: &str) -> Result<Option<Entry>> {
-        Ok(self.0.stat(path).map_err(file_error)?.map(entry))
+        Ok(self.0.stat(path).map_err(FileError::from)?.map(entry))
     }
 
     fn list(&self, path: &str) -> Result<Vec<Entry>> {
-        Ok(self.0.entries(path).map_err(file_error)?.into_iter().map(entry).collect())
+        Ok(self.0.entries(path).map_err(FileError::from)?.into_iter().map(entry).collect())
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>> {
-        self.0.read(path).map_err(file_error)
+        self.0.read(path).map_err(FileError::from)
     }
 
     fn digest(&self, path: &str) -> Result<Digest> {
-        self.0.hash(path).map(digest).map_err(file_error)
+        self.0.hash(path).map(digest).map_err(FileError::from)
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        self.0.write(path, bytes).map_err(file_error)
+        self.0.write(path, bytes).map_err(FileError::from)
     }
 
     fn append(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        self.0.append(path, bytes).map_err(file_error)
+        self.0.append(path, bytes).map_err(FileError::from)
     }
 
     fn copy(&self, source: &files::File, path: &str, limit: u64) -> Result<Digest> {
-        self.0.copy(source, path, limit).map(digest).map_err(file_error)
+        self.0.copy(source, path, limit).map(digest).map_err(FileError::from)
     }
 
     fn make_folder(&self, path: &str) -> Result<()> {
-        self.0.make_folder(path).map_err(file_error)
+        self.0.make_folder(path).map_err(FileError::from)
     }
 
     fn rename(&self, from: &str, target: &Self, to: &str, mode: Rename) -> Result<()> {
@@ -112,22 +99,22 @@ impl Files for Dir {
             Rename::IfAbsent => files::RenameMode::IfAbsent,
             Rename::Swap => files::RenameMode::Swap,
         };
-        self.0.rename(from, &target.0, to, mode).map_err(file_error)
+        self.0.rename(from, &target.0, to, mode).map_err(FileError::from)
     }
 
     fn remove(&self, path: &str) -> Result<()> {
-        self.0.remove(path).map_err(file_error)
+        self.0.remove(path).map_err(FileError::from)
     }
 
     fn remove_if_empty(&self, path: &str) -> Result<bool> {
-        self.0.remove_if_empty(path).map_err(file_error)
+        self.0.remove_if_empty(path).map_err(FileError::from)
     }
 
     fn sync(&self, path: &str) -> Result<()> {
-        self.0.sync(path).map_err(file_error)
+        self.0.sync(path).map_err(FileError::from)
     }
 
     fn lock(&self, path: &str, sharing: Sharing, wait: Duration) -> Result<files::Lock> {
-        self.0.acquire(path, sharing == Sharing::Shared, wait.as_millis() as u32).map_err(file_error)
+        self.0.acquire(path, sharing == Sharing::Shared, wait.as_millis() as u32).map_err(FileError::from)
     }
 }

@@ -1,8 +1,9 @@
 //! [`JobView`]: an export as it stands now.
 
-use crate::{Guest, Project, Result};
+use crate::{Guest, Project};
 use motionbox_files::{Files, optional};
-use motionbox_project::{Check, Ended, Expected, Failure, Finding, Format, Job, JobState, Qa, Quality, timestamp};
+use motionbox_model::{Check, Error, Finding, Format, Qa, Quality, Result};
+use motionbox_project::{Ended, Expected, Job, JobState, timestamp};
 use motionbox_sdk::media;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -29,7 +30,7 @@ pub struct JobView {
     #[serde(skip_serializing_if = "Option::is_none")]
     ended_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<Failure>,
+    error: Option<Error>,
     #[serde(flatten)]
     video: Option<Video>,
     /// Each check of the encoded file. A list of jobs leaves it out.
@@ -61,7 +62,7 @@ struct Video {
     output_path: Option<String>,
     /// Why that copy could not be made.
     #[serde(skip_serializing_if = "Option::is_none")]
-    output_error: Option<Failure>,
+    output_error: Option<Error>,
 }
 
 impl JobView {
@@ -80,7 +81,7 @@ impl JobView {
             created_at: timestamp(record.created_ms * 1_000_000),
             expected: progress.expected.or(record.order.expected),
             state: status.state,
-            stage: if progress.stage.is_empty() { "queued".into() } else { progress.stage },
+            stage: progress.stage.to_string(),
             progress: progress.fraction,
             ended_at: None,
             error: None,
@@ -115,7 +116,7 @@ impl JobView {
 
     /// For a list.
     pub fn brief(self) -> Self {
-        let error = self.error.map(|error| Failure { message: error.message.chars().take(300).collect(), ..error });
+        let error = self.error.map(|error| Error { message: error.message.chars().take(300).collect(), ..error });
         Self { verification: None, notices: Vec::new(), findings: Vec::new(), qa: None, error, ..self }
     }
 }

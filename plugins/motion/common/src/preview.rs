@@ -1,6 +1,7 @@
 //! How a preview is handed to the agent, and what was reported of it.
 
-use crate::{Entry, Project, Result};
+use crate::{Entry, Project};
+use motionbox_model::Result;
 use motionbox_project::{Display, Visibility};
 use motionbox_sdk::media::{self, PreviewOptions};
 use schemars::JsonSchema;

@@ -1,8 +1,9 @@
 //! How projects, versions, assets and findings appear in results.
 
-use crate::{Project, Result};
+use crate::Project;
 use motionbox_files::Files;
-use motionbox_project::{Asset, Assets, Finding, Severity, Version, VersionSource};
+use motionbox_model::{Code, Finding, Result, Severity};
+use motionbox_project::{Asset, Assets, Version, VersionSource};
 use motionbox_sdk::media;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -165,8 +166,8 @@ impl Findings {
         let message = format!(
             "the film has errors, the first at {file}:{line}: {message}. Apply each finding's fix, then try again."
         );
-        let error = motionbox_project::Error::new("PROJECT_VALIDATION_FAILED", message);
+        let error = Code::ProjectValidationFailed.with(message);
         let findings = serde_json::to_value(&self.findings).expect("findings are JSON");
-        Err(error.with("findings", findings).with("findingsTotal", self.findings_total).into())
+        Err(error.with("findings", findings).with("findingsTotal", self.findings_total))
     }
 }

@@ -1,8 +1,9 @@
 //! The three ways to give a new project its first files.
 
 use motion_catalogue::{Content, Found, mismatch};
-use motion_common::{Dir, Entry, Failure, Guest, Result, invalid};
+use motion_common::{Dir, Entry, Guest};
 use motionbox_files::{Files, Kind};
+use motionbox_model::{Code, Error, Result};
 use motionbox_project::paths::{self, Names};
 use motionbox_project::{Draft, MAX_FILE_BYTES, walk};
 use motionbox_sdk::files;
@@ -28,7 +29,7 @@ struct SkippedPath {
 
 pub fn title_card(draft: &mut Draft<Guest>, title: &str) -> Result<()> {
     let blank = include_str!("../../../../shared/templates/blank/index.html");
-    Ok(draft.add_bytes(Entry::DEFAULT, blank.replace("Untitled film", &html_escape::encode_text(title)).as_bytes())?)
+    draft.add_bytes(Entry::DEFAULT, blank.replace("Untitled film", &html_escape::encode_text(title)).as_bytes())
 }
 
 pub fn from_template(draft: &mut Draft<Guest>, template: &Found) -> Result<()> {
@@ -50,12 +51,12 @@ pub fn from_template(draft: &mut Draft<Guest>, template: &Found) -> Result<()> {
 pub fn from_directory(draft: &mut Draft<Guest>) -> Result<Skipped> {
     let source = Dir(files::argument_folder("/fromDirectory")?);
     if source.stat(Entry::DEFAULT)?.is_none_or(|entry| entry.kind != Kind::File) {
-        return Err(invalid("fromDirectory", "has no index.html, so it is not a film's folder."));
+        return Err(Error::invalid("fromDirectory", "has no index.html, so it is not a film's folder."));
     }
     let mut listing = walk(&source, MAX_COPIED_FILES)?;
     if listing.files.len() > MAX_COPIED_FILES {
         let message = format!("fromDirectory holds more than {MAX_COPIED_FILES} files. Name the film's own folder.");
-        return Err(Failure::new("LIMIT_EXCEEDED", message));
+        return Err(Code::LimitExceeded.with(message));
     }
     // Of two names that differ only in case the first is kept.
     listing.files.sort_by_key(|(path, _)| path != Entry::DEFAULT);

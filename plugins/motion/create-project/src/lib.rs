@@ -4,8 +4,10 @@ mod fill;
 
 use fill::Skipped;
 use motion_catalogue::Kind;
-use motion_common::{Failure, Guest, Identity, ProjectFiles, RequestId, Result, Uuid, VersionView};
-use motion_common::{invalid, preview_url, refuse_fields, required, store};
+use motion_common::{
+    Guest, Identity, ProjectFiles, RequestId, Uuid, VersionView, preview_url, refuse_fields, required, store,
+};
+use motionbox_model::{Error, Result};
 use motionbox_project::{Draft, NewProject, ProjectType, Source};
 use motionbox_sdk::{Annotations, Tool, export_tool};
 use schemars::JsonSchema;
@@ -74,7 +76,7 @@ impl Tool for CreateProject {
     const ANNOTATIONS: Annotations = Annotations::ADDS;
     type Input = Input;
     type Output = Output;
-    type Error = Failure;
+    type Error = Error;
 
     fn run(input: Input) -> Result<Output> {
         let store = store()?;
@@ -108,7 +110,7 @@ impl Tool for CreateProject {
                 replayed: replayed.then_some(true),
             })
         };
-        describe().map_err(Failure::after_save)
+        describe().map_err(Error::after_save)
     }
 }
 
@@ -130,7 +132,7 @@ impl Input {
                     "with projectType template",
                 )?)?;
                 if found.entry.summary.kind != Kind::Template {
-                    return Err(invalid(
+                    return Err(Error::invalid(
                         "templateId",
                         "is a reference video, which cannot be copied. Use projectType reference_video.",
                     ));
@@ -150,7 +152,7 @@ impl Input {
         if let Some(id) = &self.reference_video_id {
             refuse_fields(&["referenceUrl"], "beside referenceVideoId")?;
             if motion_catalogue::find(id)?.entry.summary.kind != Kind::ReferenceVideo {
-                return Err(invalid("referenceVideoId", "is a template. Use projectType template."));
+                return Err(Error::invalid("referenceVideoId", "is a template. Use projectType template."));
             }
             return Ok(());
         }
@@ -166,7 +168,7 @@ impl Input {
         if is_web && !url.contains(char::is_control) {
             Ok(())
         } else {
-            Err(invalid("referenceUrl", "must be an HTTP or HTTPS URL."))
+            Err(Error::invalid("referenceUrl", "must be an HTTP or HTTPS URL."))
         }
     }
 }

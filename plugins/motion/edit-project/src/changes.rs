@@ -1,45 +1,16 @@
 //! From the lists in an edit to the files of the next version.
 
-use crate::Input;
-use motion_common::{Failure, Guest, Project, Result, invalid};
+use crate::input::{CopiedFile, Input, Replacement, WrittenFile};
+use motion_common::{Guest, Project};
 use motionbox_files::Files;
-use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Manifest, paths, sha256};
+use motionbox_model::{Code, Error, Result, sha256};
+use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Manifest, paths};
 use motionbox_sdk::files;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_COPIES: usize = 100;
 /// Each searches its whole file.
 const MAX_REPLACEMENTS: usize = 200;
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct WrittenFile {
-    /// Project-relative, at most 240 characters.
-    path: String,
-    content: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Replacement {
-    path: String,
-    /// Plain text that occurs exactly once in the file.
-    #[schemars(length(min = 1))]
-    find: String,
-    replace: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct CopiedFile {
-    /// Where it goes in the project.
-    path: String,
-    /// Absolute, in a workspace.
-    #[expect(dead_code, reason = "the host opens it")]
-    source_path: String,
-}
 
 fn list<T>(field: &Option<Vec<T>>) -> &[T] {
     field.as_deref().unwrap_or_default()
@@ -52,17 +23,17 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
         ("replacements", list(&input.replacements).len(), MAX_REPLACEMENTS),
     ] {
         if count > limit {
-            return Err(Failure::new(
-                "LIMIT_EXCEEDED",
-                format!("{field} has {count} items, and the limit is {limit}. Send them in several edits."),
-            ));
+            return Err(Code::LimitExceeded
+                .with(format!("{field} has {count} items, and the limit is {limit}. Send them in several edits.")));
         }
     }
     let mut files = project.current.files.clone();
     let mut named = BTreeSet::new();
     let mut claim = |path: &str, field: String| match named.insert(path.to_owned()) {
         true => Ok(()),
-        false => Err(invalid(&field, &format!("names {path} a second time. Write, copy or delete each path once."))),
+        false => {
+            Err(Error::invalid(&field, &format!("names {path} a second time. Write, copy or delete each path once.")))
+        }
     };
     for (index, path) in list(&input.delete_files).iter().enumerate() {
         // A file that was made directly can be deleted whatever its name.
@@ -89,7 +60,9 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
         };
         texts.insert(
             path,
-            replacement.apply(text).map_err(|problem| invalid(&format!("replacements[{index}].find"), problem))?,
+            replacement
+                .apply(text)
+                .map_err(|problem| Error::invalid(&format!("replacements[{index}].find"), problem))?,
         );
     }
 
@@ -111,12 +84,12 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
     Ok(files)
 }
 
-fn missing(project: &Project, path: &str) -> Failure {
+fn missing(project: &Project, path: &str) -> Error {
     match project.film.stat(path) {
         Err(error) => error.into(),
-        Ok(Some(_)) => paths::refuse(path, "is a folder, a link or a special file. Name a regular file.").into(),
+        Ok(Some(_)) => paths::refuse(path, "is a folder, a link or a special file. Name a regular file."),
         Ok(None) => {
-            Failure::new("FILE_NOT_FOUND", format!("the film has no file {path}. motion_get_project lists its files."))
+            Code::FileNotFound.with(format!("the film has no file {path}. motion_get_project lists its files."))
         }
     }
 }
@@ -124,7 +97,7 @@ fn missing(project: &Project, path: &str) -> Failure {
 fn current_text(project: &Project, path: &str) -> Result<String> {
     let blob = project.current.files.get(path).ok_or_else(|| missing(project, path))?;
     paths::check_source_size([(path, blob.size)])?;
-    let not_text = |_| Failure::new("FILE_NOT_UTF8", format!("{path} is not UTF-8 text. Write it whole with files."));
+    let not_text = |_| Code::FileNotUtf8.with(format!("{path} is not UTF-8 text. Write it whole with files."));
     String::from_utf8(project.film.read(path)?).map_err(not_text)
 }
 

@@ -1,7 +1,8 @@
 //! `motion_export_cancel`.
 
-use motion_common::{Failure, Id, JobView, RequestId, Result, Uuid, store};
-use motionbox_sdk::{Annotations, Applied, Tool, export_tool};
+use motion_common::{Id, JobView, RequestId, Uuid, store};
+use motionbox_model::{Error, Result};
+use motionbox_sdk::{Annotations, Tool, export_tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +30,7 @@ impl Tool for ExportCancel {
     const ANNOTATIONS: Annotations = Annotations::ADDS;
     type Input = Input;
     type Output = Output;
-    type Error = Failure;
+    type Error = Error;
 
     fn run(input: Input) -> Result<Output> {
         let request = input.request_id.of(Self::NAME);
@@ -45,7 +46,7 @@ impl Tool for ExportCancel {
             JobView::of(&project, &job)
         };
         let job = cancel().map_err(|mut failure| {
-            failure.0.applied = Applied::Unknown;
+            failure.applied = motionbox_model::Applied::Unknown;
             failure
         })?;
         Ok(Output { job, replayed })

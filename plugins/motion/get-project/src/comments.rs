@@ -1,8 +1,9 @@
 //! The person's open comments, each with the frame that it points at.
 
-use motion_common::{Dir, Entry, Failure, Guest, Project, Result, Store, Truncated};
+use motion_common::{Dir, Entry, Guest, Project, Store, Truncated};
 use motionbox_files::{Files, Rename};
-use motionbox_project::{Claim, Comment, CommentStatus, INBOX, Inbox, Reply, STILLS, sha256};
+use motionbox_model::{Code, Error, Result, sha256};
+use motionbox_project::{Claim, Comment, CommentStatus, INBOX, Inbox, Reply, STILLS};
 use motionbox_sdk::{ids, media};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -43,7 +44,7 @@ pub struct CommentView {
 /// Waits until one is open, and lets the person see that the agent has it.
 pub fn await_one(store: &Store, project: Project, seconds: f64) -> Result<Project> {
     let (film, seen) = (project.film.folder("")?, std::cell::RefCell::new(None));
-    let project = crate::wait(store, project, seconds, || {
+    let project = crate::wait::wait(store, project, seconds, || {
         let stamp = film.stat(INBOX)?;
         let is_open = seen.replace(stamp.clone()) != stamp && Inbox::<Guest>::read(&film)?.iter().any(Comment::is_open);
         Ok((!is_open).then(|| "waiting for a comment".to_owned()))
@@ -76,7 +77,7 @@ pub fn open(project: Project) -> Result<(Vec<CommentView>, Option<Truncated>)> {
     for group in lacking.chunk_by(|a, b| a.said.entry == b.said.entry) {
         match render(&film, &stills, group) {
             // One time past the end of a film that has been shortened must not cost the others their frames.
-            Err(error) if error.0.code == "INVALID_ARGUMENT" && group.len() > 1 => {
+            Err(error) if error.code == Code::InvalidArgument && group.len() > 1 => {
                 failure = group.chunks(1).filter_map(|one| render(&film, &stills, one).err()).last();
             }
             other => failure = other.err().or(failure),
@@ -103,7 +104,7 @@ pub fn open(project: Project) -> Result<(Vec<CommentView>, Option<Truncated>)> {
             line,
             version_id: said.version_id,
             frame_path,
-            frame_error: failed.map(|failure| failure.0.message.clone()),
+            frame_error: failed.map(|failure| failure.message.clone()),
         }
     };
     Ok((comments.into_iter().map(view).collect(), truncated))
@@ -125,7 +126,7 @@ fn render(film: &Dir, stills: &Dir, comments: &[&Comment]) -> Result<()> {
             output.copy(&output.open(&still.name)?, "kept", u64::MAX)?;
             output.rename("kept", stills, &frame_name(comment), Rename::Replace)?;
         }
-        Ok::<_, Failure>(())
+        Ok::<_, Error>(())
     };
     let kept = keep();
     stills.remove(&draft)?;

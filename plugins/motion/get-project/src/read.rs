@@ -1,7 +1,8 @@
 //! Reading part of a text file, by byte offsets that never split a character.
 
-use motion_common::{Failure, Project, Result, invalid};
+use motion_common::Project;
 use motionbox_files::Files;
+use motionbox_model::{Code, Error, Result};
 use motionbox_project::paths;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -42,15 +43,14 @@ pub fn read(project: &Project, range: &FileRange) -> Result<FilePart> {
     let path = if project.current.files.contains_key(&range.path) { &range.path } else { paths::plain(&range.path)? };
     let (offset, length) = (range.offset.unwrap_or(0), range.length.unwrap_or(DEFAULT_LENGTH));
     if length > MAX_LENGTH {
-        return Err(Failure::new(
-            "LIMIT_EXCEEDED",
-            format!("file.length is over {MAX_LENGTH} bytes. Read the file in parts."),
-        ));
+        return Err(
+            Code::LimitExceeded.with(format!("file.length is over {MAX_LENGTH} bytes. Read the file in parts."))
+        );
     }
     let file = project.film.open(path)?;
     let total_bytes = file.size()?;
     if offset > total_bytes {
-        return Err(invalid("file.offset", &format!("is past the end; the file has {total_bytes} bytes.")));
+        return Err(Error::invalid("file.offset", &format!("is past the end; the file has {total_bytes} bytes.")));
     }
     // Up to three bytes on either side tell a cut character from bytes that are not UTF-8.
     let before = offset.min(3);
@@ -61,14 +61,14 @@ pub fn read(project: &Project, range: &FileRange) -> Result<FilePart> {
             "{path} is not UTF-8 text, so it cannot be read here. It is at {}/{path}.",
             project.film.location()
         );
-        Failure::new("FILE_NOT_UTF8", message)
+        Code::FileNotUtf8.with(message)
     };
     let (start, wanted_end) = ((before as usize).min(window.len()), ((before + length) as usize).min(window.len()));
     let first = (0..=start).rev().find(|&at| !is_inside(at)).ok_or_else(not_text)?;
     let last = (wanted_end..=window.len()).find(|&at| !is_inside(at)).unwrap_or(window.len());
     let text = str::from_utf8(&window[first..last]).map_err(|_| not_text())?;
     if first != start {
-        return Err(invalid(
+        return Err(Error::invalid(
             "file.offset",
             &format!("is inside a character, which starts at {}.", offset - (start - first) as u64),
         ));
@@ -86,7 +86,10 @@ pub fn read(project: &Project, range: &FileRange) -> Result<FilePart> {
     let content = &text[..text.floor_char_boundary(fitting.count().min(wanted_end - start))];
     let end = offset + content.len() as u64;
     if content.is_empty() && end < total_bytes {
-        return Err(invalid("file.length", "is shorter than the character at that offset. Ask for at least 4 bytes."));
+        return Err(Error::invalid(
+            "file.length",
+            "is shorter than the character at that offset. Ask for at least 4 bytes.",
+        ));
     }
     Ok(FilePart {
         path: path.to_owned(),

@@ -1,7 +1,7 @@
 //! `motion_get_template`.
 
 use motion_catalogue::{Content, INSTRUCTIONS, ListedFile, Summary};
-use motion_common::{Failure, Result};
+use motionbox_model::{Error, Result};
 use motionbox_sdk::{Annotations, Tool, export_tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,7 +46,7 @@ impl Tool for GetTemplate {
     const ANNOTATIONS: Annotations = Annotations::READS;
     type Input = Input;
     type Output = Output;
-    type Error = Failure;
+    type Error = Error;
 
     fn run(input: Input) -> Result<Output> {
         let found = motion_catalogue::find(&input.template_id)?;

@@ -1,7 +1,8 @@
 //! Copying one source into the batch, and judging the copy by its content.
 
-use crate::{Item, ItemError};
-use motion_common::{Failure, Guest, Result};
+use crate::item::Item;
+use motion_common::Guest;
+use motionbox_model::{Code, Error, Result};
 use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Span, Specs};
 use motionbox_sdk::files;
 use motionbox_sdk::media::{self, MediaInfo};
@@ -23,16 +24,12 @@ pub struct Examined {
 }
 
 /// The outer error is one that every item would meet, such as a full disk or a missing FFmpeg.
-pub fn examine(
-    batch: &mut Batch<Guest>,
-    index: usize,
-    item: &Item,
-) -> Result<std::result::Result<Examined, ItemError>> {
+pub fn examine(batch: &mut Batch<Guest>, index: usize, item: &Item) -> Result<std::result::Result<Examined, Error>> {
     let mut attempt = || {
         if !item.source_path.starts_with('/') {
             let message =
                 format!("{:?} is not an absolute, local path. Download a URL to a file first.", item.source_path);
-            return Err(Failure::new("PATH_NOT_ALLOWED", message));
+            return Err(Code::PathNotAllowed.with(message));
         }
         let blob = batch.add_file(&files::argument_file(&format!("/items/{index}/sourcePath"))?, MAX_FILE_BYTES)?;
         let judged = judge(batch, &item.source_path, blob.clone());
@@ -43,10 +40,8 @@ pub fn examine(
     };
     match attempt() {
         Ok(examined) => Ok(Ok(examined)),
-        Err(Failure(error)) if ["DISK_FULL", "FFMPEG_UNAVAILABLE"].contains(&error.code.as_str()) => {
-            Err(Failure(error))
-        }
-        Err(Failure(error)) => Ok(Err(ItemError { code: error.code, message: error.message })),
+        Err(error) if [Code::DiskFull, Code::FfmpegUnavailable].contains(&error.code) => Err(error),
+        Err(error) => Ok(Err(error)),
     }
 }
 
@@ -67,12 +62,12 @@ fn judge(batch: &mut Batch<Guest>, name: &str, blob: Blob) -> Result<Examined> {
     let file = &batch.open(&blob)?;
     let header = file.read(0, 4096)?;
     let gap = known_gap(&header[..header.len().min(64)]);
-    let unsupported = |cause: &str| Failure::new("UNSUPPORTED_MEDIA", format!("{name} {cause}. {SUPPORTED}"));
-    let unreadable = |error, cause: &str| match Failure::from(error) {
-        Failure(error) if error.message.contains("has no decoder") && gap.is_none() => {
+    let unsupported = |cause: &str| Code::UnsupportedMedia.with(format!("{name} {cause}. {SUPPORTED}"));
+    let unreadable = |error, cause: &str| match Error::from(error) {
+        error if error.message.contains("has no decoder") && gap.is_none() => {
             unsupported("has a codec for which this FFmpeg has no decoder; install a full build, or convert the file")
         }
-        Failure(error) if error.code == "MEDIA_UNREADABLE" => unsupported(cause),
+        error if error.code == Code::MediaUnreadable => unsupported(cause),
         other => other,
     };
     let info = media::probe(file, name).map_err(|error| unreadable(error, gap.unwrap_or(UNKNOWN)))?;

@@ -1,11 +1,14 @@
 //! `motion_import_assets`.
 
 mod examine;
+mod item;
 mod place;
 
 use examine::Examined;
-use motion_common::{AssetView, Failure, Guest, Project, RequestId, Result, Store, Uuid, VersionView, store};
-use motionbox_project::{self as store_types, Asset, Batch, Change, Request, VersionSource};
+use item::Item;
+use motion_common::{AssetView, Guest, Project, RequestId, Store, Uuid, VersionView, store};
+use motionbox_model::{Code, Error, Result};
+use motionbox_project::{Asset, Batch, Change, Request, VersionSource};
 use motionbox_sdk::{Annotations, Tool, export_tool, progress};
 use place::Placer;
 use schemars::JsonSchema;
@@ -13,8 +16,6 @@ use serde::{Deserialize, Serialize};
 
 const MAX_ITEMS: usize = 100;
 const SPANS: usize = 100;
-
-type ItemError = store_types::Failure;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -24,20 +25,6 @@ pub struct Input {
     /// 1 to 100 files, each of at most 500,000,000 bytes.
     #[schemars(length(min = 1))]
     items: Vec<Item>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Item {
-    /// Your name for this item in the project, 1-100 characters. The same id and input reuses its asset.
-    #[schemars(length(min = 1, max = 100))]
-    item_id: String,
-    /// An absolute, local path. Not a URL.
-    #[schemars(length(min = 1, max = 4096))]
-    source_path: String,
-    /// The name under assets/. Default the source's. The extension follows the content.
-    #[schemars(length(min = 1, max = 240))]
-    name: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -70,13 +57,13 @@ struct ItemView {
     #[serde(flatten)]
     asset: Option<AssetView>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<ItemError>,
+    error: Option<Error>,
 }
 
 /// What the ledger keeps.
 #[derive(Serialize, Deserialize)]
 struct Saved {
-    items: Vec<std::result::Result<Asset, ItemError>>,
+    items: Vec<std::result::Result<Asset, Error>>,
     version: Option<u32>,
 }
 
@@ -89,7 +76,7 @@ impl Tool for ImportAssets {
     const ANNOTATIONS: Annotations = Annotations::ADDS;
     type Input = Input;
     type Output = Output;
-    type Error = Failure;
+    type Error = Error;
 
     fn run(input: Input) -> Result<Output> {
         if input.items.len() > MAX_ITEMS {
@@ -97,14 +84,11 @@ impl Tool for ImportAssets {
                 "items has {} files, and the limit is {MAX_ITEMS}. Import them in several calls.",
                 input.items.len()
             );
-            return Err(Failure::new("LIMIT_EXCEEDED", message));
+            return Err(Code::LimitExceeded.with(message));
         }
         let (mut project, saved, replayed) = import(&store()?, &input)?;
-        let version = saved
-            .version
-            .map(|number| project.version(number))
-            .transpose()
-            .map_err(|error| Failure::from(error).after_save())?;
+        let version =
+            saved.version.map(|number| project.version(number)).transpose().map_err(|error| error.after_save())?;
         let status = match saved.items.iter().filter(|item| item.is_ok()).count() {
             0 => Status::Failed,
             good if good < saved.items.len() => Status::Partial,
@@ -156,7 +140,7 @@ fn save(
     project: &mut Project,
     mut batch: Batch<Guest>,
     items: &[Item],
-    examined: Vec<Option<std::result::Result<Examined, ItemError>>>,
+    examined: Vec<Option<std::result::Result<Examined, Error>>>,
     request: &Request,
 ) -> Result<Saved> {
     let mut placer = Placer::new(project)?;
@@ -176,6 +160,5 @@ fn save(
         requirements: project.current.requirements.clone(),
         files: placer.files,
     };
-    Ok(project
-        .save(batch, change, request, |version, changed| Saved { items, version: changed.map(|_| version.number) })?)
+    project.save(batch, change, request, |version, changed| Saved { items, version: changed.map(|_| version.number) })
 }

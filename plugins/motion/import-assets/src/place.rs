@@ -1,9 +1,10 @@
 //! [`Placer`]: which asset an item is, and a free path for it in the film.
 
 use crate::examine::Examined;
-use crate::{Item, ItemError};
-use motion_common::{Project, Result};
+use crate::item::Item;
+use motion_common::Project;
 use motionbox_files::{Files, split};
+use motionbox_model::{Code, Error, Result};
 use motionbox_project::paths::{Names, fold};
 use motionbox_project::{Asset, Assets, Imported, Manifest};
 use motionbox_sdk::ids;
@@ -46,25 +47,23 @@ impl Placer {
         &mut self,
         project: &mut Project,
         item: &Item,
-        examined: Option<std::result::Result<Examined, ItemError>>,
-    ) -> std::result::Result<Asset, ItemError> {
-        let error = |code: &str, message: String| ItemError { code: code.to_owned(), message };
+        examined: Option<std::result::Result<Examined, Error>>,
+    ) -> std::result::Result<Asset, Error> {
         let mut asset = match (self.known(item), examined) {
             (Some(known), _) if !is_same(known, item) => {
                 let message = format!(
                     "itemId {:?} was already imported from {} with other input. Use a new itemId.",
                     item.item_id, known.source_path
                 );
-                return Err(error("ITEM_ID_CONFLICT", message));
+                return Err(Code::ItemIdConflict.with(message));
             }
             (Some(known), _) if known.asset.is_in(&self.files) => return Ok(known.asset.clone()),
             (Some(known), _) if project.is_stored(&known.asset.blob()) => known.asset.clone(),
             (_, Some(examined)) => new_asset(&self.folder, item, examined?),
             (_, None) => {
-                return Err(error(
-                    "STORE_DAMAGED",
-                    "the asset's stored bytes were lost during this call. Import it again.".into(),
-                ));
+                return Err(
+                    Code::StoreDamaged.with("the asset's stored bytes were lost during this call. Import it again.")
+                );
             }
         };
         let (stem, extension) = asset.path.rsplit_once('.').expect("an asset's path has an extension");
@@ -73,10 +72,10 @@ impl Placer {
         let is_free = |path: &String| matches!(project.film.stat(path), Ok(None)) && self.names.add(path).is_ok();
         let path = [asset.path.clone()].into_iter().chain(numbered).find(is_free);
         asset.path = path.ok_or_else(|| {
-            error(
-                "PATH_NOT_ALLOWED",
-                format!("there is no free name like {}. Check that {}/ is a plain folder.", asset.path, self.folder),
-            )
+            Code::PathNotAllowed.with(format!(
+                "there is no free name like {}. Check that {}/ is a plain folder.",
+                asset.path, self.folder
+            ))
         })?;
         self.files.insert(asset.path.clone(), asset.blob());
         self.assets.0.retain(|known| known.item_id != item.item_id);

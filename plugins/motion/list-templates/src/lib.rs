@@ -1,6 +1,6 @@
 //! `motion_list_templates`.
 
-use motion_common::{Failure, Result};
+use motionbox_model::{Error, Result};
 use motionbox_sdk::{Annotations, Tool, export_tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ impl Tool for ListTemplates {
     const ANNOTATIONS: Annotations = Annotations::READS;
     type Input = Input;
     type Output = Output;
-    type Error = Failure;
+    type Error = Error;
 
     fn run(_: Input) -> Result<Output> {
         let index = motion_catalogue::index()?;

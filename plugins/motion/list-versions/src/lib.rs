@@ -1,6 +1,7 @@
 //! `motion_list_versions`.
 
-use motion_common::{Failure, Result, Uuid, VersionView, store};
+use motion_common::{Uuid, VersionView, store};
+use motionbox_model::{Error, Result};
 use motionbox_project::PAGE_SIZE;
 use motionbox_sdk::{Annotations, Tool, export_tool};
 use schemars::JsonSchema;
@@ -33,16 +34,15 @@ export_tool!(ListVersions);
 
 impl Tool for ListVersions {
     const NAME: &str = "motion_list_versions";
-    const DESCRIPTION: &str = "Lists a project's versions, newest first, five a page. All versions are kept. Each one's stored bytes are hashed to tell whether it can be restored.";
+    const DESCRIPTION: &str = "Lists a project's versions, newest first, five a page. All versions are kept. Each says whether it can be restored.";
     const ANNOTATIONS: Annotations = Annotations::READS;
     type Input = Input;
     type Output = Output;
-    type Error = Failure;
+    type Error = Error;
 
     fn run(input: Input) -> Result<Output> {
         let mut project = store()?.open(&input.project_id)?;
         let page = project.versions(input.cursor.as_deref())?;
-        project.distrust_stored_hashes();
         Ok(Output {
             versions: page.items.into_iter().map(|version| VersionView::of(&mut project, version)).collect(),
             project_id: project.about.id.clone(),

@@ -1,79 +1,33 @@
 //! Action `open`: choose the project, lint it, and hand over its preview.
 
-use crate::{Input, Output};
-use motion_common::{Entry, Failure, Findings, Handoff, Project, Result, Store, invalid, refuse_fields, store};
+use crate::input::Input;
+use crate::output::{Opened, Output, Preflight, SelectionSource, Still};
+use motion_common::{Entry, Findings, Handoff, Project, Store, refuse_fields, store};
 use motionbox_files::Files;
+use motionbox_model::{Code, Error, Result};
 use motionbox_project::STILLS;
 use motionbox_sdk::{connection, ids, media};
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::Value;
 
 const BOUND_PROJECT: &str = "bound-project";
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Opened {
-    session_id: String,
-    revision: String,
-    current_version_id: String,
-    current_version_number: u32,
-    /// Null where nothing can serve it.
-    preview_url: Option<String>,
-    preflight: Preflight,
-    selection_source: SelectionSource,
-    /// Always false: presenting the URL is your part.
-    opened_by_host: bool,
-    preview_handoff: Handoff,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stills: Option<Vec<Still>>,
-    /// The path of one PNG with all the stills, in order of time.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    contact_sheet: Option<String>,
-    /// What looks wrong in the stills, or with check in the whole film: cut-off, covered or faint text, swapped fonts and missing glyphs.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    page: Option<Findings>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Preflight {
-    passed: bool,
-    #[serde(flatten)]
-    findings: Findings,
-}
-
-#[derive(PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum SelectionSource {
-    Explicit,
-    Session,
-    Connection,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Still {
-    /// Of the frame that shows at the time asked for.
-    time: f64,
-    path: String,
-}
 
 pub fn open(input: &Input) -> Result<Output> {
     refuse_fields(&["display", "review"], "with action open")?;
     let (times, as_image) = (input.stills.as_deref().filter(|times| !times.is_empty()), input.image == Some(true));
     if as_image && times.is_none() {
-        return Err(invalid("image", "needs stills: the times to show."));
+        return Err(Error::invalid("image", "needs stills: the times to show."));
     }
     let (is_checked, variables) =
         (input.check == Some(true), Value::from(input.variables.clone().unwrap_or_default()).to_string());
     if input.variables.is_some() && times.is_none() && !is_checked {
-        return Err(invalid("variables", "needs stills or check. The live page shows the film's defaults."));
+        return Err(Error::invalid("variables", "needs stills or check. The live page shows the film's defaults."));
     }
     let (store, entry) = (store()?, Entry::path(input.entry.as_ref())?);
     let (project_id, selection_source) = select(&store, input)?;
     let mut project = store.open(&project_id)?;
     if input.session_id.as_deref().is_some_and(|session| session != project.about.session_id) {
         store.bound_project(input.session_id.as_deref().unwrap_or_default())?;
-        return Err(invalid("sessionId", "is not this project's session. Leave it out."));
+        return Err(Error::invalid("sessionId", "is not this project's session. Leave it out."));
     }
     let expect =
         |project: &Project| project.expect(input.expected_revision.as_deref(), input.expected_version_id.as_deref());
@@ -127,7 +81,7 @@ fn select(store: &Store, input: &Input) -> Result<(String, SelectionSource)> {
     };
     let message =
         || format!("no project has been opened in {whose}. Pass projectId; motion_get_project lists the projects.");
-    Ok((found.ok_or_else(|| Failure::new("PROJECT_NOT_BOUND", message()))?, source))
+    Ok((found.ok_or_else(|| Code::ProjectNotBound.with(message()))?, source))
 }
 
 /// The stills, their contact sheet, and their findings.
@@ -146,9 +100,9 @@ fn render_stills(
     project.dir.make_folder(&name)?;
     let (film, output) = (project.film.folder("")?, project.dir.folder(&name)?);
     drop(project);
-    let report = media::stills_with(&film.0, entry, variables, times, &output.0).map_err(Failure::from);
+    let report = media::stills_with(&film.0, entry, variables, times, &output.0).map_err(Error::from);
     let project = store.open(&id)?;
-    match project.expect(Some(&revision), None).map_err(Failure::from).and(report) {
+    match project.expect(Some(&revision), None).and(report) {
         Ok(media::StillsReport { frames, contact_sheet, findings }) => {
             if as_image {
                 media::attach_image(&output.0.open(&contact_sheet)?)?;
@@ -159,8 +113,8 @@ fn render_stills(
         }
         Err(failure) => {
             project.dir.remove(&name)?;
-            Err(if failure.0.code == "INVALID_ARGUMENT" {
-                invalid("stills", &format!("is out of range: {}.", failure.0.message))
+            Err(if failure.code == Code::InvalidArgument {
+                Error::invalid("stills", &format!("is out of range: {}.", failure.message))
             } else {
                 failure
             })

@@ -1,35 +1,16 @@
 //! Actions `record_display` and `record_review`.
 
-use crate::{Input, OpenPreview, Output};
-use motion_common::{DisplayView, Id, Project, Result, invalid, preview_url, refuse_fields, required, store};
-use motionbox_project::{Display, Request, ReviewRecord, Visibility, timestamp};
-use motionbox_sdk::{Tool, clock};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Seen {
-    revision: Id,
-    version_id: Id,
-    /// The URL that this server gave for the project.
-    preview_url: String,
-    visibility: Visibility,
-    /// Whether you checked that the page shows this version.
-    content_verified: bool,
-    /// What you saw. 1-4000 characters.
-    #[schemars(length(min = 1, max = 4000))]
-    evidence: String,
-    #[schemars(length(max = 200))]
-    host_status: Option<String>,
-    #[schemars(length(max = 200))]
-    host_tab_id: Option<String>,
-}
+use crate::input::{Input, NAME};
+use crate::output::Output;
+use motion_common::{DisplayView, Project, preview_url, refuse_fields, required, store};
+use motionbox_model::{Error, Result};
+use motionbox_project::{Display, Request, ReviewRecord, timestamp};
+use motionbox_sdk::clock;
 
 fn begin(input: &Input, other: &str, when: &str) -> Result<(Project, Request)> {
     refuse_fields(&[other, "stills", "image", "entry", "embedded"], when)?;
     let id = required(input.project_id.as_deref(), "projectId", when)?;
-    let request = required(input.request_id.as_ref(), "requestId", when)?.of(OpenPreview::NAME);
+    let request = required(input.request_id.as_ref(), "requestId", when)?.of(NAME);
     Ok((store()?.open(id)?, request))
 }
 
@@ -41,7 +22,7 @@ pub fn display(mut input: Input) -> Result<Output> {
     // Checked on a retry too: an old confirmation must not pass for one of what shows now.
     project.expect(Some(&seen.revision), Some(&seen.version_id))?;
     if seen.preview_url.split(['?', '#']).next() != preview_url(&project)?.as_deref() {
-        return Err(invalid(
+        return Err(Error::invalid(
             "display.previewUrl",
             "is not this server's preview of the project. Open the preview again, and use that URL.",
         ));

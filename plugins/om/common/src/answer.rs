@@ -4,8 +4,8 @@ use crate::Result;
 use motionbox_sdk::process::Output;
 use motionbox_sdk::{Applied, ToolError};
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 const TAIL_BYTES: usize = 8000;
 
@@ -33,28 +33,36 @@ pub fn failure(code: &str, message: &str, output: &Output) -> ToolError {
     ToolError { details, ..ToolError::new(code, message) }
 }
 
-/// om's own words for why it failed. motionbox begins them with a code.
+/// The lines of JSON among what motionbox's own commands print. om prints prose, which has none.
+pub fn own_lines<T: DeserializeOwned>(printed: &str) -> impl DoubleEndedIterator<Item = T> {
+    printed.lines().filter_map(|line| serde_json::from_str(line).ok())
+}
+
+/// Why one of motionbox's own commands failed.
+pub fn own_error(output: &Output) -> Option<ToolError> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Line {
+        Error { code: Option<String>, message: String },
+    }
+    let Line::Error { code, message } = own_lines(&output.stderr).next_back()?;
+    Some(failure(code.as_deref().unwrap_or("OM_FAILED"), &message[..message.floor_char_boundary(4000)], output))
+}
+
 fn cause(output: &Output) -> ToolError {
-    let said = ["om: ", "motionbox: "].iter().find_map(|name| {
-        let begins_line = |&(at, _): &(usize, &str)| at == 0 || output.stderr[..at].ends_with('\n');
-        output.stderr.match_indices(name).find(begins_line).map(|(at, _)| output.stderr[at + name.len()..].trim())
+    let begins_line = |&(at, _): &(usize, &str)| at == 0 || output.stderr[..at].ends_with('\n');
+    let said = output.stderr.match_indices("om: ").find(begins_line).map(|(at, name)| {
+        let said = output.stderr[at + name.len()..].trim();
+        let code = if said.starts_with("no comment ") { "COMMENT_NOT_FOUND" } else { "OM_FAILED" };
+        failure(code, &said[..said.floor_char_boundary(4000)], output)
     });
-    let Some(said) = said else {
+    own_error(output).or(said).unwrap_or_else(|| {
         let how = output
             .exit_code
             .map_or("was ended by a signal or its time limit".into(), |code| format!("exited with {code}"));
         let message = format!("om {how} and gave no result. {}", tail(output.stderr.trim(), 1000));
-        return ToolError { applied: Applied::Unknown, ..failure("OM_FAILED", message.trim_end(), output) };
-    };
-    let said = &said[..said.floor_char_boundary(4000)];
-    match said
-        .split_once(": ")
-        .filter(|(code, _)| code.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_') && code.contains('_'))
-    {
-        Some((code, message)) => failure(code, message, output),
-        None if said.starts_with("no comment ") => failure("COMMENT_NOT_FOUND", said, output),
-        None => failure("OM_FAILED", said, output),
-    }
+        ToolError { applied: Applied::Unknown, ..failure("OM_FAILED", message.trim_end(), output) }
+    })
 }
 
 pub fn succeeded(output: Output) -> Result<Output> {
@@ -67,4 +75,9 @@ pub fn json<T: DeserializeOwned>(output: &Output) -> Result<T> {
         Some(0) => failure("OM_FAILED", &format!("om's answer is not the JSON that it documents: {error}"), output),
         _ => cause(output),
     })
+}
+
+/// The result of one of motionbox's own commands, or else what `from_prose` finds in om's.
+pub fn result_of<T: DeserializeOwned>(output: &Output, from_prose: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+    own_lines(&output.stdout).next().or_else(|| from_prose(&output.stdout))
 }

@@ -1,7 +1,8 @@
 //! [`Om`]: one command line of om's.
 
-use crate::{Film, Result};
+use crate::{Film, Ran, Result, json, succeeded};
 use motionbox_sdk::process::{self, Command, Flag, Output, Value};
+use serde::Deserialize;
 
 pub const PROGRAM: &str = "om";
 
@@ -56,4 +57,14 @@ impl<'a> Om<'a> {
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// The ids of om's templates.
+pub fn templates() -> Result<(Vec<String>, Ran)> {
+    #[derive(Deserialize)]
+    struct Template {
+        id: String,
+    }
+    let output = succeeded(Om::new("templates").switch("--json").run(60)?)?;
+    Ok((json::<Vec<Template>>(&output)?.into_iter().map(|template| template.id).collect(), Ran::of(&output)))
 }

@@ -1,9 +1,8 @@
 //! `om_look`.
 
-use motionbox_sdk::media;
 use motionbox_sdk::process::Value as Argument;
-use motionbox_sdk::{Annotations, Tool, ToolError, export_tool};
-use om_common::{Film, FilmPath, Om, Ran, Result, failure, json, succeeded};
+use motionbox_sdk::{Annotations, Tool, ToolError, export_tool, media};
+use om_common::{Film, FilmPath, Om, Ran, Result, failure, json, result_of, succeeded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +47,12 @@ struct Comment {
     source: Option<Source>,
 }
 
+#[derive(Deserialize)]
+struct Answer {
+    time: Option<f64>,
+    images: Vec<String>,
+}
+
 pub struct Look;
 export_tool!(Look);
 
@@ -75,10 +80,15 @@ impl Tool for Look {
             }
         };
         let output = succeeded(om.run(600)?)?;
-        let paths =
-            output.stdout.lines().filter_map(|line| line.strip_prefix("  ").filter(|path| path.starts_with('/')));
-        let images: Vec<String> = paths.filter_map(|line| Some(line[..line.rfind(".png")? + 4].to_owned())).collect();
-        let printed = output.stdout.split_once("frame at ").and_then(|(_, rest)| rest.split_once('s')?.0.parse().ok());
+        let answer = result_of(&output, |prose| {
+            let paths = prose.lines().filter_map(|line| line.strip_prefix("  ").filter(|path| path.starts_with('/')));
+            let images = paths.filter_map(|line| Some(line[..line.rfind(".png")? + 4].to_owned())).collect();
+            Some(Answer {
+                images,
+                time: prose.split_once("frame at ").and_then(|(_, rest)| rest.split_once('s')?.0.parse().ok()),
+            })
+        });
+        let (printed, images) = answer.map(|answer| (answer.time, answer.images)).unwrap_or_default();
         let found = images.first().zip(comment.t.or(printed));
         let (frame, time) = found.ok_or_else(|| failure("OM_FAILED", "om named no frame.", &output))?;
         media::attach_image(&film.open(frame)?)?;

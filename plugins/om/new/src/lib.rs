@@ -1,9 +1,8 @@
 //! `om_new`.
 
 use motionbox_sdk::process::Value;
-use motionbox_sdk::{Annotations, Tool, ToolError, export_tool};
-use motionbox_sdk::{HostError, files};
-use om_common::{FilmPath, Om, Ran, Result, failure, path_error, succeeded};
+use motionbox_sdk::{Annotations, HostError, Tool, ToolError, export_tool, files};
+use om_common::{FilmPath, Om, Ran, Result, failure, path_error, result_of, succeeded};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +22,11 @@ pub struct Output {
     template: String,
     #[serde(flatten)]
     ran: Ran,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    path: String,
 }
 
 pub struct New;
@@ -68,8 +72,10 @@ impl Tool for New {
         let template = template.unwrap_or_else(|| "blank".into());
         let output =
             succeeded(Om::new("new").argument(target).flag("--template", Value::Text(template.clone())).run(60)?)?;
-        let path = output.stdout.lines().find_map(|line| line.strip_prefix("created "));
-        let path = path.ok_or_else(|| failure("OM_FAILED", "om did not say what it created.", &output))?.to_owned();
+        let answer = result_of(&output, |prose| {
+            Some(Answer { path: prose.lines().find_map(|line| line.strip_prefix("created "))?.to_owned() })
+        });
+        let Answer { path } = answer.ok_or_else(|| failure("OM_FAILED", "om did not say what it created.", &output))?;
         Ok(Output { path, template, ran: Ran::of(&output) })
     }
 }

@@ -49,7 +49,7 @@ impl Tool for Qa {
             // huashu-motion ignores this flag, and reads whatever is newest in out/.
             None => Om::new("qa").on(&film).switch("--json").switch("--draft").run(3500)?,
         };
-        let is_own = output.stderr.lines().any(|line| line.starts_with("motionbox: "));
+        let is_own = om_common::own_error(&output).is_some();
         let report = succeeded(output.clone()).and_then(|output| json::<Report>(&output));
         if video.is_none() && !is_own && !report.as_ref().is_ok_and(|report| report.draft) {
             let message = "there is no render of the film as it is now, and this om cannot analyse a draft. Render first, with om_render.";

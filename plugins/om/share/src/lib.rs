@@ -1,9 +1,9 @@
 //! `om_share`.
 
 use motionbox_sdk::{Annotations, Tool, ToolError, export_tool};
-use om_common::{Om, OnlyPath, Ran, Result, failure, succeeded};
+use om_common::{Om, OnlyPath, Ran, Result, failure, result_of, succeeded};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const MAX_GIF_BYTES: u64 = 10_000_000;
 
@@ -17,6 +17,12 @@ pub struct Output {
     warning: Option<String>,
     #[serde(flatten)]
     ran: Ran,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    gif: String,
+    warnings: Vec<String>,
 }
 
 pub struct Share;
@@ -33,15 +39,17 @@ impl Tool for Share {
     fn run(input: OnlyPath) -> Result<Output> {
         let film = input.path.open()?;
         let output = succeeded(Om::new("share").on(&film).run(1800)?)?;
-        let mut rows = output.stdout.lines().filter_map(|line| line.strip_prefix("  "));
-        let gif = rows.next().and_then(|row| Some(format!("{}/{}.gif", film.location, row.rsplit_once(".gif ")?.0)));
-        let gif = gif.ok_or_else(|| failure("OM_FAILED", "om named no GIF.", &output))?;
+        let answer = result_of(&output, |prose| {
+            let mut rows = prose.lines().filter_map(|line| line.strip_prefix("  "));
+            let gif = format!("{}/{}.gif", film.location, rows.next()?.rsplit_once(".gif ")?.0);
+            Some(Answer { gif, warnings: rows.filter_map(|row| Some(row.strip_prefix("! ")?.to_owned())).collect() })
+        });
+        let Answer { gif, warnings } = answer.ok_or_else(|| failure("OM_FAILED", "om named no GIF.", &output))?;
         let (gif_bytes, share_md) = (film.open(&gif)?.size()?, format!("{}/out/share/share.md", film.location));
         film.open(&share_md)?;
         let over = (gif_bytes > MAX_GIF_BYTES)
             .then(|| format!("the GIF has {gif_bytes} bytes, which is over {MAX_GIF_BYTES}"));
-        let warnings: Vec<&str> =
-            over.as_deref().into_iter().chain(rows.filter_map(|row| row.strip_prefix("! "))).collect();
+        let warnings: Vec<String> = over.into_iter().chain(warnings).collect();
         let warning = (!warnings.is_empty()).then(|| warnings.join("; "));
         Ok(Output { gif, gif_bytes, share_md, warning, ran: Ran::of(&output) })
     }

@@ -1,7 +1,6 @@
 //! `om_studio_stop`.
 
-use motionbox_sdk::{Annotations, Tool, ToolError, export_tool};
-use motionbox_sdk::{HostError, process};
+use motionbox_sdk::{Annotations, HostError, Tool, ToolError, export_tool, process};
 use om_common::{OnlyPath, PROGRAM, Ran, Result};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,9 +1,9 @@
 //! Rules for a page's elements and their attributes.
 
-use super::{Linter, When};
-use crate::composition::{Dialect, number, seconds};
-use crate::finding::Place;
+use super::linter::{Linter, When};
+use crate::composition::{number, seconds};
 use crate::markup::Element;
+use crate::place::Place;
 use crate::variables::{Variables, family_names};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -97,7 +97,7 @@ impl Linter<'_> {
         let start = element.attribute("data-start").map(str::trim);
         let mut refuse = |finding| match (is_always_timed, start) {
             (true, _) => self.found.findings.push(finding),
-            (false, Some(_)) => self.found.conditional.push((When::In(Dialect::HyperFrames), finding)),
+            (false, Some(_)) => self.found.conditional.push((When::HasClips(true), finding)),
             (false, None) => {}
         };
         for name in TIMES {
@@ -134,7 +134,7 @@ impl Linter<'_> {
         if !is_always_timed {
             let message = "this is an om film, which times only video and audio, so data-start is ignored".into();
             let fix = r#"Show it from the timeline, or put data-engine="hyperframes" on the root."#;
-            self.found.conditional.push((When::In(Dialect::Om), place.warning("om_ignores_clip", message, fix)));
+            self.found.conditional.push((When::HasClips(false), place.warning("om_ignores_clip", message, fix)));
         }
     }
 }

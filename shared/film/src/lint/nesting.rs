@@ -1,6 +1,7 @@
 //! The limits on how sub-compositions nest and multiply.
 
-use crate::finding::{Finding, Place};
+use crate::place::Place;
+use motionbox_model::Finding;
 use std::collections::HashMap;
 
 const MAX_DEPTH: usize = 20;

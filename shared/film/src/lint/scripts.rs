@@ -1,10 +1,11 @@
 //! Rules for a page's scripts.
 
-use super::{Linter, When};
-use crate::finding::{Finding, Place};
+use super::linter::{Linter, When};
 use crate::markup::{Element, Lines, ScriptKind};
+use crate::place::Place;
 use crate::reference::{Locator, Reference};
 use crate::script::{MAX_SCRIPT_BYTES, Script, Use};
+use motionbox_model::Finding;
 use std::collections::HashSet;
 
 impl Linter<'_> {

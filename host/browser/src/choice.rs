@@ -1,0 +1,85 @@
+//! Which of the machine's browsers to use: the first that starts and draws.
+
+use crate::browser::Browser;
+use crate::protocol::{Evaluated, Screenshot};
+use crate::settings::{CHROMIUM, Settings};
+use motionbox_cache::fingerprint;
+use motionbox_child::{Run, Scratch};
+use motionbox_files::{Files, Folder};
+use motionbox_model::{Code, Result};
+use motionbox_picture::Image;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+/// In the cache of browsers. It holds a hash of the candidates, and the number of the one that drew.
+const CHOICE: &str = "choice";
+const TRIAL_SECONDS: u64 = 20;
+const TRIAL_PAGE: &str = "<body><script>document.body.style.background = 'rgb(10,200,90)'</script>";
+const TRIAL_COLOUR: [u8; 4] = [10, 200, 90, 255];
+
+/// The browser for all pages of a run. An only candidate needs no trial, since its failure would be the same.
+pub(crate) fn choose(run: &Run, settings: &Settings) -> Result<PathBuf> {
+    let (own, stall_seconds) = (settings.clone(), run.stall_seconds());
+    match &settings.candidates()?[..] {
+        [only] => Ok(only.clone()),
+        several => remembered(settings, several)
+            .map_or_else(|| run.wait_for(move || working_browser(&own, stall_seconds))?, Ok),
+    }
+}
+
+/// Tries each candidate, and remembers the first that draws until any of them changes.
+pub fn working_browser(settings: &Settings, stall_seconds: u64) -> Result<PathBuf> {
+    let (candidates, mut failures) = (settings.candidates()?, Vec::new());
+    for (index, path) in candidates.iter().enumerate() {
+        // A headless Chromium's first screenshot may never come.
+        let outcome = try_browser(path, stall_seconds).or_else(|error| {
+            if error.code == Code::RenderStalled { try_browser(path, stall_seconds) } else { Err(error) }
+        });
+        match outcome {
+            Ok(()) => {
+                let choice = format!("{} {index}", fingerprint(candidates.clone(), 0));
+                let _ = cache(settings).map(|folder| folder.write(CHOICE, choice.as_bytes()));
+                return Ok(path.clone());
+            }
+            Err(error) if error.code == Code::RenderStalled => {
+                failures.push(format!("{}: it never drew", path.display()))
+            }
+            Err(error) if [Code::DiskFull, Code::IoFailed].contains(&error.code) => return Err(error),
+            Err(error) => failures.push(format!("{}: {error}", path.display())),
+        }
+    }
+    let remedy = CHROMIUM.remedy();
+    Err(Code::BrowserUnavailable.with(format!("no browser on this machine draws. {remedy}\n{}", failures.join("\n"))))
+}
+
+/// Has the next run try the candidates again.
+pub(crate) fn forget(settings: &Settings) {
+    let _ = cache(settings).map(|folder| folder.remove(CHOICE));
+}
+
+/// A browser that was named is no choice.
+fn cache(settings: &Settings) -> Option<Folder> {
+    Folder::create(settings.browser_cache.as_ref().filter(|_| settings.chromium.is_none())?).ok()
+}
+
+fn remembered(settings: &Settings, candidates: &[PathBuf]) -> Option<PathBuf> {
+    let choice = String::from_utf8(cache(settings)?.read(CHOICE).ok()?).ok()?;
+    let index: usize = choice.strip_prefix(&fingerprint(candidates.to_vec(), 0))?.trim().parse().ok()?;
+    candidates.get(index).cloned()
+}
+
+/// In a run of its own, so that a browser that hangs ends alone.
+fn try_browser(path: &Path, stall_seconds: u64) -> Result<()> {
+    let run = Run::new(stall_seconds.min(TRIAL_SECONDS))?;
+    let mut browser = Browser::start(&run, path, Scratch::new()?, None)?;
+    let shot: Screenshot = run.step("trying it", || {
+        browser.attach()?;
+        let expression = format!("document.write({TRIAL_PAGE:?}); document.close()");
+        browser.call::<Evaluated>("Runtime.evaluate", json!({ "expression": expression }), None)?;
+        browser.call("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true }), None)
+    })?;
+    match Image::decode(&shot.data.0)?.pixels().at(0, 0) {
+        TRIAL_COLOUR => Ok(()),
+        _ => Err(Code::BrowserUnavailable.with("it starts, but its screenshot does not show the page")),
+    }
+}

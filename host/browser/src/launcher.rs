@@ -1,0 +1,81 @@
+//! [`Launcher`]: the browsers of one run, and [`Pool`], in which a server keeps one from run to run.
+
+use crate::browser::Browser;
+use crate::choice::choose;
+use crate::display::Display;
+use crate::settings::{Capture, Settings, is_headless_shell};
+use motionbox_child::{Run, Scratch};
+use motionbox_model::Result;
+use parking_lot::Mutex;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+/// How long a pool keeps its browser unused.
+const IDLE: Duration = Duration::from_secs(120);
+
+#[derive(Debug)]
+pub struct Launcher {
+    pub run: Run,
+    pub settings: Settings,
+    program: OnceLock<Result<PathBuf>>,
+    pub(crate) is_pooled: bool,
+    /// A headless one with an empty tab, and nothing left of any film.
+    pub(crate) idle: Mutex<Option<Browser>>,
+}
+
+impl Launcher {
+    pub fn new(run: Run, settings: &Settings) -> Self {
+        Self { run, settings: settings.clone(), program: OnceLock::new(), is_pooled: false, idle: Mutex::default() }
+    }
+
+    fn program(&self) -> Result<PathBuf> {
+        self.program.get_or_init(|| choose(&self.run, &self.settings)).clone()
+    }
+
+    /// The capture path to try first. `Auto` is the framebuffer, with screenshots to fall back on.
+    pub fn fastest_capture(&self) -> Result<Capture> {
+        let has_window = !is_headless_shell(&self.program()?) && cfg!(target_os = "linux");
+        Ok(match self.settings.capture {
+            Capture::Auto if !has_window || self.settings.find_xvfb().is_err() => Capture::Screenshot,
+            chosen => chosen,
+        })
+    }
+
+    /// With a `screen`, one that draws on an Xvfb of that size.
+    pub(crate) fn launch(&self, screen: Option<(u32, u32)>) -> Result<Browser> {
+        if let Some(idle) = self.idle.lock().take_if(|_| screen.is_none()) {
+            return Ok(idle);
+        }
+        let (program, home) = (self.program()?, Scratch::new()?);
+        let display = screen.map(|size| Display::start(&self.run, &self.settings.find_xvfb()?, home.path(), size));
+        Browser::start(&self.run, &program, home, display.transpose()?)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Pool(Arc<Mutex<Option<(Browser, Run, Instant)>>>);
+
+impl Pool {
+    /// A launcher that has the kept browser, unless another call has it.
+    pub fn take(&self, settings: &Settings, stall_seconds: u64) -> Result<Launcher> {
+        let kept = self.0.lock().take();
+        let kept =
+            kept.and_then(|(mut browser, run, _)| run.successor().filter(|_| !browser.has_exited()).zip(Some(browser)));
+        let (run, idle) = kept.unzip();
+        let run = run.map_or_else(|| Run::new(stall_seconds), Ok)?;
+        Ok(Launcher { is_pooled: true, idle: idle.into(), ..Launcher::new(run, settings) })
+    }
+
+    pub fn keep(&self, launcher: &Launcher) {
+        let Some(browser) = launcher.idle.lock().take() else { return };
+        let replaced = self.0.lock().replace((browser, launcher.run.clone(), Instant::now()));
+        drop(replaced);
+        let kept = Arc::downgrade(&self.0);
+        std::thread::spawn(move || {
+            std::thread::sleep(IDLE);
+            let idle = kept.upgrade()?.lock().take_if(|(.., since)| since.elapsed() >= IDLE);
+            idle.map(drop)
+        });
+    }
+}

@@ -1,0 +1,25 @@
+//! All that knows Chromium: finding it, starting it, its protocol, and reading its pixels. It knows nothing of films.
+
+mod browser;
+mod capture;
+mod choice;
+mod devtools;
+mod display;
+mod flags;
+mod launcher;
+mod protocol;
+mod server;
+mod settings;
+mod stamp;
+mod tab;
+
+pub use {
+    browser::sandbox_warning,
+    choice::working_browser,
+    launcher::{Launcher, Pool},
+    protocol::RemoteObject,
+    server::{Reply, Request, Server},
+    settings::{Capture, FETCHED_BROWSER, Settings},
+    stamp::Stamp,
+    tab::Tab,
+};

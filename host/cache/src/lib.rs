@@ -1,0 +1,9 @@
+//! Files by key, checked on reading and bounded in size. It does not know what they are.
+
+mod cache;
+mod keys;
+
+pub use {
+    cache::{Cache, Entry},
+    keys::{fingerprint, key_of},
+};

@@ -1,0 +1,74 @@
+//! [`assemble`]: workers draw the segments while the reference browser plays the film and its sound is mixed. Then the
+//! video is joined and verified.
+
+use crate::options::no_sound;
+use crate::reference::{Reference, play};
+use crate::rendered::Report;
+use crate::reuse::Segment;
+use crate::verify::{AUDIBLE, verify};
+use crate::work::{Progress, Work};
+use crate::workers::draw_queue;
+use motionbox_browser::sandbox_warning;
+use motionbox_media::{check_encoder, join};
+use motionbox_model::{Result, Sound, Stage};
+use motionbox_page::{Inputs, Toolchain};
+use motionbox_sound::{Mixed, Score, mix};
+
+const SOUND: &str = "sound";
+
+/// Has so many workers draw what the folder lacks, and leaves the video and its contact sheet there.
+pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)> {
+    let (tools @ Toolchain { run, ffmpeg, .. }, folder) = (work.film.tools, work.folder.path());
+    let stop = |error| run.stop(error);
+    let enter = |stage| {
+        let expected = work.plan.get().map(|plan| plan.expected);
+        (work.progress)(Progress { stage, frames_done: expected.map_or(0, |own| own.frames), expected });
+    };
+    if !work.reuse.is_some_and(|reuse| reuse.is_warm) {
+        work.queue.close();
+    }
+    let played = std::thread::scope(|scope| {
+        let reference = scope.spawn(|| {
+            // Its own failure waits, since a worker that meets the same fault can say on which frame.
+            let played = play(work);
+            work.queue.close();
+            let (reference, score) = played?;
+            Ok((reference, mix_sound(work, score).map_err(stop)?))
+        });
+        std::thread::scope(|scope| {
+            for _ in 0..workers {
+                scope.spawn(move || draw_queue(work).map_err(stop));
+            }
+            // FFmpeg is asked while the browsers start.
+            let checked = ffmpeg.build().and_then(|build| check_encoder(build, work.options.format));
+            let notice = checked.map_err(stop).ok().flatten();
+            work.gathered.lock().notices.extend(notice.into_iter().chain(sandbox_warning().map(str::to_owned)));
+        });
+        run.check().inspect(|()| enter(Stage::Mixing))?;
+        reference.join().expect("the reference browser's thread does not panic")
+    });
+    let (Reference { stills, findings, frames_reused }, mixed) = played.map_err(stop)?;
+    let plan = work.plan.get().expect("the reference browser has loaded the film");
+    enter(Stage::Joining);
+    join(ffmpeg, &plan.expected, &plan.segments, folder, mixed.as_ref().map(|_| folder.join(SOUND)).as_deref())?;
+    enter(Stage::Verifying);
+    let (checks, motion) =
+        verify(tools, &folder.join(plan.expected.format.video_name()), plan, &stills, mixed.as_ref())?;
+
+    let Segment { inputs, notices } = std::mem::take(&mut *work.gathered.lock());
+    let warnings = work.film.warnings.iter().map(ToString::to_string);
+    let notices = notices.into_iter().chain(warnings).chain(mixed.and_then(|mixed| mixed.notice)).collect();
+    Ok((Report { expected: plan.expected, checks, notices, findings, motion, frames_reused }, inputs))
+}
+
+/// None for a video without a sound track.
+fn mix_sound(Work { film, options, folder, plan, .. }: &Work<'_>, score: Score) -> Result<Option<Mixed>> {
+    let expected = &plan.get().expect("the reference browser has loaded the film").expected;
+    let (score, is_limited) =
+        (if options.wants_sound() { score } else { Score::default() }, film.composition.dialect.rules().limits_mix);
+    let mixed = mix(&film.tools.ffmpeg, *film, score, expected, is_limited, &folder.path().join(SOUND))?;
+    if options.sound == Sound::Required && mixed.as_ref().is_none_or(|mixed| mixed.peak < AUDIBLE) {
+        return Err(no_sound());
+    }
+    Ok(mixed)
+}

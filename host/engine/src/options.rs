@@ -1,0 +1,67 @@
+//! [`Options`]: what an export is asked for.
+
+use motionbox_model::{Code, Error, Format, FrameRate, Quality, Result, Sound, VideoSpec};
+use motionbox_page::Film;
+use motionbox_sound::Score;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub format: Format,
+    pub quality: Quality,
+    pub sound: Sound,
+    /// In place of the film's own.
+    pub rate: Option<FrameRate>,
+    /// Whether a WebM or a MOV has alpha, and the page's background is cleared. By default it keeps what the film
+    /// paints and has alpha elsewhere, unless the film is om's.
+    pub transparent: Option<bool>,
+    /// The part to render, in seconds.
+    pub start: Option<f64>,
+    pub end: Option<f64>,
+    /// How many browsers run at once. By default it follows the machine and the film.
+    pub workers: Option<u32>,
+}
+
+pub(crate) fn no_sound() -> Error {
+    Code::VerificationFailed.with(
+        "sound is required, but nothing in the film is audible. Add an <audio> element, unmute a video, or export with audio optional.",
+    )
+}
+
+impl Options {
+    /// `whole` is all of the film, as an MP4.
+    pub(crate) fn expected(&self, film: &Film<'_>, whole: VideoSpec) -> Result<VideoSpec> {
+        VideoSpec { format: self.format, has_alpha: film.is_transparent, ..whole }.within(self.start, self.end)
+    }
+
+    pub(crate) fn wants_sound(&self) -> bool {
+        self.sound != Sound::Silent && self.format != Format::Gif
+    }
+
+    /// Refuses, before any frame is rendered, a film that cannot have the sound that it should.
+    pub(crate) fn check_score(&self, film: &Film<'_>, score: &Score) -> Result<()> {
+        if score.lacks_soundtrack && self.wants_sound() {
+            return Err(Code::RenderFailed.with(
+                "the film declares sound with OM.sfx or OM.music, which only om can synthesise. Let om write assets/sound.wav and its <audio id=\"om-sound\">, or export with audio silent.",
+            ));
+        }
+        // A script may yet make some.
+        let is_silent = score.clips.is_empty() && !film.outline.has_scripts;
+        if self.sound == Sound::Required && is_silent { Err(no_sound()) } else { Ok(()) }
+    }
+
+    /// The film as these options show it.
+    pub(crate) fn applied<'a>(&self, film: &Film<'a>) -> Result<Film<'a>> {
+        let (mut film, can_have_alpha) = (film.clone(), self.format.can_have_alpha());
+        film.clears_background = self.transparent == Some(true);
+        if self.format == Format::Gif && self.sound == Sound::Required {
+            return Err(Code::InvalidArgument.with("a GIF has no sound, so audio cannot be required"));
+        } else if film.clears_background && !can_have_alpha {
+            return Err(Code::InvalidArgument.with("only WebM and MOV can be transparent"));
+        }
+        film.is_transparent = can_have_alpha && self.transparent.unwrap_or(!film.composition.dialect.rules().is_opaque);
+        film.composition.rate = self.format.rate(film.composition.rate, self.rate)?;
+        film.composition.duration.map(|seconds| self.expected(&film, film.composition.video(seconds))).transpose()?;
+        Ok(film)
+    }
+}

@@ -1,0 +1,55 @@
+//! The reference browser, which draws none of the video. It plays the film once, by the other capture path where there
+//! are two, for stills to verify against, for its sound and its text, and to find what need not be drawn.
+
+use crate::inspect::text::Inspector;
+use crate::plan::Plan;
+use crate::verify::Thumbnails;
+use crate::work::Work;
+use motionbox_browser::Capture;
+use motionbox_model::{Finding, Result, sha256};
+use motionbox_page::Page;
+use motionbox_picture::{Frame, Thumbnail};
+use motionbox_sound::Score;
+use std::collections::BTreeSet;
+
+pub(crate) struct Reference {
+    /// Of each segment's first and last frames.
+    pub stills: Thumbnails,
+    pub findings: Vec<Finding>,
+    pub frames_reused: u32,
+}
+
+/// With a cache to search, it decides for each segment whether the workers are to draw it.
+pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
+    let mut page = Page::start(work.film, Capture::Screenshot)?;
+    let plan @ Plan { expected, .. } = work.load(&mut page)?;
+    let mut inspector = Inspector::watch(&mut page, Some(expected.first..expected.first + expected.frames))?;
+    let (mut picture, mut stills, mut frames_reused) = (Frame::new(expected), Thumbnails::new(), 0);
+    for (index, span) in plan.segments.iter().enumerate() {
+        let mut pixels = String::new();
+        let mut take_stills = |page: &mut Page<'_>| {
+            for frame in BTreeSet::from([span.start, span.end - 1]) {
+                picture.fill(&inspector.picture(page, frame)?.pixels())?;
+                stills.insert(frame, picture.thumbnail(Thumbnail::FINE));
+                pixels += &sha256(&picture.bytes);
+            }
+            page.drop_stills()
+        };
+        if let Some(reuse) = work.reuse.filter(|reuse| reuse.is_warm) {
+            let description = page.describe(span, take_stills)?;
+            let restored = reuse.restore_segment(plan, index, &description, &pixels);
+            work.queue.decide(restored.is_none());
+            if let Some(segment) = restored {
+                work.gather(segment);
+                work.advance(span.len() as u32, expected);
+                frames_reused += span.len() as u32;
+            }
+        } else {
+            take_stills(&mut page)?;
+        }
+        work.reuse.inspect(|reuse| reuse.add_pixels(plan, index, pixels));
+    }
+    let (findings, score) = (inspector.findings(&mut page)?, page.sound(true)?);
+    work.gathered.lock().inputs.extend(page.tab.server.inputs());
+    Ok((Reference { stills, findings, frames_reused }, score))
+}

@@ -1,0 +1,134 @@
+//! Encoding segments and sound in each [`Format`].
+
+use crate::{Ffmpeg, FfmpegBuild, H264, Process};
+use motionbox_model::{Code, Format, Quality, Result, VideoSpec};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const BT709: [&str; 8] =
+    ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
+
+pub fn segment_name(expected: &VideoSpec, index: usize) -> String {
+    let container = if expected.format == Format::Gif { Format::Mov } else { expected.format };
+    format!("segment-{index}.{}", container.extension())
+}
+
+/// Gives the output a clock in which every frame starts on a tick. WebM's is always milliseconds.
+pub(crate) fn set_timescale(command: &mut Command, expected: &VideoSpec) {
+    let num = expected.rate.num;
+    if expected.format != Format::Webm {
+        command.args(["-video_track_timescale", &(num * 15_000_u32.div_ceil(num)).to_string()]);
+    }
+}
+
+/// The filters that turn RGBA into the pixels of a WebM or a MOV.
+fn conversion(expected: &VideoSpec) -> String {
+    let pixels = match (expected.format, expected.has_alpha) {
+        (Format::Mov, true) => "yuva444p10le",
+        (Format::Mov, false) => "yuv422p10le",
+        (_, true) => "yuva420p",
+        (_, false) => "yuv420p",
+    };
+    // ProRes takes its tags from the frames, and not from the options.
+    let tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
+    format!("scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={pixels},{tags}")
+}
+
+/// Refuses a format that this FFmpeg cannot write. Gives a notice if it writes it with a lesser encoder.
+pub fn check_encoder(build: &FfmpegBuild, format: Format) -> Result<Option<String>> {
+    Ok(match format {
+        Format::Mp4 => Some(build.h264()?)
+            .filter(|encoder| *encoder != H264::X264)
+            .map(|encoder| format!("This FFmpeg has no libx264, so {encoder:?} encoded the picture.")),
+        Format::Webm => build.vp9().map(|_| None)?,
+        Format::Gif | Format::Mov => None,
+    })
+}
+
+fn set_h264(command: &mut Command, encoder: H264, quality: Quality, expected: &VideoSpec) {
+    command.args(["-c:v", encoder.encoder()]);
+    let pixel_rate = f64::from(expected.width * expected.height) * expected.rate.per_second();
+    // H.264's levels end at 240 Mbit/s, and a tiny frame's headers need more than their share.
+    let bit_rate = |bits_per_pixel: f64| format!("{:.0}", (pixel_rate * bits_per_pixel).clamp(2e6, 240e6));
+    match encoder {
+        H264::X264 => command.args(["-x264-params", "stitchable=1"]).args(match quality {
+            Quality::Draft => &["-preset", "ultrafast", "-crf", "26"][..],
+            // A fixed quantiser needs no look-ahead, and CAVLC is quick to write and to verify. Key frames get a
+            // finer one, or a still gradient would show bands.
+            Quality::Standard => {
+                &["-preset", "superfast", "-qp", "18", "-coder", "0", "-weightp", "0", "-i_qfactor", "0.3"]
+            }
+            Quality::High => &["-preset", "medium", "-qp", "13", "-i_qfactor", "0.35"],
+        }),
+        // Only Apple's own processors offer a constant quality. A virtual machine has only the software encoder.
+        H264::VideoToolbox => command.args([
+            "-allow_sw",
+            "1",
+            "-profile:v",
+            "high",
+            "-b:v",
+            &bit_rate([0.15, 0.4, 0.8][quality as usize]),
+        ]),
+        // It has no fixed quantiser, but keeps within the bounds that it is given.
+        H264::OpenH264 => {
+            let quantiser = ["24", "16", "12"][quality as usize];
+            command.args(["-b:v", &bit_rate(0.4), "-qmin", quantiser, "-qmax", quantiser])
+        }
+    };
+}
+
+/// Starts an encoder that takes one segment's pictures on its input.
+pub fn start_segment<'a>(
+    ffmpeg: &'a Ffmpeg,
+    expected: &VideoSpec,
+    quality: Quality,
+    threads: u32,
+    folder: &Path,
+    index: usize,
+) -> Result<Process<'a>> {
+    let (build, mut command) = (ffmpeg.build()?, ffmpeg.command()?);
+    command.args(["-f", "rawvideo", "-s", &format!("{}x{}", expected.width, expected.height)]);
+    match expected.format {
+        Format::Mp4 => command.args(["-pix_fmt", "yuv420p"]).args(BT709),
+        _ => command.args(["-pix_fmt", "rgba"]),
+    };
+    command.args(["-framerate", &expected.rate.to_string(), "-i", "pipe:0", "-threads", &threads.to_string()]);
+    let key_interval = expected.rate.frames_in(2.5).to_string();
+    match expected.format {
+        Format::Mp4 => {
+            set_h264(&mut command, build.h264()?, quality, expected);
+            // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.
+            command.args(["-bf", "0", "-g", &key_interval]).args(BT709)
+        }
+        Format::Webm => {
+            let (deadline, speed, crf) =
+                [("realtime", "8", "28"), ("good", "5", "18"), ("good", "2", "15")][quality as usize];
+            command.args(["-vf", &conversion(expected), "-c:v", build.vp9()?, "-crf", crf, "-b:v", "0"]);
+            command.args(["-deadline", deadline, "-cpu-used", speed, "-row-mt", "1", "-auto-alt-ref", "0"]);
+            command.args(["-g", &key_interval]).args(BT709)
+        }
+        Format::Mov => {
+            command.args(["-vf", &conversion(expected), "-c:v", "prores_ks", "-vendor", "apl0"]);
+            command.args(["-profile:v", if expected.has_alpha { "4444" } else { "hq" }, "-qscale:v", "4"]).args(BT709)
+        }
+        // Lossless, until the whole film has decided the palette.
+        Format::Gif => command.args(build.lossless()),
+    };
+    set_timescale(&mut command, expected);
+    command.current_dir(folder).arg(segment_name(expected, index)).stdin(Stdio::piped());
+    command.start(Code::EncoderFailed, "encoding the picture")
+}
+
+/// Starts an encoder that takes the mix on its input.
+pub fn start_sound<'a>(ffmpeg: &'a Ffmpeg, format: Format, filter: &str, output: &Path) -> Result<Process<'a>> {
+    let mut command = ffmpeg.command()?;
+    command.args(["-f", "f32le", "-ar", "48000", "-ac", "2", "-i", "pipe:0", "-af", filter]);
+    match format {
+        // The fast coder, which some FFmpeg releases default to, takes over 2 dB from a loud tone.
+        Format::Mp4 => command.args(["-c:a", "aac", "-b:a", "192k", "-aac_coder", "twoloop", "-f", "mp4"]),
+        // Opus is encoded in the join, since a copy would lose how much of its start is padding.
+        _ => command.args(["-c:a", "flac", "-sample_fmt", "s16", "-f", "flac"]),
+    };
+    command.current_dir(output.parent().expect("it lies in a scratch folder")).arg(output).stdin(Stdio::piped());
+    command.start(Code::EncoderFailed, "encoding the sound")
+}

@@ -1,0 +1,72 @@
+//! Joining encoded segments and their sound into one video.
+
+use crate::encode::{segment_name, set_timescale};
+use crate::{Ffmpeg, probe};
+use motionbox_files::OpenFile;
+use motionbox_model::{Code, Format, Result, VideoSpec};
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+
+/// Joins the segments in `folder` into the video there.
+pub fn join(
+    ffmpeg: &Ffmpeg,
+    expected: &VideoSpec,
+    segments: &[Range<u32>],
+    folder: &Path,
+    sound: Option<&Path>,
+) -> Result<()> {
+    let microseconds = |frame: u32| (expected.rate.time_of(frame) * 1e6).round() as u64;
+    // A container rounds its length to milliseconds, so each segment's is stated.
+    let list = segments.iter().enumerate().map(|(index, frames)| {
+        let length = microseconds(frames.end) - microseconds(frames.start);
+        format!("file {}\nduration {length}us\n", segment_name(expected, index))
+    });
+    std::fs::write(folder.join("segments.txt"), list.collect::<String>())?;
+    let joining = |options: &dyn Fn(&mut Command), output: &str| {
+        let mut command = ffmpeg.command()?;
+        command.current_dir(folder).args(["-progress", "pipe:1", "-f", "concat", "-i", "segments.txt"]);
+        options(&mut command);
+        command.arg(output);
+        command.start(Code::EncoderFailed, "joining the segments")?.follow_progress("frame")
+    };
+    let name = expected.format.video_name();
+    if expected.format == Format::Gif {
+        // The copy that is thrown away reports progress while the palette is gathered.
+        let gather = ["-f", "null", "-", "-vf", "palettegen=reserve_transparent=1", "-update", "1"];
+        joining(&|command| _ = command.args(gather), "palette.png")?;
+        let apply = "paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle";
+        joining(&|command| _ = command.args(["-i", "palette.png", "-lavfi", apply, "-loop", "0"]), &name)?;
+    } else {
+        let opus = ffmpeg.build()?.opus();
+        let options = |command: &mut Command| {
+            sound.into_iter().for_each(|sound| _ = command.arg("-i").arg(sound));
+            match expected.format {
+                Format::Webm => {
+                    command.args(["-c:v", "copy"]).args(opus).args(["-b:a", "192k", "-avoid_negative_ts", "disabled"])
+                }
+                Format::Mov => {
+                    command.args(["-c:v", "copy", "-c:a", "pcm_s16le", "-movflags", "+faststart+write_colr"])
+                }
+                _ => command.args(["-c", "copy", "-movflags", "+faststart"]),
+            };
+            set_timescale(command, expected);
+        };
+        joining(&options, &name)?;
+        // Opus begins with 312 samples of padding. Some FFmpeg releases count it twice, which makes the sound early.
+        if expected.format == Format::Webm && sound.is_some() {
+            let written = probe(ffmpeg, &OpenFile::at(&folder.join(&name))?, "the video")?;
+            if written.audio.is_some_and(|audio| audio.start < -0.01) {
+                let later = |command: &mut Command| {
+                    options(command);
+                    command.args(["-af", "asetpts=PTS+312/SR/TB"]);
+                };
+                joining(&later, &name)?;
+            }
+        }
+    }
+    for index in 0..segments.len() {
+        std::fs::remove_file(folder.join(segment_name(expected, index)))?;
+    }
+    Ok(())
+}

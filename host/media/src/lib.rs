@@ -1,0 +1,29 @@
+//! All that knows FFmpeg: what a build can do, probing, decoding, encoding and joining. It knows nothing of films.
+
+mod capabilities;
+mod convert;
+mod encode;
+mod ffmpeg;
+mod ffprobe;
+mod join;
+mod probe;
+mod process;
+mod samples;
+mod scan;
+mod settings;
+mod stills;
+mod tone_map;
+
+pub use {
+    capabilities::{FfmpegBuild, H264},
+    convert::{Gif, for_display, write_gif, write_png},
+    encode::{check_encoder, segment_name, start_segment, start_sound},
+    ffmpeg::Ffmpeg,
+    join::join,
+    probe::{Audio, MediaInfo, Video, decode_first_frame, probe, surprises},
+    process::Process,
+    samples::{MAX_RATE, MIN_RATE, SAMPLE_RATE, Sample, Samples, Speed},
+    scan::{Frames, Sheets, frame_at, scan, sheet_name, tile_count},
+    settings::Settings,
+    stills::{Playback, StillDecoder},
+};

@@ -1,0 +1,131 @@
+//! [`StillDecoder`]: footage as pictures that a browser can show, one for each of a film's frames.
+
+use crate::ffmpeg::TONE_TABLE;
+use crate::probe::landing;
+use crate::{Ffmpeg, MediaInfo, Process};
+use motionbox_files::OpenFile;
+use motionbox_model::{Code, FrameRate, Result};
+
+const AS_JPEG: [&str; 12] =
+    ["-c:v", "mjpeg", "-q:v", "1", "-qmin", "1", "-huffman", "default", "-strict", "unofficial", "-f", "mpjpeg"];
+const AS_PNG: [&str; 6] = ["-c:v", "png", "-compression_level", "1", "-f", "image2pipe"];
+
+/// From limited-range BT.709 to a JPEG's full-range BT.601. It ends a `scale` filter.
+const TO_JPEG: &str =
+    ":out_color_matrix=bt709,format=yuv420p,colorspace=iall=bt709:irange=tv:all=bt709:space=bt470bg:range=pc:fast=1";
+
+/// Which of a file's frames are wanted.
+#[derive(Debug, Clone, Copy)]
+pub struct Playback {
+    /// In the file's seconds.
+    pub from: f64,
+    pub speed: f64,
+    pub rate: FrameRate,
+    /// A frame this much after a wanted time, in seconds, still counts as being at it.
+    pub slack: f64,
+}
+
+pub struct StillDecoder<'a> {
+    process: Process<'a>,
+    has_alpha: bool,
+}
+
+impl<'a> StillDecoder<'a> {
+    /// The file has a picture.
+    pub fn start(
+        ffmpeg: &'a Ffmpeg,
+        file: &OpenFile,
+        name: &str,
+        info: &MediaInfo,
+        playback: Playback,
+    ) -> Result<Self> {
+        let (Playback { from, speed, rate, slack }, video) = (playback, info.video.as_ref().expect("it has a picture"));
+        let at = from.min(info.duration.unwrap_or(from));
+        let mut command = ffmpeg.command()?;
+        // An accurate seek would drop the frame that is still showing at `at`; the fps filter picks it instead.
+        command.args(video.alpha_decoder()).args(["-copyts", "-noaccurate_seek"]);
+        // A recorded call changes its size as it goes. New filters at each change would lose frames.
+        if ["vp8", "vp9"].contains(&video.codec.as_str()) {
+            command.args(["-reinit_filter", "0"]);
+        }
+        // A broadcast stream has no index, so a seek lands between key frames, and what comes first may not decode.
+        let is_stream = ["mpegts", "mpeg"].contains(&info.container.as_str());
+        let mut lead: f64 = if is_stream { 20.0 } else { 0.25 };
+        let wanted = video.origin + at;
+        while video.seeks_late && at > lead && landing(ffmpeg, file, name, video, wanted - lead)? > wanted {
+            lead *= 8.0;
+        }
+        if at > lead {
+            command.args(["-ss", &format!("{:.6}", at - lead)]).args(is_stream.then_some("-noxerror"));
+        }
+        command.add_input(file)?;
+        // Players take untagged HD footage for BT.709, where FFmpeg would take it for BT.601.
+        let is_untagged_hd = video.matrix == "unknown" && video.width.min(video.height) > 576;
+        let matrix = if is_untagged_hd { "bt709" } else { "auto" };
+        let fields = if video.is_interlaced { "yadif=deint=interlaced," } else { "" };
+        let tones = match video.colours() {
+            Some(colours) => {
+                command.current_dir(ffmpeg.tone_table(colours)?);
+                let matrix = if video.matrix == "unknown" && colours.is_bt2020() { "bt2020" } else { matrix };
+                let pixels = if video.has_alpha { "gbrap16le" } else { "gbrp16le" };
+                format!(
+                    "scale=flags=accurate_rnd+full_chroma_int:in_color_matrix={matrix},format={pixels},lut3d={TONE_TABLE},"
+                )
+            }
+            None => String::new(),
+        };
+        // swscale changes a matrix by way of RGB, which takes longer than all the rest. Most footage need not.
+        let is_plain = (is_untagged_hd || video.matrix == "bt709")
+            && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
+            && (video.range != "pc" && video.colours().is_none() && (video.width | video.height).is_multiple_of(2));
+        let (colour, output) = match (video.has_alpha, is_plain) {
+            (true, _) => (",format=rgba", &AS_PNG[..]),
+            (_, true) => (TO_JPEG, &AS_JPEG[..]),
+            _ => (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &AS_JPEG[..]),
+        };
+        let filter = format!(
+            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{tones}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
+            (wanted + slack) * 1e6,
+            video.width,
+            video.height,
+        );
+        command.args(["-map", &video.stream, "-vf", &filter, "-threads", "1"]).args(output).arg("pipe:1");
+        Ok(Self {
+            process: command.start(Code::MediaUnreadable, format!("decoding {name}"))?,
+            has_alpha: video.has_alpha,
+        })
+    }
+
+    /// The content type and the bytes of the next one.
+    pub fn read(&mut self) -> Result<(&'static str, Vec<u8>)> {
+        let Some(still) = (if self.has_alpha { self.read_png()? } else { self.read_jpeg()? }) else {
+            self.process.finish()?;
+            return Err(self.process.failure("it gave no frame"));
+        };
+        Ok((if self.has_alpha { "image/png" } else { "image/jpeg" }, still))
+    }
+
+    /// One part of a multipart stream.
+    fn read_jpeg(&mut self) -> Result<Option<Vec<u8>>> {
+        while let Some(line) = self.process.line()? {
+            if let Some(length) = line.strip_prefix("Content-length: ").and_then(|length| length.parse().ok()) {
+                self.process.line()?;
+                return self.process.read(length).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A signature, and then chunks up to the last. Each has its data's length, its type, the data and a checksum.
+    fn read_png(&mut self) -> Result<Option<Vec<u8>>> {
+        let mut file = self.process.read(8)?;
+        while let [a, b, c, d, ref kind @ ..] = self.process.read(8)?[..] {
+            let rest = self.process.read(u32::from_be_bytes([a, b, c, d]) as usize + 4)?;
+            file.extend([a, b, c, d].iter().chain(kind).chain(&rest));
+            if kind == b"IEND" {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,5 @@
+//! `include_dir!` cannot tell cargo that a file was added.
+
+fn main() {
+    println!("cargo::rerun-if-changed=runtime");
+}

@@ -1,0 +1,114 @@
+// Media in a render. FFmpeg decodes it, and each video shows the frame's still as its poster.
+import { handOver, hostUrl } from "../host.js";
+
+/** @typedef {import("./media-clip.js").MediaClip} MediaClip */
+
+const { lessons } = window.__motionbox;
+
+/** @type {WeakMap<Element, string>} */
+const authoredPosters = new WeakMap();
+
+/**
+ * @param {HTMLMediaElement} element
+ * @param {string[]} urls
+ * @returns {Promise<{ url: string, chosenUrl: string, facts: MediaFacts }>} Of the first that can be played.
+ */
+export async function open(element, urls) {
+  if (!authoredPosters.has(element)) authoredPosters.set(element, Reflect.get(element, "poster") ?? "");
+  const failures = [];
+  for (const chosenUrl of urls) {
+    const unread = () => Promise.reject(new Error(`${chosenUrl.slice(0, 80)} is no file, or has been revoked`));
+    const isMade = /^(blob|data):/.test(chosenUrl);
+    const url = isMade ? await handOver(await (await fetch(chosenUrl).catch(unread)).blob()) : chosenUrl;
+    const response = await fetch(hostUrl("length", { url, kind: element.localName }));
+    if (response.ok) return { url, chosenUrl, facts: await response.json() };
+    failures.push(await response.text());
+  }
+  throw new Error(failures.join("; "));
+}
+
+/**
+ * The poster is taken at once from the picture just loaded, which stays in memory while it is referred to. It has to be
+ * asked for in the same way.
+ * @param {HTMLMediaElement} element
+ * @param {string} src
+ * @param {string} name
+ * @returns {Promise<HTMLImageElement>}
+ */
+async function setPoster(element, src, name) {
+  const picture = Object.assign(element.ownerDocument.createElement("img"), { crossOrigin: element.crossOrigin });
+  await new Promise((resolve, reject) => {
+    picture.onload = resolve;
+    picture.onerror = () => reject(new Error(`no frame of ${name} arrived`));
+    picture.setAttribute("src", src);
+  });
+  if (element.hasAttribute("loading")) element.removeAttribute("loading");
+  element.setAttribute("poster", src);
+  posters.set(element, picture);
+  return picture;
+}
+
+/** @type {WeakMap<Element, HTMLImageElement>} */
+const posters = new WeakMap();
+/** @type {Set<Deck>} Those that have come to another time since their callbacks last ran. */
+const moved = new Set();
+
+/** @param {MediaClip} clip @param {number} time @returns {string} What it shows. */
+export function stillUrl({ deck, element }, time) {
+  const { url, facts } = deck.file;
+  const poster = !deck.schedule && !deck.move && authoredPosters.get(element);
+  const at = Math.min(deck.position(time), facts?.duration ?? 0);
+  return poster || hostUrl("still", { clip: deck.id, url, at, rate: deck.rate || 1 });
+}
+
+/** @param {MediaClip} clip @param {number} time @param {boolean} isWanted @param {boolean} isSeen */
+async function showStill(clip, time, isWanted, isSeen) {
+  const { deck, element } = clip;
+  const [url, { chosenUrl = "", facts }] = [stillUrl(clip, time), deck.file];
+  const before = deck.still;
+  if (url !== before?.url) moved.add(deck);
+  if (isWanted) {
+    if (url !== before?.url || before.isMissing)
+      deck.still = { url, picture: await setPoster(element, url, chosenUrl), isMissing: false };
+    return;
+  }
+  const { videoWidth, videoHeight } = facts ?? {};
+  const { naturalWidth, naturalHeight, src = "" } = posters.get(element) ?? {};
+  const isKept = naturalWidth === videoWidth && naturalHeight === videoHeight && (isSeen || src.startsWith("data:"));
+  deck.still = isKept && url === before?.url ? before : { url, isMissing: true };
+  // The page is laid out by the video's size, seen or not.
+  const blank = `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='${videoWidth}' height='${videoHeight}'/>`;
+  if (!isKept) await setPoster(element, blank, chosenUrl);
+}
+
+/**
+ * @param {MediaClip[]} clips
+ * @param {import("../composition/timing.js").Timing} timing
+ * @param {number} time
+ * @param {{ isPainted: boolean }} how
+ * @returns {Promise<unknown>}
+ */
+export function show(clips, timing, time, { isPainted }) {
+  const loads = clips.flatMap((clip) => {
+    const { element, deck, isVideo } = clip;
+    if (!isVideo) return [];
+    const isSeen = element.isConnected && timing.shows(element, time);
+    // What a script draws may stay on its canvas, so a replay needs those stills too.
+    const isDrawn = lessons.drawn.includes(deck.id) || (!element.isConnected && deck.wasPlayed);
+    return [showStill(clip, time, isDrawn || (isSeen && (isPainted || lessons.drawn.length > 0)), isSeen)];
+  });
+  return Promise.all(loads);
+}
+
+/** Calls what `requestVideoFrameCallback` has queued. @param {MediaClip[]} clips @returns {boolean} Whether any ran. */
+export function runFrameCallbacks(clips) {
+  const due = clips.filter(({ deck }) => deck.frameCallbacks?.size && moved.delete(deck));
+  for (const { deck, element } of due) {
+    const [now, callbacks] = [performance.now(), [...(deck.frameCallbacks?.values() ?? [])]];
+    const { videoWidth: width = 0, videoHeight: height = 0 } = deck.file.facts ?? {};
+    const times = { presentationTime: now, expectedDisplayTime: now, mediaTime: element.currentTime };
+    deck.frameCallbacks?.clear();
+    for (const callback of callbacks) callback(now, { ...times, width, height, presentedFrames: 1 });
+  }
+  return due.length > 0;
+}

@@ -1,0 +1,134 @@
+// What must be in place before the film's first script: its globals, base styles, and the record of what went wrong.
+(() => {
+  const setup = window.__motionboxSetup;
+  const { hasOmApi } = setup.rules;
+  /** A frame's name outlasts a reload. */
+  const LESSONS = "motionbox:";
+  const MARK = "data-motionbox-line";
+
+  /** @type {Values} */
+  const values = { ...Object.fromEntries(setup.declared.map((one) => [one.id, one.default])), ...setup.values };
+  for (const { id, type } of setup.declared) {
+    if (typeof values[id] !== "string") continue;
+    if (type === "number" && (hasOmApi || Number.isFinite(Number(values[id])))) values[id] = Number(values[id]);
+    if (type === "boolean") values[id] = values[id].toLowerCase() === "true";
+  }
+  if (hasOmApi && setup.clearsBackground) values.transparent = true;
+
+  const readRules = Object.getOwnPropertyDescriptor(CSSStyleSheet.prototype, "cssRules")?.get;
+
+  /** The scripts after this one add the rest. @type {Omit<Prelude, "media" | "work" | keyof Motion>} */
+  const prelude = {
+    setup,
+    values,
+    problems: [],
+    pendingFetches: 0,
+    holds: [],
+    lessons: window.name.startsWith(LESSONS) ? JSON.parse(window.name.slice(LESSONS.length)) : { drawn: [] },
+    mustReload: false,
+    nextName: () => LESSONS + JSON.stringify(prelude.lessons),
+    after(owner, names, change) {
+      for (const name of names.filter((one) => one in owner))
+        owner[name] = new Proxy(owner[name], { apply: (real, self, args) => change(real.apply(self, args), self) });
+    },
+    isOpaque: setup.hasShadows,
+    openedSheets: new WeakSet(),
+    rulesOf: (sheet) => readRules?.call(sheet),
+    places: new WeakMap(),
+    notePlaces(top, file) {
+      for (const element of top.querySelectorAll(`[${MARK}]`)) {
+        const [line, index] = String(element.getAttribute(MARK)).split(" ").map(Number);
+        prelude.places.set(element, { file, line, index });
+        element.removeAttribute(MARK);
+      }
+    },
+    loaded: new Promise((resolve) => window.addEventListener("load", resolve)),
+  };
+  window.name = "";
+  window.__motionbox = /** @type {Prelude} */ (prelude);
+
+  // The parser lets an observer run before each script, so no script sees a mark.
+  const parsing = new MutationObserver(() => prelude.notePlaces(document, setup.entry));
+  parsing.observe(document, { childList: true, subtree: true });
+  window.addEventListener("DOMContentLoaded", () => parsing.disconnect(), true);
+
+  const getVariables = () => ({ ...values });
+  window.__timelines = {};
+  window.__hf = { buildReady: {} };
+  window.__hfVariables = window.__omVariables = setup.values;
+  window.__hfForceTimelineRebind = () => {};
+  window.__hyperframes = {
+    getVariables,
+    assetUrl: (/** @type {string} */ path) => new URL(path, document.baseURI).href,
+    /** @param {string} text @param {Values} [options] */
+    fitTextFontSize(text, options) {
+      const { baseFontSize = 78, minFontSize = 42, step = 2, maxWidth = 1600 } = options ?? {};
+      const { fontWeight = 900, fontFamily = "Outfit" } = options ?? {};
+      const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+      for (let fontSize = baseFontSize; fontSize >= minFontSize; fontSize -= Math.max(0.1, step)) {
+        context.font = `${fontWeight} ${fontSize}px ${fontFamily}`;
+        if (context.measureText(text).width <= maxWidth) return { fontSize, fits: true };
+      }
+      return { fontSize: minFontSize, fits: false };
+    },
+  };
+  if (hasOmApi) {
+    window.__omEngine = { variables: getVariables };
+    window.OM = { vars: getVariables, ready: (/** @type {unknown} */ hold) => (prelude.holds.push(hold), hold) };
+    console.error = (...parts) => void prelude.problems.push(`console.error: ${parts.join(" ")}`);
+  } else {
+    // The runtime runs the body's scripts late, and sends these two events after them.
+    /** @param {Event} event */
+    const withhold = (event) => event.isTrusted && event.target === document && event.stopImmediatePropagation();
+    window.addEventListener("DOMContentLoaded", withhold, true);
+    window.addEventListener("load", withhold);
+  }
+
+  // Among important rules the first layer wins, so a hidden clip hides the clips inside it.
+  const base = `
+    @layer motionbox-off {
+      [data-motionbox-off], [data-motionbox-off] * { visibility: hidden !important }
+      [data-motionbox-off="flow"] { display: none !important }
+    }`;
+  const restyling = `
+    @layer motionbox-on { [data-motionbox-on]:not([style*="visibility: hidden"]) { visibility: visible !important } }
+    :where(*) { text-rendering: geometricPrecision }
+    [data-hidden] { display: none !important }
+    ${setup.clearsBackground ? "html, body { background: transparent !important }" : ""}`;
+  document.head.append(
+    Object.assign(document.createElement("style"), {
+      textContent: base + (setup.rules.loadsAsWritten ? "" : restyling),
+    }),
+  );
+
+  /** @param {string} url @returns {string} */
+  const nameOf = (url) => (url.startsWith(location.origin) ? url.slice(location.origin.length + 1) : url.slice(0, 200));
+  window.addEventListener(
+    "error",
+    (event) => {
+      const { target } = event;
+      if (event instanceof ErrorEvent) {
+        // Only the stack has the name that a sub-composition's script was given.
+        const frames = String(event.error?.stack).matchAll(/^ +at (?:.* \()?(\S+):(\d+):\d+\)?$/gm);
+        const [, file = event.filename, line = event.lineno] =
+          [...frames].find(([, at]) => !/\.min\.js$/.test(at)) ?? [];
+        if (!event.message.includes("ResizeObserver loop")) {
+          prelude.problems.push(`${decodeURI(nameOf(file))}:${line}: ${event.message}`);
+        }
+      } else if (target instanceof HTMLScriptElement || target instanceof HTMLImageElement) {
+        const isPlaceholder = target.getAttribute("src") === "" || target.hasAttribute("data-var-src");
+        if (!isPlaceholder) prelude.problems.push(`${nameOf(target.src) || "a module's import"} did not load`);
+      }
+    },
+    true,
+  );
+  window.addEventListener("unhandledrejection", ({ reason }) => {
+    prelude.problems.push(`Uncaught (in promise) ${reason?.stack ?? reason}`.replaceAll(`${location.origin}/`, ""));
+  });
+  document.fonts.addEventListener("loadingerror", ({ fontfaces }) => {
+    for (const face of fontfaces) prelude.problems.push(`the font ${face.family} did not load`);
+  });
+
+  // Nobody is there to answer a dialog.
+  Object.assign(window, { alert() {}, confirm: () => false, prompt: () => null, print() {}, open: () => null });
+})();

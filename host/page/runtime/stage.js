@@ -1,0 +1,187 @@
+// The page that a render shows: the film in a frame, and under it a stamp whose colour counts the frames shown.
+// The stamp changes last, so a picture that has it also has the whole frame.
+import * as description from "./fingerprint/segment.js";
+
+let frame = document.createElement("iframe");
+const stamp = document.createElement("div");
+
+/** @type {import("./film.js").Film} */
+let film;
+/** @type {Prelude | undefined} */
+let prelude;
+/** The first frame that has not been passed. */
+let next = 0;
+/** @type {number | undefined} The frame after the one last shown. */
+let following;
+/** @type {(error: Error) => void} Fails the step under way. The promises of a page that has gone never settle. */
+let abandon = () => {};
+
+const LEFT = "the film left its page";
+const hasLeft = () => frame.contentWindow?.__motionbox !== prelude;
+
+/**
+ * Does a step, and reports what went wrong in the film by then.
+ * @template T
+ * @param {() => Promise<T>} step
+ * @returns {Promise<{ value?: T, problems: string[], failed: boolean }>}
+ */
+async function attempt(step) {
+  const failures = [];
+  let value;
+  try {
+    value = await new Promise((resolve, reject) => {
+      abandon = reject;
+      if (hasLeft()) reject(new Error(LEFT));
+      else step().then(resolve, reject);
+    });
+    if (hasLeft()) throw new Error(LEFT);
+  } catch (error) {
+    failures.push(String(/** @type {Error} */ (error)?.stack ?? error).replaceAll(`${location.origin}/`, ""));
+  }
+  // A stack's lines in the runtime mean nothing to the film's author.
+  const own = failures.map((text) =>
+    text
+      .split("\n")
+      .filter((line) => !line.includes(".motionbox/"))
+      .slice(0, 4)
+      .join("\n"),
+  );
+  return { value, problems: [...new Set([...(prelude?.problems.splice(0) ?? []), ...own])], failed: own.length > 0 };
+}
+
+/** @param {number} colour */
+function paint(colour) {
+  stamp.style.background = `#${colour.toString(16).padStart(6, "0")}`;
+}
+
+/**
+ * Places the stamp, before there is a film.
+ * @param {number} top
+ * @param {number} colour
+ * @param {boolean} transparent
+ */
+export function prepare(top, colour, transparent) {
+  return attempt(async () => {
+    if (document.readyState !== "complete") await new Promise((resolve) => window.addEventListener("load", resolve));
+    if (transparent) document.documentElement.style.background = "none";
+    stamp.style.top = `${top}px`;
+    document.body.append(stamp);
+    paint(colour);
+  });
+}
+
+/** @type {unknown[] | undefined} What the inspection was told to watch. */
+let watched;
+
+/** Loads the film, and again for as long as a load learns what it should have known. */
+async function load() {
+  do {
+    const { src, width, height } = frame;
+    const name = prelude?.nextName() ?? "";
+    frame.remove();
+    frame = Object.assign(document.createElement("iframe"), { src, width, height, name });
+    // A download, even a refused one, would put the browser's notice over the film.
+    frame.setAttribute("sandbox", "allow-scripts allow-same-origin");
+    stamp.before(frame);
+    await new Promise((resolve) => frame.addEventListener("load", resolve));
+    frame.addEventListener("load", () => abandon(new Error(LEFT)));
+    prelude = frame.contentWindow?.__motionbox;
+    if (!prelude?.film) throw new Error(`${LEFT}, or kept the runtime from loading`);
+    film = await prelude.film;
+    if (!prelude.mustReload && prelude.problems.length === 0) await film.rehearse();
+  } while (prelude.mustReload);
+}
+
+/** Takes the film to its next frame. @param {"pass" | "settle" | "show"} how */
+async function advance(how) {
+  await film[how](next);
+  while (prelude?.mustReload) {
+    await load();
+    if (watched) await film.inspect("watch", watched);
+    await film.replay(next);
+    await film[how](next);
+    following = undefined;
+  }
+  next++;
+}
+
+/**
+ * @param {string} src
+ * @param {number} width
+ * @param {number} height
+ * @returns {Promise<{ value?: number, problems: string[] }>} The film's length.
+ */
+export function open(src, width, height) {
+  return attempt(async () => {
+    Object.assign(frame, { src, width, height });
+    await load();
+    return film.length;
+  });
+}
+
+/** Has each frame from the next on described, until `endDescription`. */
+export function beginDescription() {
+  return attempt(async () => description.begin());
+}
+
+export function endDescription() {
+  return attempt(async () => description.end());
+}
+
+/** Goes to the next frame without painting it, but with its fonts loaded. */
+export function settleNext() {
+  return attempt(async () => {
+    await advance("settle");
+    await description.add(film, next - 1);
+  });
+}
+
+/** Replays the frames before `end`, unpainted. @param {number} end */
+export function passTo(end) {
+  return attempt(async () => {
+    while (next < end) {
+      await advance("pass");
+      await description.add(film, next - 1);
+    }
+  });
+}
+
+/**
+ * Has the browser take the page as it is, so that what changes next comes in a later picture. When a replay is still
+ * being drawn, Chromium may draw the next picture without the tiles that it uncovers. The one after waits for them.
+ */
+async function commit() {
+  await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+}
+
+/** Shows the next frame, and says whether it repeats the one before. @param {number} colour The stamp's. */
+export function showNext(colour) {
+  return attempt(async () => {
+    await advance("show");
+    if (next - 1 !== following) await commit();
+    following = next;
+    return description.add(film, next - 1, () => paint(colour));
+  });
+}
+
+/** Shows a later frame without the replay. @param {number} target @param {number} colour The stamp's. */
+export function jumpTo(target, colour) {
+  next = target;
+  return showNext(colour);
+}
+
+/** @param {boolean} isLast */
+export function sound(isLast) {
+  return attempt(() => film.sound(isLast));
+}
+
+export function landmarks() {
+  return attempt(async () => film.landmarks());
+}
+
+/** Calls a function of `inspect.js`. @param {string} name @param {...unknown} args */
+export function inspect(name, ...args) {
+  if (name === "watch") watched = args;
+  return attempt(() => film.inspect(name, args));
+}

@@ -1,0 +1,111 @@
+//! [`Footage`]: the stills of a film's videos, each clip decoded once and streamed.
+
+use crate::prepared::{Prepared, media_name};
+use motionbox_media::{MediaInfo, Playback, SAMPLE_RATE, Speed, StillDecoder};
+use motionbox_model::{Code, Result};
+use motionbox_sound::Sources;
+use std::collections::{BTreeSet, HashMap};
+
+/// Up to this many frames ahead, decoding on is cheaper than seeking.
+const MAX_SKIP: f64 = 45.0;
+/// The most videos that one frame may show.
+const MAX_DECODERS: usize = 64;
+
+pub(crate) struct Footage<'a> {
+    film: &'a Prepared<'a>,
+    probed: HashMap<String, MediaInfo>,
+    decoders: HashMap<u32, Decoder<'a>>,
+    pub notices: BTreeSet<String>,
+    /// Whether a still was given since this was last cleared.
+    pub has_given_stills: bool,
+}
+
+/// Gives one still for each film frame, from a source time on.
+struct Decoder<'a> {
+    stills: StillDecoder<'a>,
+    source: (String, f64),
+    from: f64,
+    taken: u32,
+    is_in_use: bool,
+}
+
+impl<'a> Footage<'a> {
+    pub fn new(film: &'a Prepared<'a>) -> Self {
+        let (probed, decoders, notices, has_given_stills) = Default::default();
+        Self { film, probed, decoders, notices, has_given_stills }
+    }
+
+    /// What a video or an audio element plays. It has a length, and a picture if it is a video.
+    pub fn info(&mut self, url: &str, is_video: bool) -> Result<&MediaInfo> {
+        let name = media_name(url);
+        if !self.probed.contains_key(url) {
+            self.probed.insert(url.to_owned(), self.film.media_info(url)?);
+        }
+        let info = &self.probed[url];
+        let problem = match &info.video {
+            None if is_video => "has no picture; play it with <audio>",
+            _ if !is_video && info.audio.is_none() => "has no sound",
+            _ if info.duration.is_some_and(|length| length > 0.0) => return Ok(info),
+            _ => "has no length; show a picture with <img>",
+        };
+        Err(Code::MediaUnreadable.with(format!("{name} {problem}")))
+    }
+
+    /// The content type and bytes of the last source frame at or before `at`.
+    pub fn still(&mut self, clip: u32, url: &str, at: f64, rate: f64) -> Result<(&'static str, Vec<u8>)> {
+        let info = self.info(url, true)?.clone();
+        let video = info.video.as_ref().expect("it was asked for as a video");
+        if video.is_hdr() {
+            self.notices.insert(format!("{} is HDR, and was tone-mapped to SDR.", media_name(url)));
+        }
+        let step = rate / self.film.composition.rate.per_second();
+        let source = (url.to_owned(), rate);
+        let continued = self.decoders.remove(&clip).filter(|decoder| decoder.source == source).and_then(|decoder| {
+            let ahead = (at - decoder.from) / step - f64::from(decoder.taken);
+            let is_on_grid = (ahead - ahead.round()).abs() < 1e-4;
+            (is_on_grid && (0.0..=MAX_SKIP).contains(&ahead.round())).then_some((decoder, ahead.round() as u32))
+        });
+        let (mut decoder, skipped) = match continued {
+            Some(found) => found,
+            None if self.decoders.len() >= MAX_DECODERS => {
+                return Err(Code::RenderFailed.with(format!("a frame shows more than {MAX_DECODERS} videos")));
+            }
+            None => {
+                let (composition, file) = (self.film.composition, self.film.open_media(url)?);
+                let playback = Playback {
+                    from: at,
+                    speed: rate,
+                    rate: composition.rate,
+                    slack: composition.dialect.rules().footage_slack,
+                };
+                let stills = StillDecoder::start(&self.film.tools.ffmpeg, &file, &media_name(url), &info, playback)?;
+                (Decoder { stills, source, from: at, taken: 0, is_in_use: true }, 0)
+            }
+        };
+        for _ in 0..skipped {
+            decoder.stills.read()?;
+        }
+        let still = decoder.stills.read()?;
+        (decoder.taken, decoder.is_in_use) = (decoder.taken + skipped + 1, true);
+        self.decoders.insert(clip, decoder);
+        self.has_given_stills = true;
+        Ok(still)
+    }
+
+    /// So many seconds of a file's sound, as pairs of little-endian floats. A file without sound gives none.
+    pub fn samples(&self, url: &str, from: f64, speed: Speed, seconds: f64) -> Result<Vec<u8>> {
+        let Some(audio) = Sources::audio(self.film, url)? else { return Ok(Vec::new()) };
+        let mut decoder = self.film.decode(url, &audio, from, speed)?;
+        let samples = decoder.read((seconds * SAMPLE_RATE as f64).round() as usize)?;
+        Ok(samples.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect())
+    }
+
+    pub fn has_video(&self) -> bool {
+        self.probed.values().any(|info| info.video.is_some())
+    }
+
+    /// Stops the decoders that this frame did not use, so memory does not grow with the number of cuts.
+    pub fn end_frame(&mut self) {
+        self.decoders.retain(|_, decoder| std::mem::take(&mut decoder.is_in_use));
+    }
+}

@@ -1,0 +1,21 @@
+//! A film in a browser: the runtime in `runtime/`, the answers to its requests, and its calls from Rust.
+
+mod film;
+mod fonts;
+mod footage;
+mod inputs;
+mod origin;
+mod page;
+mod prepared;
+pub mod runtime;
+mod toolchain;
+mod uploads;
+
+pub use {
+    film::{Film, FilmFiles, lint},
+    fonts::Fonts,
+    inputs::Inputs,
+    page::{Description, Page},
+    prepared::{Prepared, media_name},
+    toolchain::Toolchain,
+};

@@ -1,0 +1,24 @@
+//! [`Toolchain`]: the outside programs and the packages of one run.
+
+use motionbox_browser::Launcher;
+use motionbox_child::Run;
+use motionbox_media::Ffmpeg;
+use motionbox_model::Result;
+use motionbox_packages::Packages;
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct Toolchain {
+    pub run: Run,
+    pub ffmpeg: Ffmpeg,
+    pub launcher: Launcher,
+    pub packages: Arc<Packages>,
+}
+
+impl Toolchain {
+    /// Does work that may wait on the network.
+    pub(crate) fn fetch<T: Send + 'static>(&self, work: impl FnOnce(&Packages) -> T + Send + 'static) -> Result<T> {
+        let packages = Arc::clone(&self.packages);
+        self.run.wait_for(move || work(&packages))
+    }
+}

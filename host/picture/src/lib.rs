@@ -1,0 +1,17 @@
+//! Pixels: decoding, conversion for the encoder, comparison, contrast, motion and contact sheets. It runs no process.
+
+mod contact_sheet;
+mod contrast;
+mod frame;
+mod image;
+mod motion;
+mod thumbnail;
+
+pub use {
+    contact_sheet::ContactSheet,
+    contrast::Lettering,
+    frame::Frame,
+    image::{Image, Layout, Pixels},
+    motion::{GREY_SIZE, Meter, Motion},
+    thumbnail::{Packing, Thumbnail},
+};

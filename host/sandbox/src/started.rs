@@ -1,0 +1,101 @@
+//! [`Started`]: a granted program while it runs.
+
+use crate::bindings::motionbox::host::process::Output;
+use motionbox_child::{Confinement, Group, Scratch, Tail, command_line};
+use motionbox_model::{Code, Result};
+use rustix::process::{Resource, Rlimit, setrlimit};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const KEPT_OUTPUT_BYTES: usize = 1 << 20;
+/// How long a child has to clean up.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Where a program may write, and how much to one file.
+pub(crate) struct Bounds {
+    pub writable: Vec<PathBuf>,
+    pub scratch: Arc<Scratch>,
+    pub file_bytes: u64,
+}
+
+impl Bounds {
+    #[allow(unsafe_code, reason = "only pre_exec can set a limit before the program runs")]
+    fn spawn(&self, group: &Group, command: &mut Command) -> std::io::Result<Child> {
+        let own = rustix::process::getrlimit(Resource::Fsize).current;
+        let most = Some(self.file_bytes.min(own.unwrap_or(i64::MAX.cast_unsigned())));
+        // SAFETY: setrlimit is one system call, and the closure touches no shared memory.
+        unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Fsize, Rlimit { current: most, maximum: most })?)) };
+        command.env("TMPDIR", self.scratch.path());
+        let mut confinement = Confinement::default();
+        (confinement.writable, confinement.scratch) = (self.writable.clone(), Some(self.scratch.path().to_owned()));
+        confinement.apply(|| group.spawn(command))
+    }
+}
+
+/// A child, killed with all that it started when this is dropped.
+#[derive(Debug)]
+pub(crate) struct Started {
+    group: Group,
+    child: Child,
+    stdout: Tail,
+    stderr: Tail,
+    _scratch: Option<Arc<Scratch>>,
+}
+
+impl Started {
+    pub fn spawn(mut command: Command, bounds: Option<Bounds>) -> Result<Self> {
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let started = Group::gentle().and_then(|group| {
+            let child = match &bounds {
+                Some(bounds) => bounds.spawn(&group, &mut command),
+                None => group.spawn(&mut command),
+            };
+            Ok((child?, group))
+        });
+        let (mut child, group) = started.map_err(|cause| {
+            Code::ProgramUnavailable.with(format!("cannot start {}: {cause}", command_line(&command)))
+        })?;
+        let stdout = Tail::follow(child.stdout.take().expect("stdout is piped"), KEPT_OUTPUT_BYTES);
+        let stderr = Tail::follow(child.stderr.take().expect("stderr is piped"), KEPT_OUTPUT_BYTES);
+        Ok(Self { group, child, stdout, stderr, _scratch: bounds.map(|bounds| bounds.scratch) })
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    pub fn output(&mut self) -> Output {
+        let (running, pid) = (self.is_running(), self.pid());
+        if !running {
+            self.group.kill();
+        }
+        let text = |tail: &Tail| if running { tail.text() } else { tail.final_text() };
+        let (stdout, stderr) = (text(&self.stdout), text(&self.stderr));
+        let exit_code = self.child.try_wait().ok().flatten().and_then(|status| status.code());
+        Output { pid, running, exit_code, stdout, stderr, cut: self.stdout.is_cut() || self.stderr.is_cut() }
+    }
+
+    pub fn end(&mut self) {
+        let start = Instant::now();
+        self.group.terminate();
+        while self.is_running() && start.elapsed() < GRACE {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        self.group.kill();
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        self.end();
+    }
+}

@@ -1,0 +1,13 @@
+//! A score in, samples out; and measuring sound. It needs no browser.
+
+mod envelope;
+mod loudness;
+mod mix;
+mod score;
+
+pub use {
+    envelope::Envelope,
+    loudness::{Loudness, measure_sound},
+    mix::{Mixed, Sources, mix},
+    score::{Score, SoundClip},
+};

@@ -1,0 +1,69 @@
+//! [`Shared`]: what every route of a running Studio can reach.
+
+use crate::key_table::KeyTable;
+use motionbox_engine::Settings;
+use motionbox_film::Dialect;
+use motionbox_packages::Packages;
+use motionbox_project::{Native, Store};
+use parking_lot::Mutex;
+use serde_json::{Map, Value};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+use tokio::sync::watch;
+
+pub type Outcome = Pin<Box<dyn Future<Output = motionbox_model::Result<Value>> + Send>>;
+
+pub type CallTool = Box<dyn Fn(&'static str, Map<String, Value>) -> Outcome + Send + Sync>;
+
+pub struct Setup {
+    /// What the health route answers.
+    pub health: Value,
+    pub settings: Settings,
+    pub store: Store<Native>,
+    /// The store's only project, if its film is a plain folder.
+    pub folder_project: Option<String>,
+    pub call_tool: CallTool,
+}
+
+pub(crate) struct Shared {
+    pub setup: Arc<Setup>,
+    pub page_origin: String,
+    pub film_origin: String,
+    /// Where `/` leads, under `motionbox studio`.
+    pub root: OnceLock<String>,
+    /// A film's folder and its title, or none for the list of projects.
+    pub previews: KeyTable<Option<(PathBuf, String)>>,
+    /// A film's folder and its entry file.
+    pub films: KeyTable<(PathBuf, String)>,
+    pub downloads: KeyTable<PathBuf>,
+    /// Of each film, as its entry was last served.
+    pub dialects: Mutex<HashMap<(PathBuf, String), Dialect>>,
+    /// By a film's folder.
+    pub notices: watch::Sender<HashMap<PathBuf, Value>>,
+    packages: Mutex<(Instant, Arc<Packages>)>,
+}
+
+impl Shared {
+    pub fn new(setup: Arc<Setup>, page_origin: String, film_origin: String) -> Self {
+        let (root, dialects, notices) = Default::default();
+        let packages = Mutex::new((Instant::now(), Arc::new(setup.settings.packages())));
+        let (previews, films, downloads) = (KeyTable::new(), KeyTable::new(), KeyTable::new());
+        Self { setup, page_origin, film_origin, root, previews, films, downloads, dialects, notices, packages }
+    }
+
+    /// A failed download is remembered for a while, so that each reload does not wait for it again.
+    pub fn packages(&self) -> Arc<Packages> {
+        let mut current = self.packages.lock();
+        if current.0.elapsed() > Duration::from_secs(60) {
+            *current = (Instant::now(), Arc::new(self.setup.settings.packages()));
+        }
+        Arc::clone(&current.1)
+    }
+
+    pub fn page_path(&self, film: Option<(&Path, &str)>) -> String {
+        format!("/preview/{}", self.previews.key(film.map(|(path, title)| (path.to_owned(), title.to_owned()))))
+    }
+}

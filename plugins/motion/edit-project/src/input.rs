@@ -1,0 +1,71 @@
+//! The tool's arguments.
+
+use motion_common::{Id, Presentation, RequestId, Uuid};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Input {
+    pub project_id: Uuid,
+    pub request_id: RequestId,
+    /// The revision that you last saw.
+    pub expected_revision: Id,
+    /// The versionId that you last saw.
+    pub expected_version_id: Id,
+    /// Whole text files to write: html, css, js, mjs, json, svg, md, txt, srt, vtt, csv or glsl. A film has at most 100, of 8 MiB in all.
+    pub files: Option<Vec<WrittenFile>>,
+    /// Small changes, applied in order after files.
+    pub replacements: Option<Vec<Replacement>>,
+    /// Project-relative paths. Earlier versions keep them.
+    pub delete_files: Option<Vec<String>>,
+    /// At most 100 fonts, scripts, SVG or other files from a workspace. For pictures, video and sound use motion_import_assets.
+    pub copy_files: Option<Vec<CopiedFile>>,
+    /// Answers at most 100 of the person's comments, with or without a change.
+    #[schemars(length(max = 100))]
+    pub resolve_comments: Option<Vec<Resolution>>,
+    /// Replaces the requirements. 1-8000 characters.
+    #[schemars(length(min = 1, max = 8000))]
+    pub requirements: Option<String>,
+    /// What changed, for the history. At most 300 characters.
+    #[schemars(length(max = 300))]
+    pub summary: Option<String>,
+    pub presentation: Option<Presentation>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Resolution {
+    pub id: Id,
+    /// What you did, for the person to read.
+    #[schemars(length(max = 8000))]
+    pub note: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenFile {
+    /// Project-relative, at most 240 characters.
+    pub path: String,
+    pub content: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Replacement {
+    pub path: String,
+    /// Plain text that occurs exactly once in the file.
+    #[schemars(length(min = 1))]
+    pub find: String,
+    pub replace: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct CopiedFile {
+    /// Where it goes in the project.
+    pub path: String,
+    /// Absolute, in a workspace.
+    #[expect(dead_code, reason = "the host opens it")]
+    source_path: String,
+}

@@ -1,0 +1,26 @@
+//! The words that the host and the tools share: errors, formats, frame rates, findings and stages. It does no I/O.
+
+mod code;
+mod error;
+mod format;
+mod frame_rate;
+#[cfg(feature = "guest")]
+mod guest;
+mod report;
+mod stage;
+mod video;
+
+pub use {
+    code::Code,
+    error::{Applied, Error, FileError, Result},
+    format::{Format, Quality, Sound},
+    frame_rate::FrameRate,
+    report::{Check, Finding, Qa, Remark, Severity},
+    stage::Stage,
+    video::VideoSpec,
+};
+
+/// In lower-case hexadecimal.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(<sha2::Sha256 as sha2::Digest>::digest(bytes))
+}

@@ -1,0 +1,47 @@
+//! [`Head`]: the one record of a project that changes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// All that changes in place. Everything else in a history is written once.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub version: u32,
+    pub exports: u32,
+    pub reviews: u32,
+    pub display: Option<Display>,
+    pub conflict: Option<Conflict>,
+}
+
+/// Files that held neither the old nor the new content while a save was applied.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conflict {
+    pub paths: Vec<String>,
+    /// From the project's folder.
+    pub copies: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Visibility {
+    Visible,
+    Queued,
+    Hidden,
+    Unavailable,
+}
+
+/// What a host last reported about showing the preview.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Display {
+    pub recorded_at: String,
+    pub revision: String,
+    pub version_id: String,
+    pub visibility: Visibility,
+    pub content_verified: bool,
+    pub evidence: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_status: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_tab_id: Option<String>,
+}
