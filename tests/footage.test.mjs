@@ -351,3 +351,38 @@ test("any layout of channels plays at its level, and tweens and lanes set the ga
     }
   }
 });
+
+test("footage that decodes only from its start can begin anywhere", async (t) => {
+  const place = makePlace(t);
+  const folder = makeFilm(
+    place,
+    film(tile(0, 'muted data-start="0" data-media-start="1.5" src="a.mp4"'), { root: { duration: 0.2 } }),
+  );
+  const raw = (seconds, first, coder) =>
+    readFileSync(
+      synthesize(
+        join(place.root, `${first}.h264`),
+        numbered(30, seconds, { first }),
+        ...H264,
+        "-bf",
+        "0",
+        "-g",
+        "10",
+        "-coder",
+        coder,
+      ),
+      "latin1",
+    );
+  // The file's header describes the first ten frames. The rest have other parameter sets, which are given once.
+  const units = raw(1.5, 10, "0").split("\0\0\x01");
+  const isSet = (unit) => [7, 8].includes(unit.charCodeAt(0) & 31);
+  const rest = units.filter((unit, index) => index < 3 || !isSet(unit)).join("\0\0\x01");
+  writeFileSync(join(place.root, "a.h264"), raw(1 / 3, 0, "1") + rest, "latin1");
+  ffmpeg("-r", "30", "-i", join(place.root, "a.h264"), "-c", "copy", join(folder, "a.mp4"));
+  assert.throws(() => ffmpeg("-v", "quiet", "-xerror", "-ss", "1.5", "-i", join(folder, "a.mp4"), "-f", "null", "-"));
+  const shown = frames(await render(place, folder)).map((frame) => numberIn(frame, 0));
+  assert.deepEqual(
+    shown,
+    series(6, (n) => 45 + n),
+  );
+});

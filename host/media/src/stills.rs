@@ -23,6 +23,8 @@ pub struct Playback {
     pub rate: FrameRate,
     /// A frame this much after a wanted time, in seconds, still counts as being at it.
     pub slack: f64,
+    /// If not, all that comes before is decoded too.
+    pub may_seek: bool,
 }
 
 pub struct StillDecoder<'a> {
@@ -39,7 +41,8 @@ impl<'a> StillDecoder<'a> {
         info: &MediaInfo,
         playback: Playback,
     ) -> Result<Self> {
-        let (Playback { from, speed, rate, slack }, video) = (playback, info.video.as_ref().expect("it has a picture"));
+        let (Playback { from, speed, rate, slack, may_seek }, video) =
+            (playback, info.video.as_ref().expect("it has a picture"));
         let at = from.min(info.duration.unwrap_or(from));
         let mut command = ffmpeg.command()?;
         // An accurate seek would drop the frame that is still showing at `at`; the fps filter picks it instead.
@@ -50,7 +53,13 @@ impl<'a> StillDecoder<'a> {
         }
         // A broadcast stream has no index, so a seek lands between key frames, and what comes first may not decode.
         let is_stream = ["mpegts", "mpeg"].contains(&info.container.as_str());
-        let mut lead: f64 = if is_stream { 20.0 } else { 0.25 };
+        let mut lead = if !may_seek {
+            f64::INFINITY
+        } else if is_stream {
+            20.0
+        } else {
+            0.25
+        };
         let wanted = video.origin + at;
         while video.seeks_late && at > lead && landing(ffmpeg, file, name, video, wanted - lead)? > wanted {
             lead *= 8.0;

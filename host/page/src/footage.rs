@@ -4,7 +4,7 @@ use crate::prepared::{Prepared, media_name};
 use motionbox_media::{MediaInfo, Playback, SAMPLE_RATE, Speed, StillDecoder};
 use motionbox_model::{Code, Result};
 use motionbox_sound::Sources;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Up to this many frames ahead, decoding on is cheaper than seeking.
 const MAX_SKIP: f64 = 45.0;
@@ -15,6 +15,8 @@ pub(crate) struct Footage<'a> {
     film: &'a Prepared<'a>,
     probed: HashMap<String, MediaInfo>,
     decoders: HashMap<u32, Decoder<'a>>,
+    /// The URLs of files that failed after a seek.
+    unseekable: HashSet<String>,
     pub notices: BTreeSet<String>,
     /// Whether a still was given since this was last cleared.
     pub has_given_stills: bool,
@@ -31,8 +33,8 @@ struct Decoder<'a> {
 
 impl<'a> Footage<'a> {
     pub fn new(film: &'a Prepared<'a>) -> Self {
-        let (probed, decoders, notices, has_given_stills) = Default::default();
-        Self { film, probed, decoders, notices, has_given_stills }
+        let (probed, decoders, unseekable, notices, has_given_stills) = Default::default();
+        Self { film, probed, decoders, unseekable, notices, has_given_stills }
     }
 
     /// What a video or an audio element plays. It has a length, and a picture if it is a video.
@@ -53,6 +55,16 @@ impl<'a> Footage<'a> {
 
     /// The content type and bytes of the last source frame at or before `at`.
     pub fn still(&mut self, clip: u32, url: &str, at: f64, rate: f64) -> Result<(&'static str, Vec<u8>)> {
+        match self.read_still(clip, url, at, rate) {
+            // Some files say only at their start how they are to be decoded, as old releases of x264 do.
+            Err(error) if error.code == Code::MediaUnreadable && self.unseekable.insert(url.to_owned()) => {
+                self.read_still(clip, url, at, rate)
+            }
+            other => other,
+        }
+    }
+
+    fn read_still(&mut self, clip: u32, url: &str, at: f64, rate: f64) -> Result<(&'static str, Vec<u8>)> {
         let info = self.info(url, true)?.clone();
         let video = info.video.as_ref().expect("it was asked for as a video");
         if video.is_hdr() {
@@ -77,6 +89,7 @@ impl<'a> Footage<'a> {
                     speed: rate,
                     rate: composition.rate,
                     slack: composition.dialect.rules().footage_slack,
+                    may_seek: !self.unseekable.contains(url),
                 };
                 let stills = StillDecoder::start(&self.film.tools.ffmpeg, &file, &media_name(url), &info, playback)?;
                 (Decoder { stills, source, from: at, taken: 0, is_in_use: true }, 0)
