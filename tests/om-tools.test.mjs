@@ -1,11 +1,11 @@
 // The om_* tools on motionbox's own commands.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { PAGE, comment, events } from "./support/comments.mjs";
-import { BLUE, RED, assertColour, fill, film, frames } from "./support/media.mjs";
+import { BLUE, RED, assertColour, fill, film, frames, synthesize } from "./support/media.mjs";
 import { ROOT, makePlace, processesOf, until, writeFiles } from "./support/place.mjs";
 
 const OM = ["--profile", "om"];
@@ -135,6 +135,19 @@ test("qa finds a flash in a draft, and then in the render; check's errors are a 
   assert.deepEqual([findings[0].code, findings[0].line, passed, exit_code], ["missing-file", 4, false, 1]);
   assert.match((await client.refused("PROJECT_VALIDATION_FAILED", "om_render", { path })).message, /absent\.png/);
   assert.match((await client.call("om_share", { path })).warning, /older than index\.html/);
+});
+
+test("a hold is a fault from the length at which the qa command calls it one", async (t) => {
+  const { path, client } = await setUp(t);
+  mkdirSync(join(path, "out"));
+  for (const [seconds, isFault] of [
+    [2.2, false],
+    [2.4, true],
+  ]) {
+    synthesize(join(path, `out/${seconds}.mp4`), `smptebars=s=64x36:r=30:d=${seconds}`);
+    const { findings } = await client.call("om_qa", { path });
+    assert.equal(findings.find(({ code }) => code === "dead-time").fault, isFault);
+  }
 });
 
 test("the commands get the server's settings", async (t) => {

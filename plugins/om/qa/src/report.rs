@@ -1,4 +1,4 @@
-//! [`Report`]: what `om qa --json` measures. It has no verdict, so one is made here.
+//! [`Report`]: what `om qa --json` measures. huashu-motion's has no verdict, so one is made here.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,16 @@ pub struct Report {
     first_frame: Value,
     #[serde(default)]
     pub draft: bool,
+    /// Only motionbox's own command gives these.
+    findings: Option<Vec<Verdict>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Verdict {
+    code: String,
+    is_fault: bool,
+    time: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -44,12 +54,19 @@ pub struct Finding {
 }
 
 impl Report {
+    fn is_too_long(&self, gap: &Stretch) -> bool {
+        match &self.findings {
+            Some(all) => all.iter().any(|one| one.is_fault && one.code == "dead-time" && one.time == Some(gap.from)),
+            None => gap.seconds > 2.0,
+        }
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
         let finding = |code, fault, t, message: &str| Finding { code, fault, t, message: message.to_owned() };
         let flashes =
             self.pops.iter().map(|pop| finding("flash", true, pop.at, "One frame is unlike both its neighbours."));
-        let gaps = self.dead.iter().map(|Stretch { from, seconds }| {
-            finding("dead-time", *seconds > 2.0, *from, &format!("Next to nothing moves for {seconds:.1} s."))
+        let gaps = self.dead.iter().map(|gap @ Stretch { from, seconds }| {
+            finding("dead-time", self.is_too_long(gap), *from, &format!("Next to nothing moves for {seconds:.1} s."))
         });
         let whole = [
             (
