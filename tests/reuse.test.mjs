@@ -251,14 +251,17 @@ test("a damaged entry is rendered again, and the cache keeps to its size", async
 });
 
 test("an export that was killed goes on from the segments that it had", async (t) => {
-  const { place } = setUp(t);
+  const { place, cache } = setUp(t);
   const [hold, reached] = ["hold", "reached"].map((name) => join(place.root, name));
   const wait = `case "$*" in *segment-2.mp4) touch ${reached}; while [ -e ${hold} ]; do sleep 0.1; done;; esac`;
   const flags = ["--unconfined-ffmpeg", "--ffmpeg", writeScript(place, "held", `${wait}\nexec ffmpeg "$@"`)];
   const folder = makeFilm(place, words("two"));
   writeFileSync(hold, "");
   const { child, ended } = start(place, ["render", folder, "--out", "never.mp4", "--workers", "1", ...flags]);
-  await until("two segments are done", () => existsSync(reached));
+  await until("two segments are drawn", () => existsSync(reached));
+  // A segment is kept once the reference browser has seen it too. Its record is written after its files.
+  const isRecord = (name) => existsSync(join(cache, `${name}.0`));
+  await until("both are kept", () => readdirSync(cache).filter(isRecord).length === 2);
   child.kill("SIGKILL");
   await ended;
   rmSync(hold);
