@@ -200,6 +200,25 @@ test("CSS animations and transitions count from their clip or their cause, and s
     return { "index.html": g.film(body.join("\n"), { ...options, head }) };
   }));
 
+test("@starting-style begins a transition with the film, or with its element's clip", (t) =>
+  assertPlays(t, (g) => {
+    const style = (name) => `<style>
+      .${name} { width: 50px; transition: width .5s linear; @starting-style { width: 0 } }</style>`;
+    const body = [
+      g.bar("at-load", grows(0, 500), 'class="enters"'),
+      g.bar("in-clip", grows(250, 500), 'class="enters" data-start="0.25"'),
+      g.bar("displayed", grows(350, 500), 'class="enters" hidden'),
+      g.bar("animated", grows(150), 'data-start="0.15"', "animation:grow 1s linear"),
+      g.bar("not-cancelled", 100, `onanimationcancel="holds(id, false)"`, "width:100px;animation:enter 9s"),
+      '<div data-composition-id="sub" data-composition-src="sub.html" data-start="0.4" data-no-timeline></div>',
+    ];
+    const mounted = g.bar("mounted", grows(400, 500), 'class="inner"');
+    return {
+      "index.html": page(g, body, "setTimeout(() => (displayed.hidden = false), 350)", style("enters")),
+      "sub.html": `<template><div data-composition-id="sub">${style("inner")}${mounted}</div></template>`,
+    };
+  }));
+
 const BAR = "height:6px;width:0;background:#fff";
 const GROWING = `<style>@keyframes in { to { width: 100px } }</style><div style="${BAR};animation:in 1s linear"></div>`;
 const SHORT = `<style>@keyframes in { to { color: red } }</style><div style="${BAR};animation:in 10ms" onanimationend="style.width = performance.now() + 'px'"></div>`;

@@ -1,4 +1,5 @@
 // From a parsed page to a film that is ready for its first frame.
+import { beginStartingStyles } from "./animation/animations.js";
 import { allClips, forgetHiding, layOut } from "./composition/clips.js";
 import { Film, loadMedia } from "./film.js";
 import { keepKeyframes } from "./composition/keyframes.js";
@@ -42,6 +43,7 @@ async function assemble() {
   await Promise.all([sheetsLoaded, prelude.loaded]);
   keepKeyframes();
   await Promise.all([resourcesLoaded(), canvasFontsLoaded()]);
+  beginStartingStyles();
   await runScripts();
   await scriptLoadsEnded();
   layOut(findRoot(), setup.width, setup.height);

@@ -1,5 +1,6 @@
 // Where each CSS animation, transition and Web Animation counts from, and the end of a frame.
 import { mounts } from "../composition/mounts.js";
+import { adopt, makeSheet, rulesIn } from "../dom/sheets.js";
 
 const clock = window.__motionboxClock;
 const prelude = window.__motionbox;
@@ -10,6 +11,9 @@ const { hasFlatAnimations } = prelude.setup.rules;
  * with, whether or not it is displayed, and the animation that last had each.
  */
 const loaded = new WeakMap();
+
+/** @type {WeakSet<Track>} The transitions that `@starting-style` began in the loaded page. */
+const starting = new WeakSet();
 
 /** @type {import("../composition/timing.js").Timing} The latest frame's. */
 let timing;
@@ -28,21 +32,27 @@ function around(element, selector) {
   return outer ? around(outer, selector) : element.closest(selector);
 }
 
+/** @param {Element} element @returns {() => number} When its clip starts, in milliseconds. */
+function clipOrigin(element) {
+  const clip = around(element, "[data-start]");
+  return () => (clip ? timing.zero(clip) * 1000 : 0);
+}
+
 /** @type {NonNullable<Prelude["placing"]>} */
 const placing = {
   originOf(track, birth, isOfTimelines) {
     if (hasFlatAnimations) return () => (isOfTimelines && track.kind !== "transition" ? 0 : birth);
     const { target, name } = track;
+    if (target && starting.has(track)) return clipOrigin(target);
     const names = target && track.kind === "animation" && !track.pseudo ? loaded.get(target) : undefined;
     const runs = target && ended.get(target)?.filter((run) => run.name === name && run.pseudo === track.pseudo);
     if (!target || !names?.has(name))
       return runs?.find(({ from, until }) => from <= birth && birth < until)?.origin ?? (() => birth);
-    const clip = around(target, "[data-start]");
     const former = names.get(name);
     // The film may be waiting for one that went with its clip.
     if (former?.isHeard) track.finished().then(() => former.announceEnd(), String);
     names.set(name, track);
-    return () => (clip ? timing.zero(clip) * 1000 : 0);
+    return clipOrigin(target);
   },
   cancelled({ target, name, pseudo, phase, kind, origin }, time) {
     if (!target || kind !== "animation") return false;
@@ -56,6 +66,21 @@ const placing = {
     return false;
   },
 };
+
+/** `@starting-style` applies when an element is first displayed, which was before the page was put together. */
+export function beginStartingStyles() {
+  const rules = [...document.styleSheets].flatMap(rulesIn);
+  if (!rules.some((rule) => rule.constructor.name === "CSSStartingStyleRule")) return;
+  const fromStyles = () =>
+    [...prelude.tracks].filter(({ kind, target }) => kind !== "script" && target?.ownerDocument === document);
+  const hiding = makeSheet(":root { display: none !important; transition: none !important }");
+  adopt(document, hiding);
+  prelude.capture();
+  for (const track of fromStyles()) track.cancel(true);
+  hiding.disabled = true;
+  prelude.capture();
+  for (const track of fromStyles()) if (track.kind === "transition") starting.add(track);
+}
 
 /**
  * A HyperFrames film pauses its animations and leaves them to the renderer. One that can play or seek them means its

@@ -93,6 +93,7 @@ interface Track {
   isHeard: boolean;
   time(): number | null;
   state(): AnimationPlayState;
+  cancel(isQuiet?: boolean): void;
   finished(): Promise<Animation>;
   /** Tells the film that it has finished. */
   announceEnd(): void;

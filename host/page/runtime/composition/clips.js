@@ -54,6 +54,7 @@ export function layOut(root, width, height) {
     for (const edge of ["top", "left"]) if (computed.getPropertyValue(edge) === "auto") found.push([clip, edge, "0"]);
     for (const side of clip instanceof HTMLAudioElement ? [] : ["width", "height"]) {
       if (clip.style.getPropertyValue(side) || computed.getPropertyValue(side) !== "0px") continue;
+      if (clip.getAnimations().some((one) => one instanceof CSSTransition && one.transitionProperty === side)) continue;
       const pixels = numberAttribute(clip, `data-${side}`);
       found.push([clip, side, pixels ? `${pixels}px` : "100%"]);
     }
