@@ -278,6 +278,7 @@ test("shadow roots and frames are on film time", (t) =>
       frame("written", (n) => (n ? 10 : 0), ""),
       frame("replaced", (_, time) => (time < 450 ? time : time - 450) / 10, srcdoc(BY_FRAMES)),
       frame("navigated", grows(350), ""),
+      g.bar("kept-window", 100),
     ];
     const script = `
       const growing = ${quoted(GROWING)};
@@ -289,6 +290,9 @@ test("shadow roots and frames are on film time", (t) =>
       }, 250);
       $("blank").contentDocument.body.style.margin = 0;
       $("blank").contentDocument.body.innerHTML = growing;
+      const added = Object.assign(document.createElement("iframe"), { sandbox: "", srcdoc: "text", hidden: true });
+      const kept = document.body.appendChild(added).contentWindow;
+      added.onload = () => holds("kept-window", kept === added.contentWindow);
       $("written").contentDocument.write(${quoted(inner(SHORT))});
       $("written").contentDocument.close();
       setTimeout(() => ($("replaced").srcdoc = ${quoted(inner(GROWING))}), 450);
@@ -302,6 +306,15 @@ test("shadow roots and frames are on film time", (t) =>
       "scene.html": `<template><div data-composition-id="scene"><div>${declared("closed", GROWING)}</div></div></template>`,
       "growing.html": inner(declared("closed", GROWING)),
     };
+  }));
+
+test("no sandboxed frame slips onto real time, though many load at once", (t) =>
+  assertPlays(t, (g) => {
+    const body = Array.from({ length: 16 }, (_, index) => {
+      const source = index % 2 ? 'src="growing.html"' : `srcdoc="${escaped(inner(GROWING))}"`;
+      return `<iframe sandbox ${source} style="${g.place(`frame ${index}`, grows(0))}border:0"></iframe>`;
+    });
+    return { "index.html": page(g, body, ""), "growing.html": inner(GROWING) };
   }));
 
 test("a worker's clocks, messages and drawing are on film time", (t) =>

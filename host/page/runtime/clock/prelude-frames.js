@@ -70,9 +70,8 @@
     // The page is the film's own, and can share its clock only by sharing its origin.
     if (isOwn && frame.hasAttribute("sandbox") && !frame.sandbox.contains("allow-same-origin")) {
       frame.sandbox.add("allow-same-origin");
-      // A load keeps the sandbox that it began with.
-      const source = isInline ? "srcdoc" : "src";
-      frame.setAttribute(source, frame[source]);
+      // A load keeps the sandbox that it began with, and can outrun one that is to replace it. Only removal stops it.
+      frame.parentNode?.insertBefore(frame, frame.nextSibling);
     }
     known.set(frame, state());
     adopt(windowOf?.call(frame));
@@ -116,12 +115,11 @@
     });
     // A script can fill a blank frame as soon as it has added it.
     for (const name of ["contentWindow", "contentDocument"])
-      clock.wrap(
-        view.HTMLIFrameElement.prototype,
-        name,
-        "get",
-        (frame, _, real) => (adopt(windowOf?.call(frame)), real()),
-      );
+      clock.wrap(view.HTMLIFrameElement.prototype, name, "get", (frame, _, real) => {
+        if (frame.isConnected && frame.hasAttribute("sandbox")) prepare(frame);
+        adopt(windowOf?.call(frame));
+        return real();
+      });
   });
   clock.follow({ tell: () => (loading.size > 0 ? loadsEnded() : undefined) });
 })();
