@@ -118,6 +118,12 @@ test("footage is shown upright, at its display size", async (t) => {
       [32, 64],
       [RED, BLUE, GREEN, BLACK],
     ],
+    "mirrored.mov": [
+      [64, 32, 1],
+      [-1, 0, 0, 1],
+      [64, 32],
+      [GREEN, RED, BLACK, BLUE],
+    ],
     "anamorphic.mov": [[32, 32, 2], [1, 0, 0, 1], [64, 32], upright],
     "anamorphic-portrait.mov": [
       [32, 32, 2],

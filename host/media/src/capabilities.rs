@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 /// libavformat's version in the releases that matter. A build from Git has no release number, but has this.
 const RELEASE_4_4: (u32, u32) = (58, 76);
+const RELEASE_5_0: (u32, u32) = (59, 16);
 const RELEASE_5_1: (u32, u32) = (59, 27);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -67,9 +68,18 @@ impl FfmpegBuild {
         if self.encoders.contains(name) { Ok(name) } else { Err(self.lacks("libvpx-vp9, which a WebM needs")) }
     }
 
-    /// The options that choose an Opus encoder.
-    pub fn opus(&self) -> &'static [&'static str] {
-        if self.encoders.contains("libopus") { &["-c:a", "libopus"] } else { &["-c:a", "opus", "-strict", "-2"] }
+    /// The options that choose an Opus encoder, and how many samples of padding it begins with.
+    pub fn opus(&self) -> (&'static [&'static str], u32) {
+        if self.encoders.contains("libopus") {
+            (&["-c:a", "libopus"], 312)
+        } else {
+            (&["-c:a", "opus", "-strict", "-2"], 120)
+        }
+    }
+
+    /// Whether it mirrors a video as its display matrix says. Any release rotates it.
+    pub fn mirrors(&self) -> bool {
+        self.libavformat >= RELEASE_5_0
     }
 
     /// The options of an encoder that keeps RGB exactly, in a MOV.

@@ -72,10 +72,20 @@ pub(crate) struct Disposition {
 #[serde(default)]
 pub(crate) struct Frame {
     pub side_data_list: Vec<SideData>,
+    pub tags: HashMap<String, String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct SideData {
     pub rotation: Option<f64>,
+    /// Three rows, each a label and three numbers.
+    pub displaymatrix: String,
+}
+
+impl SideData {
+    pub fn is_mirrored(&self) -> bool {
+        let numbers: Vec<f64> = self.displaymatrix.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+        matches!(numbers[..], [a, b, _, c, d, ..] if a * d < b * c)
+    }
 }

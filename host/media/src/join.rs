@@ -38,7 +38,7 @@ pub fn join(
         let apply = "paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle";
         joining(&|command| _ = command.args(["-i", "palette.png", "-lavfi", apply, "-loop", "0"]), &name)?;
     } else {
-        let opus = ffmpeg.build()?.opus();
+        let (opus, padding) = ffmpeg.build()?.opus();
         let options = |command: &mut Command| {
             sound.into_iter().for_each(|sound| _ = command.arg("-i").arg(sound));
             match expected.format {
@@ -53,13 +53,13 @@ pub fn join(
             set_timescale(command, expected);
         };
         joining(&options, &name)?;
-        // Opus begins with 312 samples of padding. Some FFmpeg releases count it twice, which makes the sound early.
+        // Some FFmpeg releases count Opus's padding twice, which makes the sound early.
         if expected.format == Format::Webm && sound.is_some() {
             let written = probe(ffmpeg, &OpenFile::at(&folder.join(&name))?, "the video")?;
-            if written.audio.is_some_and(|audio| audio.start < -0.01) {
+            if written.audio.is_some_and(|audio| audio.start * 48000.0 < -1.5 * f64::from(padding)) {
                 let later = |command: &mut Command| {
                     options(command);
-                    command.args(["-af", "asetpts=PTS+312/SR/TB"]);
+                    command.args(["-af", &format!("asetpts=PTS+{padding}/SR/TB")]);
                 };
                 joining(&later, &name)?;
             }

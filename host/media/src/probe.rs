@@ -1,7 +1,7 @@
 //! [`MediaInfo`]: what a media file holds, judged by its content.
 
 use crate::Ffmpeg;
-use crate::ffprobe::{Frame, Report, Stream};
+use crate::ffprobe::{Frame, Report, SideData, Stream};
 use crate::tone_map::Colours;
 use motionbox_files::OpenFile;
 use motionbox_model::{Code, Result};
@@ -27,6 +27,8 @@ pub struct Video {
     /// As shown: after rotation, with square pixels.
     pub width: u32,
     pub height: u32,
+    /// The filter that mirrors it, once it has been rotated.
+    pub(crate) mirror: Option<&'static str>,
     pub frame_rate: Option<f64>,
     pub frames: Option<u64>,
     pub start: f64,
@@ -85,13 +87,17 @@ impl Video {
         Colours::of(&self.transfer, &self.primaries)
     }
 
-    /// A video's rotation is in its stream, and a photo's in its first frame.
+    /// A video's rotation is in its stream, and a photo's in its first frame. FFmpeg 4 gives only its EXIF tag.
     fn read(stream: &Stream, first_frame: Option<&Frame>, origin: f64) -> Self {
         let aspect = stream.sample_aspect_ratio.0.filter(|&aspect| aspect > 0.0).unwrap_or(1.0);
         let (width, height) = ((f64::from(stream.width) * aspect).round() as u32, stream.height);
         let side_data =
             stream.side_data_list.iter().chain(first_frame.into_iter().flat_map(|frame| &frame.side_data_list));
-        let is_turned = side_data.filter_map(|data| data.rotation).any(|angle| angle.abs() % 180.0 == 90.0);
+        let is_photo = stream.codec_name.as_deref() == Some("mjpeg") && stream.nb_frames.0.is_none();
+        let exif = first_frame.filter(|_| is_photo).and_then(|frame| frame.tags.get("Orientation"));
+        let is_turned = side_data.filter_map(|data| data.rotation).any(|angle| angle.abs() % 180.0 == 90.0)
+            || exif.is_some_and(|orientation| matches!(orientation.trim().parse(), Ok(5..=8)));
+        let is_mirrored = stream.side_data_list.iter().any(SideData::is_mirrored);
         let pixel_format = text(&stream.pix_fmt);
         let has_alpha = is_alpha_format(&pixel_format)
             || ["alpha_mode", "ALPHA_MODE"].iter().any(|tag| stream.tags.get(*tag).is_some_and(|mode| mode == "1"));
@@ -100,6 +106,7 @@ impl Video {
             codec: text(&stream.codec_name),
             width: if is_turned { height } else { width },
             height: if is_turned { width } else { height },
+            mirror: is_mirrored.then_some(if is_turned { "hflip" } else { "vflip" }),
             frame_rate: stream.avg_frame_rate.0,
             frames: stream.nb_frames.0.map(|count| count as u64),
             start: stream.start_time.0.unwrap_or(0.0),

@@ -72,6 +72,10 @@ impl<'a> StillDecoder<'a> {
         let is_untagged_hd = video.matrix == "unknown" && video.width.min(video.height) > 576;
         let matrix = if is_untagged_hd { "bt709" } else { "auto" };
         let fields = if video.is_interlaced { "yadif=deint=interlaced," } else { "" };
+        let mirror = match video.mirror {
+            Some(filter) if !ffmpeg.build()?.mirrors() => format!("{filter},"),
+            _ => String::new(),
+        };
         let tones = match video.colours() {
             Some(colours) => {
                 command.current_dir(ffmpeg.tone_table(colours)?);
@@ -93,7 +97,7 @@ impl<'a> StillDecoder<'a> {
             _ => (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &AS_JPEG[..]),
         };
         let filter = format!(
-            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{tones}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
+            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{mirror}{tones}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
             (wanted + slack) * 1e6,
             video.width,
             video.height,
