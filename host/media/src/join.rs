@@ -1,7 +1,7 @@
 //! Joining encoded segments and their sound into one video.
 
 use crate::encode::{segment_name, set_timescale};
-use crate::{Ffmpeg, probe};
+use crate::{Ffmpeg, SAMPLE_RATE, probe};
 use motionbox_files::OpenFile;
 use motionbox_model::{Code, Format, Result, VideoSpec};
 use std::ops::Range;
@@ -56,7 +56,7 @@ pub fn join(
         // Some FFmpeg releases count Opus's padding twice, which makes the sound early.
         if expected.format == Format::Webm && sound.is_some() {
             let written = probe(ffmpeg, &OpenFile::at(&folder.join(&name))?, "the video")?;
-            if written.audio.is_some_and(|audio| audio.start * 48000.0 < -1.5 * f64::from(padding)) {
+            if written.audio.is_some_and(|audio| audio.start * (SAMPLE_RATE as f64) < -1.5 * f64::from(padding)) {
                 let later = |command: &mut Command| {
                     options(command);
                     command.args(["-af", &format!("asetpts=PTS+{padding}/SR/TB")]);

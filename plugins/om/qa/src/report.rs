@@ -1,5 +1,6 @@
 //! [`Report`]: what `om qa --json` measures. huashu-motion's has no verdict, so one is made here.
 
+use motionbox_model::Remark;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -20,15 +21,7 @@ pub struct Report {
     #[serde(default)]
     pub draft: bool,
     /// Only motionbox's own command gives these.
-    findings: Option<Vec<Verdict>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Verdict {
-    code: String,
-    is_fault: bool,
-    time: Option<f64>,
+    findings: Option<Vec<Remark>>,
 }
 
 #[derive(Deserialize)]
