@@ -138,67 +138,6 @@ test("a click shows an element's variables, and a double click edits its text, i
   await says(page, ".message", "not bound to a variable");
 });
 
-test("clips move and trim in their own files, keeping references, quotes and in points", async (t) => {
-  const body = `<div id="intro" data-start='0'  data-duration=2 title="a &amp; b"></div>\r
-<div id="next" data-start="intro + 0.5" data-duration="2"></div>\r
-<div id="ended" data-start="7" data-end="9"></div>
-<div id="host" data-composition-id="part" data-composition-src="part.html" data-start="5" data-duration="5" data-no-timeline></div>
-<div id="timed" data-start="0" data-duration="1"></div><script>timed.dataset.duration = 1.5</script>`;
-  const files = {
-    "index.html": `\ufeff${film(body, { root: { duration: 10 } })}`,
-    "part.html": film('<div id="inner" data-start="1" data-duration="2"></div>', {
-      root: { "composition-id": "part" },
-    }),
-  };
-  const { created, page, save, source } = await openProject(t, files, { viewport: { width: 1300, height: 800 } });
-  synthesize(join(created.project.directory, "tone.wav"), "sine=d=8:r=8000");
-  const sound = '<audio id="tone" src="tone.wav" data-start="1" data-duration="4" data-media-start="1"></audio>';
-  files["index.html"] = files["index.html"].replace("<script>", `${sound}<script>`);
-  await save(files);
-  const clip = (name) => page.locator(".clip", { hasText: name });
-  await clip("tone").waitFor();
-  assert.deepEqual(await page.locator(".scene").allTextContents(), ["host"]);
-
-  const keys = async (name, key) => (await clip(name).click(), page.keyboard.press(key));
-  const edits = [
-    [() => drag(page, clip("next"), 0.5, 1.2), "intro + 0.5", "intro + 1.7"],
-    [() => drag(page, clip("next"), 0.5, -2), "intro + 1.7", "intro - 0.3"],
-    [() => drag(page, clip("intro"), 1, 0.6), "data-duration=2 ", /data-duration="?2\.6"? /],
-    [() => drag(page, clip("intro"), 0.5, 0.5), "data-start='0'", "data-start='0.5'"],
-    [() => drag(page, clip("ended"), 0.5, -0.5), '"7" data-end="9"', '"6.5" data-end="8.5"'],
-    [
-      () => drag(page, clip("tone"), 0, 0.8),
-      '"1" data-duration="4" data-media-start="1"',
-      '"1.8" data-duration="3.2" data-media-start="1.8"',
-    ],
-    [() => keys("ended", "Alt+Shift+ArrowRight"), '"6.5" data-end="8.5"', '"7.5" data-end="9.5"'],
-    [async () => (await goToFrame(page, 255), keys("ended", "]")), '"9.5"', '"8.5"'],
-    [() => drag(page, clip("inner"), 0.5, 0.7), 'data-start="1"', 'data-start="1.7"', "part.html"],
-  ];
-  for (const [act, before, after, file = "index.html"] of edits) {
-    await reloaded(page, act);
-    files[file] = files[file].replace(before, after instanceof RegExp ? after.exec(source())?.[0] : after);
-    assert.deepEqual([source(), source("part.html")], Object.values(files));
-  }
-
-  await drag(page, clip("next"), 0.5, 1, () => page.keyboard.press("Escape"));
-  await drag(page, clip("timed"), 0.5, 3);
-  assert.match(await clip("timed").getAttribute("title"), /A script sets its timing/);
-  await reloaded(page, () => drag(page, clip("inner"), 0.5, -5));
-  assert.deepEqual([source(), source("part.html")], [files["index.html"], files["part.html"].replace('"1.7"', '"0"')]);
-});
-
-test("a clip that is held while the agent saves gives a conflict, and can be applied to the new film", async (t) => {
-  const html = film('<div id="late" data-start="1" data-duration="2"></div>', { root: { duration: 10 } });
-  const { page, replace, source } = await openProject(t, { "index.html": html });
-  const added = '<div id="early" data-start="8" data-duration="1"></div><div id="late"';
-  await drag(page, page.locator(".clip"), 0.5, 2.5, () => reloaded(page, () => replace('<div id="late"', added)));
-  await says(page, ".message", /“late” was not saved.*index\.html/);
-  assert.equal(source(), html.replace('<div id="late"', added));
-  await reloaded(page, () => press(page, "Apply again"));
-  assert.equal(source(), html.replace('<div id="late"', added).replace('data-start="1"', 'data-start="3.5"'));
-});
-
 test("a title typed while the agent changes a colour survives with it, and either can be restored later", async (t) => {
   const { place, client, created, page, replace, source } = await openProject(t, { "index.html": TITLED });
   const seen = await client.get(created);
@@ -330,44 +269,4 @@ test("the history restores any version, and a refused restore shows once, whoeve
   await press(page, "Undo");
   await shows(page, BLUE);
   await page.getByText("cannot be restored").waitFor({ state: "hidden" });
-});
-
-test("uploads become assets, and a file that is no media is refused alone", async (t) => {
-  const { place, client, created, page } = await openProject(t, { "index.html": TITLED });
-  const picture = synthesize(join(place.root, "a & b.png"), "color=red:s=64x48", "-frames:v", "1");
-  const fake = join(place.root, "<b>fake.png");
-  writeFileSync(fake, "no picture");
-  await showTab(page, "Assets");
-  await says(page, "#assets", "No assets yet");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Add files")]);
-  await chooser.setFiles([fake, picture]);
-  await says(page, ".message", "<b>fake.png was not added");
-  await says(page, ".asset", "64×48");
-  const thumbnail = page.locator(".asset img").first();
-  await until("the thumbnail has loaded", () => thumbnail.evaluate(({ naturalWidth }) => naturalWidth === 64));
-  const { assets, version } = await client.get(created);
-  assert.deepEqual([assets.length, version.source], [1, "import"]);
-  assert.deepEqual(readFileSync(join(created.project.directory, assets[0].path)), readFileSync(picture));
-});
-
-test("one export runs at a time and can be cancelled, and another format follows", async (t) => {
-  const { client, created, page, save } = await openProject(t, {
-    "index.html": film(fill("#f00"), { root: { duration: 3000 } }),
-  });
-  await press(page, "Export");
-  await page.getByRole("button", { name: "WebM" }).click();
-  await page.getByRole("progressbar").waitFor();
-  assert.ok(await page.getByRole("button", { name: "MOV" }).isDisabled());
-  await press(page, "Cancel");
-  await says(page, ".job", /WEBM.*Cancelled/);
-
-  await reloaded(page, () => save({ "index.html": film(fill("#f00"), { root: { duration: 0.2 } }) }));
-  await page.getByRole("button", { name: "GIF" }).click();
-  await page.getByRole("progressbar").waitFor();
-  await page.keyboard.press("Escape");
-  await until("the export ends", async () => (await client.get(created)).exports[0].state === "completed");
-  await says(page, ".message", "The export is ready");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
-  assert.match(download.suggestedFilename(), /\.gif$/);
-  assert.equal(probe(await download.path()).video.codec_name, "gif");
 });

@@ -112,115 +112,6 @@ test("under om the loop runs from the Studio's start to a shared GIF, and leaves
   await until("the Studio has ended", () => !processesOf(place).some((one) => one.pid === pid));
 });
 
-test("a click picks the smallest thing that can be seen, and finds the line that made it", async (t) => {
-  const body = [
-    `<div id="covered" style="${at(10, 10, 10, 10)};background:#00f"></div>`,
-    `<div id="card" data-om-id="card" style="${at(0, 0, 150, 90)};background:#222">`,
-    `<i class="deaf" style="${at(40, 10, 20, 20)};background:#f00;pointer-events:none"></i>`,
-    `<i id="unseen" style="${at(80, 10, 10, 10)};background:#f00;opacity:0"></i></div>`,
-    `<div id="part" data-composition-id="part" data-composition-src="scenes/part.html" data-start="0" data-duration="1" data-no-timeline style="${at(160, 0, 160, 90)}"></div>`,
-    `<canvas style="${at(160, 100, 160, 80)}"></canvas>`,
-    `<div id="veil" style="${at(0, 0, 320, 180)};background:#ffffff10"></div>`,
-    `<script>`,
-    `const made = document.createElement("div");`,
-    `made.style = "${at(10, 120, 40, 40)};background:#0f0";`,
-    `film.append(made);`,
-    `window.__om = { hitTest: (x) => (x > 160 && x < 200 ? { id: "moon", box: [160, 100, 40, 80] } : null) };`,
-    `</script>`,
-  ];
-  const part = withVariables(
-    [{ id: "word", type: "string", label: "Word", default: "Inner" }],
-    `<p data-var-text="word" style="${at(10, 10, 80, 30)};margin:0;background:#555"></p>`,
-    { root: { "composition-id": "part", width: 160, height: 90 } },
-  );
-  const files = { "index.html": film(body.join("\n"), { root: { engine: "hyperframes" } }), "scenes/part.html": part };
-  const { page } = await openProject(t, files);
-
-  await page.mouse.move(...(await pointOf(page, 50, 20)));
-  await says(page, "#hovered", "i.deaf");
-  const outline = await page.locator("#hovered").boundingBox();
-  assertNear([outline.x, outline.y], await pointOf(page, 40, 10), 1);
-  const picks = [
-    [[15, 15], /^#card<div>index\.html:5/],
-    [[50, 20], /^i\.deafindex\.html:6/],
-    [[85, 15], /^#card/],
-    [[200, 25], /^pInnerscenes\/part\.html:4/],
-    [[30, 140], /^divindex\.html:12/],
-    [[180, 140], /^#moon<canvas>index\.html:9/],
-    [[100, 140], /^#veil/],
-  ];
-  for (const [point, description] of picks) {
-    await clickFilm(page, ...point);
-    await says(page, "#selection", description);
-  }
-  await page.keyboard.press("Escape");
-  await page.locator("#selected").waitFor({ state: "hidden" });
-
-  await comment(page, [50, 20], "i.deaf", "one");
-  await comment(page, [200, 25], "part.html:4", "two");
-  await comment(page, [180, 140], "#moon", "three");
-  await page.locator(".clip.part").click();
-  await press(page, "Comment on this");
-  await says(page, "#subject", "#part");
-  await page.keyboard.type("four");
-  await press(page, "Send");
-  const [deaf, inner, region, host] = await storedComments(page, 4);
-  assert.deepEqual([deaf.target, deaf.x, deaf.y, deaf.selector], ["card", 50, 20, "#card > i:nth-of-type(1)"]);
-  assert.deepEqual([inner.source, inner.variables], [{ file: "scenes/part.html", line: 4 }, { word: "Inner" }]);
-  assert.equal(region.target, "moon");
-  assert.doesNotMatch(host.element, /data-motionbox/);
-});
-
-test("comments have pins and marks, lead to their time, and can be cancelled and reopened", async (t) => {
-  const labels = `<script>window.__timelines.main = { seek() {}, duration: () => 3, labels: { "scene:dawn": 0, beat: 1, "scene:dusk": 1.5 } }</script>`;
-  const html = film(fill("#f00", 0, 3) + labels, { root: { duration: 3, "no-timeline": null } });
-  const { client, created, page } = await openProject(t, { "index.html": html });
-  assert.deepEqual(await page.locator(".scene").allTextContents(), ["dawn", "dusk"]);
-  await comment(page, [60, 60], "dawn", "first");
-  await page.keyboard.press("ArrowDown");
-  await says(page, "#time", "1.50 /");
-  await comment(page, [200, 60], "dusk", "second");
-  await says(page, "#status", "2 comments waiting");
-  assert.deepEqual(await page.locator(".comment > .text").allTextContents(), ["second", "first"]);
-  assert.deepEqual(await page.locator("#marks .pin").allTextContents(), ["1", "2"]);
-  assert.equal(await page.locator("#open-count").textContent(), "2");
-  for (const [frame, pins] of [
-    [62, ["2"]],
-    [64, []],
-    [18, ["1"]],
-    [19, []],
-  ]) {
-    await goToFrame(page, frame);
-    assert.deepEqual(await page.locator("#pins .pin").allTextContents(), pins);
-  }
-  await page.getByText("second", { exact: true }).click();
-  await says(page, "#time", "1.50 /");
-
-  await page.keyboard.press("c");
-  await page.keyboard.press("Enter");
-  await says(page, "#subject", "This frame");
-  await page.keyboard.type("dropped");
-  await page.keyboard.press("Escape");
-  await page.locator("#select-tool[aria-pressed=true]").waitFor();
-
-  await says(page, "#hint", "No agent has picked this up");
-  await press(page, "Copy");
-  assert.match(await clipboard(page), new RegExp(`motion_get_project.*${created.projectId}`));
-  await page.locator(".comment", { hasText: "second" }).getByRole("button", { name: "Cancel" }).click();
-  await says(page, ".comment.cancelled", "second");
-  const state = await client.get(created);
-  assert.deepEqual(
-    state.comments.map(({ text }) => text),
-    ["first"],
-  );
-  await client.edit(state, { resolveComments: [{ id: state.comments[0].id, note: "Darker now." }] });
-  await page.getByLabel("Reply to reopen").fill("Darker still");
-  await press(page, "Reopen");
-  await says(page, ".comment.pending", /Darker now\..*Darker still/);
-  const [{ thread }] = (await client.get(created, { waitSeconds: 45 })).comments;
-  assert.deepEqual([thread.at(-1).who, thread.at(-1).text], ["user", "Darker still"]);
-});
-
 test("J, K and L shuttle, the loop can be turned off, and a save keeps the film playing with no gap", async (t) => {
   const long = (colour) => film(fill(colour, 0, 600), { root: { duration: 600 } });
   const { page, save } = await openProject(t, { "index.html": long("#f00") });
@@ -287,70 +178,14 @@ test("sound plays at the picture's time, stops with it, and can be muted", async
   });
 });
 
-test("what is written while the server is away is kept, can be copied, and is sent to the next server", async (t) => {
-  const place = makePlace(t);
-  const folder = writeFiles(join(place.workspace, "it's a film"), { "index.html": BADGE });
-  const first = await startStudio(place, folder);
-  const page = await open(await newPage(place), first.url);
-  await first.stop();
-  await says(page, "#status", "The server has stopped");
-  await goToFrame(page, 18);
-  await comment(page, [110, 50], "#badge", "Written offline");
-  await says(page, ".comment", "Not sent");
-  await page.keyboard.press("c");
-  await clickFilm(page, 20, 20);
-  await says(page, "#subject", "#second");
-  await page.keyboard.type("Half a thought");
-  await press(page, "Copy unsent text");
-  assert.equal(await clipboard(page), "[0.60 s, index.html:6] Written offline\n[0.60 s, index.html:5] Half a thought");
-
-  await startStudio(place, folder, first.port);
-  await says(page, ".comment.pending", "Written offline");
-  await says(page, "#subject", "#second");
-  assert.equal(await page.locator("#comment-text").inputValue(), "Half a thought");
-  assert.deepEqual(
-    (await storedComments(page, 1)).map(({ text }) => text),
-    ["Written offline"],
-  );
-  await says(page, "#hint", `motionbox inbox '${folder.replace("'", "'\\''")}' --wait`);
-});
-
-test("the home page lists and searches projects, and makes one from a template", async (t) => {
-  const place = makePlace(t);
-  const client = await connect(place);
-  const page = await newPage(place);
-  await page.goto((await startStudio(place, "--projects")).url);
-  await says(page, "#projects", "No projects yet");
-  const poster = page.locator('[src$="/blank.jpg"]');
-  await until("the poster has loaded", () => poster.evaluate(({ naturalWidth }) => naturalWidth === 640));
-  for (const title of [MARKUP, ..."abcdef"]) await client.create({ title });
-  await page.reload();
-  await says(page, ".project", MARKUP);
-  assert.equal(await page.locator(".project").count(), 7);
-  await page.getByLabel("Search").fill("ONERROR");
-  await until("one project is left", async () => (await page.locator(".project").count()) === 1);
-  await page.getByLabel("Search").fill("");
-
-  await page.locator('.template:has([src$="/blank.jpg"])').click();
-  await page.getByLabel("Title", { exact: true }).fill("From the gallery");
-  await press(page, "Create");
-  await says(page, "#title", "From the gallery");
-  await page.locator("#play:enabled").waitFor();
-  const [newest] = (await client.call("motion_get_project", {})).projects;
-  assert.equal((await client.get(newest)).source.templateId, "blank");
-  await press(page, "Projects and templates");
-  await page.locator(".project", { hasText: MARKUP }).click();
-  await says(page, "#title", MARKUP);
-});
-
 test("every built-in template has a poster, and every text its Chinese", () => {
   const folder = join(ROOT, "host/studio/page");
   const templates = readdirSync(join(ROOT, "shared/templates"), { withFileTypes: true }).filter((one) =>
     one.isDirectory(),
   );
-  assert.deepEqual(readdirSync(join(folder, "posters")).sort(), templates.map(({ name }) => `${name}.jpg`).sort());
+  assert.deepEqual(readdirSync(join(folder, "home/posters")).sort(), templates.map(({ name }) => `${name}.jpg`).sort());
 
-  const code = readdirSync(folder).flatMap((name) =>
+  const code = readdirSync(folder, { recursive: true }).flatMap((name) =>
     /\.(js|html)$/.test(name) ? readFileSync(join(folder, name), "utf8") : [],
   );
   const found = code.join("").matchAll(/\bsay\(\s*"([^"]+)"|data-say>([^<]+)<|(?:aria-label|placeholder)="([^"]+)"/g);

@@ -67,7 +67,7 @@ describe("the built-in templates", () => {
         variables.filter((name) => !instructions.includes(`\`${name}\``)),
         [],
       );
-      const [poster] = frames(join(ROOT, `host/studio/page/posters/${id}.jpg`));
+      const [poster] = frames(join(ROOT, `host/studio/page/home/posters/${id}.jpg`));
       assert.deepEqual([poster.width, poster.height, isFlat(poster)], [640, 360, false]);
     });
 

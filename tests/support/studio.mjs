@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before } from "node:test";
+import { after } from "node:test";
 import { chromium } from "playwright-core";
 import { connect } from "./client.mjs";
 import { film } from "./media.mjs";
@@ -12,16 +12,16 @@ import { CHROMIUM, HEADLESS_SHELL, WIDE, makePlace, start, until, writeFiles } f
 const LIMIT_MS = 60_000;
 export const MARKUP = '<img src="data:," onerror="document.title=1"><b>&amp;</b>';
 
-let browser;
-before(async () => {
+let launched;
+function browser() {
   const args = ["--disable-background-networking", "--disable-component-update"];
-  browser = await chromium.launch({ executablePath: WIDE ? CHROMIUM : HEADLESS_SHELL, args });
-});
-after(() => browser.close());
+  return (launched ??= chromium.launch({ executablePath: WIDE ? CHROMIUM : HEADLESS_SHELL, args }));
+}
+after(async () => (await launched)?.close());
 
 /** A new tab with storage of its own. An error in the Studio's script, or a breach of its policy, fails the test. */
 export async function newPage(place, viewport = { width: 1100, height: 640 }) {
-  const context = await browser.newContext({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
+  const context = await (await browser()).newContext({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
   context.setDefaultTimeout(LIMIT_MS);
   const page = await context.newPage();
   const faults = [];

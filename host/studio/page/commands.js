@@ -1,12 +1,12 @@
 // What the buttons and the keys do, and the state that the buttons show.
-import { copyUnsent } from "./comments.js";
-import { closeComposer } from "./composer.js";
+import { copyUnsent } from "./comments/comments.js";
+import { closeComposer } from "./comments/composer.js";
 import { control, fill, part } from "./dom.js";
-import { redo, undo } from "./history.js";
+import { redo, undo } from "./editing/history.js";
 import { icon } from "./icons.js";
 import { play, step, toggleLoop, togglePlay } from "./playhead.js";
 import { hasProject, query, state, update, watch } from "./state.js";
-import { zoomBy } from "./timeline.js";
+import { zoomBy } from "./timeline/timeline.js";
 import { nameControl, say, switchLanguage } from "./words.js";
 
 const { classList } = document.body;

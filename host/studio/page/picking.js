@@ -1,8 +1,8 @@
 // Pointing at the frame: the outline under the pointer, the selection, and the click that starts a comment.
 import { coalesced } from "./api.js";
-import { compose } from "./composer.js";
+import { compose } from "./comments/composer.js";
 import { button, clamp, fill, make, part, percent } from "./dom.js";
-import { editText } from "./inline-text.js";
+import { editText } from "./editing/inline-text.js";
 import { play } from "./playhead.js";
 import { hasProject, state, update, watch } from "./state.js";
 import { say } from "./words.js";

@@ -1,5 +1,5 @@
 // Lint's findings and the running film's errors, in a drawer under the stage.
-import { sendComment } from "./comments.js";
+import { sendComment } from "./comments/comments.js";
 import { make, part, showList } from "./dom.js";
 import { mention } from "./messages.js";
 import { ENTRY, state, watch } from "./state.js";

@@ -46,30 +46,6 @@ interface Description {
   projectError: { code: string; message: string } | null;
 }
 
-/** A comment as it is sent. */
-interface Remark {
-  id: string;
-  text: string;
-  t?: number | null;
-  x?: number | null;
-  y?: number | null;
-  target?: string | null;
-  scene?: string | null;
-  element?: string | null;
-  variables?: Record<string, unknown> | null;
-  selector?: string | null;
-  source?: SourcePlace | null;
-  entry?: string | null;
-  versionId?: string | null;
-}
-
-interface CommentRecord extends Remark {
-  created: string;
-  status: "unsent" | "pending" | "working" | "done" | "cancelled";
-  thread: { who: "agent" | "user"; text: string; at: string }[];
-  note?: string | null;
-}
-
 /** The variable behind an element's text, and how that text looks. */
 interface Binding {
   id: string;
@@ -97,54 +73,4 @@ interface Picked {
   html: string;
   variables: Record<string, unknown>;
   binding: Binding | null;
-}
-
-interface Scene {
-  name: string;
-  start: number;
-  end: number;
-}
-
-interface Clip extends Scene {
-  kind: string;
-  selector: string;
-  /** Null if a script made or timed it. */
-  place: (SourcePlace & { index: number }) | null;
-  attributes: Record<string, string | null>;
-  /** The time that its `data-start` counts from. */
-  origin: number;
-  /** Null unless it plays a source or a timeline. */
-  inPoint: number | null;
-  rate: number;
-  depth: number;
-}
-
-interface Outline {
-  clips: Clip[];
-  scenes: Scene[];
-  /** The variables of sub-compositions. */
-  values: { file: string; id: string; value: unknown }[];
-}
-
-interface ExportJob {
-  id: string;
-  versionNumber: number;
-  state: string;
-  stage: string;
-  progress: number;
-  quality: string;
-  format?: string;
-  createdAt: string;
-  path?: string;
-  bytes?: number;
-  downloadUrl?: string | null;
-  error?: { message: string };
-}
-
-interface HistoryEntry extends Head {
-  createdAt: string;
-  source: string;
-  summary: string;
-  restorable: boolean;
-  unavailableFiles: string[];
 }

@@ -3,7 +3,7 @@
 use crate::rejection::Rejection;
 use crate::respond::GONE;
 use crate::shared::Shared;
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 use motionbox_files::Folder;
 use motionbox_model::{Code, Result};
@@ -36,7 +36,8 @@ impl FromRequestParts<Arc<Shared>> for Opened {
     type Rejection = Rejection;
 
     async fn from_request_parts(parts: &mut Parts, shared: &Arc<Shared>) -> std::result::Result<Self, Rejection> {
-        let found = parts.uri.path().split('/').nth(2).and_then(|key| shared.previews.get(key));
+        let names = RawPathParams::from_request_parts(parts, shared).await.ok();
+        let found = names.iter().flatten().next().and_then(|(_, key)| shared.previews.get(key));
         let found = found.ok_or_else(|| Code::NotFound.with(GONE))?;
         let (film, title) = found.unzip();
         let setup = &shared.setup;

@@ -4,11 +4,11 @@ use crate::opened::Opened;
 use crate::rejection::{MAX_JSON_BYTES, Rejection};
 use crate::respond::{file_response, not_found, text_response};
 use crate::shared::Shared;
-use crate::{api, comments, edits, peer, watch};
+use crate::{api, assets, comments, edits, exports, home, peer, timeline, watch};
 use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::{get, post, put};
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use include_dir::{Dir, include_dir};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -19,6 +19,8 @@ use std::sync::{Arc, Once};
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/page");
 
 pub(crate) fn page_routes() -> Router<Arc<Shared>> {
+    let areas =
+        [assets::routes(), comments::routes(), edits::routes(), exports::routes(), home::routes(), timeline::routes()];
     Router::new()
         .route("/", get(root))
         .route("/api/health", get(health))
@@ -28,27 +30,29 @@ pub(crate) fn page_routes() -> Router<Arc<Shared>> {
         .route("/preview/{key}/film", get(api::describe))
         .route("/preview/{key}/changes", get(watch::changes))
         .route("/preview/{key}/notice", get(api::notice))
-        .route("/preview/{key}/projects", get(api::projects))
-        .route("/preview/{key}/templates", get(api::templates))
         .route("/preview/{key}/tools/{name}", post(api::tool))
-        .route("/preview/{key}/comments", get(comments::list).post(comments::add))
-        .route("/preview/{key}/comments/{id}/{verb}", post(comments::change))
-        .route("/preview/{key}/edit", post(edits::edit))
-        .route("/preview/{key}/assets", put(edits::upload))
+        .nest("/preview/{key}", areas.into_iter().fold(Router::new(), Router::merge))
         .fallback(async || not_found())
         .layer(DefaultBodyLimit::max(MAX_JSON_BYTES))
 }
 
-fn own_file_bytes(name: &str) -> Option<&'static [u8]> {
-    FILES.get_file(name).map(include_dir::File::contents)
-}
-
 fn own_file(name: &str) -> Response {
-    own_file_bytes(name).map_or_else(not_found, |bytes| text_response(name, bytes))
+    FILES.get_file(name).map_or_else(not_found, |file| text_response(name, file.contents()))
 }
 
 async fn preview(opened: std::result::Result<Opened, Rejection>) -> Response {
-    opened.map_or_else(|_| not_found(), |_| own_file("preview.html"))
+    opened.map_or_else(|_| not_found(), |_| text_response("preview.html", markup()))
+}
+
+/// `preview.html`, with each line `<!-- include FILE -->` replaced by that file.
+fn markup() -> String {
+    let text_of = |name: &str| FILES.get_file(name)?.contents_utf8();
+    let included = |line: &str| text_of(line.trim().strip_prefix("<!-- include ")?.strip_suffix(" -->")?);
+    text_of("preview.html")
+        .unwrap_or_default()
+        .split_inclusive('\n')
+        .map(|line| included(line).unwrap_or(line))
+        .collect()
 }
 
 async fn health(State(shared): State<Arc<Shared>>) -> Json<Value> {

@@ -1,0 +1,25 @@
+// Comments, as the server has them.
+
+/** A comment as it is sent. */
+interface Remark {
+  id: string;
+  text: string;
+  t?: number | null;
+  x?: number | null;
+  y?: number | null;
+  target?: string | null;
+  scene?: string | null;
+  element?: string | null;
+  variables?: Record<string, unknown> | null;
+  selector?: string | null;
+  source?: SourcePlace | null;
+  entry?: string | null;
+  versionId?: string | null;
+}
+
+interface CommentRecord extends Remark {
+  created: string;
+  status: "unsent" | "pending" | "working" | "done" | "cancelled";
+  thread: { who: "agent" | "user"; text: string; at: string }[];
+  note?: string | null;
+}
