@@ -38,8 +38,7 @@ impl FromRequestParts<Arc<Shared>> for Opened {
     async fn from_request_parts(parts: &mut Parts, shared: &Arc<Shared>) -> std::result::Result<Self, Rejection> {
         let names = RawPathParams::from_request_parts(parts, shared).await.ok();
         let found = names.iter().flatten().next().and_then(|(_, key)| shared.previews.get(key));
-        let found = found.ok_or_else(|| Code::NotFound.with(GONE))?;
-        let (film, title) = found.unzip();
+        let film = found.ok_or_else(|| Code::NotFound.with(GONE))?;
         let setup = &shared.setup;
         let project = film.as_deref().and_then(|film| {
             let id = setup.folder_project.as_deref().or(film.parent()?.file_name()?.to_str())?;
@@ -51,11 +50,19 @@ impl FromRequestParts<Arc<Shared>> for Opened {
             _ if setup.folder_project.is_some() => Kind::Folder,
             _ => Kind::Project,
         };
+        // A project can be renamed by any process.
+        let stored = project.as_deref().filter(|_| kind == Kind::Project).and_then(|id| setup.store.about(id).ok());
+        let title = stored.map(|about| about.title).or_else(|| shared.titles.lock().get(film.as_ref()?).cloned());
         Ok(Self { shared: Arc::clone(shared), kind, film, title: title.unwrap_or_else(|| "motionbox".into()), project })
     }
 }
 
 impl Opened {
+    /// The film's folder, with or without a project.
+    pub fn folder(&self) -> Result<Folder> {
+        Ok(Folder::at(self.film.as_deref().ok_or_else(|| Code::CapabilityDenied.with("this page has no film."))?)?)
+    }
+
     /// The project's id, and its film.
     pub fn project(&self) -> Result<(&str, Folder)> {
         let found = self.project.as_deref().zip(self.film.as_deref());

@@ -34,8 +34,10 @@ pub(crate) struct Shared {
     pub film_origin: String,
     /// Where `/` leads, under `motionbox studio`.
     pub root: OnceLock<String>,
-    /// A film's folder and its title, or none for the list of projects.
-    pub previews: KeyTable<Option<(PathBuf, String)>>,
+    /// A film's folder, or none for the list of projects.
+    pub previews: KeyTable<Option<PathBuf>>,
+    /// By a film's folder, as each was last given.
+    pub titles: Mutex<HashMap<PathBuf, String>>,
     /// A film's folder and its entry file.
     pub films: KeyTable<(PathBuf, String)>,
     pub downloads: KeyTable<PathBuf>,
@@ -48,10 +50,10 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn new(setup: Arc<Setup>, page_origin: String, film_origin: String) -> Self {
-        let (root, dialects, notices) = Default::default();
+        let (root, titles, dialects, notices) = Default::default();
         let packages = Mutex::new((Instant::now(), Arc::new(setup.settings.packages())));
         let (previews, films, downloads) = (KeyTable::new(), KeyTable::new(), KeyTable::new());
-        Self { setup, page_origin, film_origin, root, previews, films, downloads, dialects, notices, packages }
+        Self { setup, page_origin, film_origin, root, previews, titles, films, downloads, dialects, notices, packages }
     }
 
     /// A failed download is remembered for a while, so that each reload does not wait for it again.
@@ -64,6 +66,7 @@ impl Shared {
     }
 
     pub fn page_path(&self, film: Option<(&Path, &str)>) -> String {
-        format!("/preview/{}", self.previews.key(film.map(|(path, title)| (path.to_owned(), title.to_owned()))))
+        self.titles.lock().extend(film.map(|(path, title)| (path.to_owned(), title.to_owned())));
+        format!("/preview/{}", self.previews.key(film.map(|(path, _)| path.to_owned())))
     }
 }

@@ -1,15 +1,14 @@
 // The Assets tab: the project's pictures, video and sound, and adding to them.
-import { coalesced, read, upload } from "../api.js";
+import { coalesced, read } from "../api.js";
 import { control, emptyState, iconButton, make, part, showList } from "../dom.js";
-import { noteSaved } from "../editing/edits.js";
 import { icon } from "../icons.js";
 import { copy, reasonOf, tell, tellUnread } from "../messages.js";
 import { hasProject, state, update, watch } from "../state.js";
 import { say, sayBytes } from "../words.js";
+import { addAsset } from "./library.js";
 
 /** @typedef {{ path: string, mimeType: string, bytes: number, specs: { width?: number, height?: number, duration?: number } }} Asset */
 
-const MAX_BYTES = 500_000_000;
 const chooser = control("files");
 /** @type {Asset[]} */
 let assets = [];
@@ -76,10 +75,7 @@ async function add(files) {
   });
   for (const [at, file] of files.entries()) {
     try {
-      if (file.size > MAX_BYTES) throw new Error(say("A file may have at most 500,000,000 bytes."));
-      const { items, version } = await upload(file, (share) => (rows[at].bar.value = share || 0));
-      if (items[0].error) throw new Error(items[0].error.message);
-      if (version) noteSaved(version);
+      await addAsset(file, (share) => (rows[at].bar.value = share || 0));
     } catch (error) {
       tell(`upload/${file.name}`, { title: say("{name} was not added", { name: file.name }), text: reasonOf(error) });
     }
