@@ -1,5 +1,4 @@
 // The Studio's server. The page's own path holds the token.
-import { say } from "./words.js";
 
 export const BASE = location.pathname;
 
@@ -13,7 +12,7 @@ export class Refusal extends Error {
 }
 
 /** @returns {Refusal} */
-const unreachable = () => new Refusal({ code: "OFFLINE", message: say("The server cannot be reached.") });
+const unreachable = () => new Refusal({ code: "OFFLINE", message: "the server cannot be reached" });
 
 /** @param {number} status @param {string} text @returns {any} */
 function answerOf(status, text) {

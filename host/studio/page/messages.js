@@ -1,7 +1,10 @@
 // Dismissible messages over the stage.
 import { Refusal } from "./api.js";
 import { button, iconButton, make, part } from "./dom.js";
+import { reasonOf, withoutKeys } from "./reasons.js";
 import { say } from "./words.js";
+
+export { reasonOf };
 
 /**
  * @typedef {object} Message
@@ -30,7 +33,7 @@ export function tell(topic, { title, text, paths = [], action, isBrief = false }
     "div",
     "",
     make("strong", "", title),
-    text && make("p", "", text),
+    text && make("p", "", withoutKeys(text)),
     paths.length > 0 && make("ul", "", ...paths.map((path) => make("li", "", path))),
     action && button(action[0], () => (dismiss(topic), action[1]())),
   );
@@ -43,9 +46,6 @@ export function tell(topic, { title, text, paths = [], action, isBrief = false }
 
 /** @param {string} title */
 export const mention = (title) => tell("brief", { title, isBrief: true });
-
-/** @param {unknown} error @returns {string} */
-export const reasonOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /** @param {unknown} error @returns {boolean} */
 export const isOffline = (error) => error instanceof Refusal && error.code === "OFFLINE";

@@ -33,19 +33,33 @@ impl<E: Into<Error>> From<E> for Rejection {
     }
 }
 
+fn status_of(code: &Code) -> StatusCode {
+    use Code::*;
+    match code {
+        CommentNotFound | FileNotFound | JobNotFound | NoRender | NotFound | ProjectNotFound | SessionNotFound
+        | TemplateNotFound | VersionNotFound => StatusCode::NOT_FOUND,
+        Cancelled | CommentIdConflict | ExportBusy | FilmExists | ItemIdConflict | ProjectBusy | RecoveryConflict
+        | RequestIdConflict | RequestStateUnknown | VersionConflict | VersionNotRestorable => StatusCode::CONFLICT,
+        FileNotUtf8
+        | InvalidArgument
+        | MediaUnreadable
+        | PathNotAllowed
+        | ProjectNotBound
+        | ProjectValidationFailed
+        | UnsupportedMedia
+        | Other(_) => StatusCode::BAD_REQUEST,
+        LimitExceeded => StatusCode::PAYLOAD_TOO_LARGE,
+        CapabilityDenied | McpToolNotExposed => StatusCode::FORBIDDEN,
+        CatalogUnavailable | HttpFailed | TemplateHashMismatch => StatusCode::BAD_GATEWAY,
+        DiskFull => StatusCode::INSUFFICIENT_STORAGE,
+        BrowserUnavailable | EncoderFailed | FfmpegUnavailable | IoFailed | OmFailed | ProgramUnavailable
+        | RenderFailed | RenderStalled | StoreDamaged | ToolFailed | VerificationFailed | WorkerLost
+        | WorkerStalled => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
+
 impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
-        let name = self.0.code.to_string();
-        let status = match self.0.code {
-            _ if name.ends_with("NOT_FOUND") => StatusCode::NOT_FOUND,
-            _ if name.ends_with("_CONFLICT") || name.ends_with("_BUSY") => StatusCode::CONFLICT,
-            Code::LimitExceeded => StatusCode::PAYLOAD_TOO_LARGE,
-            Code::CapabilityDenied | Code::McpToolNotExposed => StatusCode::FORBIDDEN,
-            Code::DiskFull | Code::IoFailed | Code::StoreDamaged | Code::ToolFailed => {
-                StatusCode::INTERNAL_SERVER_ERROR
-            }
-            _ => StatusCode::BAD_REQUEST,
-        };
-        (status, Json(self.0.to_reply())).into_response()
+        (status_of(&self.0.code), Json(self.0.to_reply())).into_response()
     }
 }

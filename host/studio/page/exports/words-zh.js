@@ -1,7 +1,8 @@
 // This folder's texts in Chinese, by their English.
+import reasons from "../reasons-zh.js";
 
 export default {
-  "Another export is running. One runs at a time.": "已有导出正在进行，一次只能导出一个。",
+  ...reasons,
   "Cancelling…": "正在取消…",
   Download: "下载",
   Draft: "草稿",
