@@ -5,7 +5,7 @@ use crate::rejection::{MAX_JSON_BYTES, Rejection};
 use crate::respond::{file_response, not_found, text_response};
 use crate::shared::Shared;
 use crate::{api, assets, comments, edits, exports, home, peer, timeline, watch};
-use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, Request, State};
+use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, RawQuery, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
@@ -65,6 +65,7 @@ async fn health(State(shared): State<Arc<Shared>>) -> Json<Value> {
 async fn root(
     State(shared): State<Arc<Shared>>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
+    RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Response {
     let Some(path) = shared.root.get() else { return not_found() };
@@ -81,7 +82,10 @@ async fn root(
             "Only the user who started the Studio can open this. Its terminal has another address for that user.";
         return (StatusCode::FORBIDDEN, advice).into_response();
     }
-    Redirect::temporary(path).into_response()
+    // The page takes the first of two values, so the visitor's come before the command line's.
+    let (page, own) = path.split_once('?').unwrap_or((path, ""));
+    let query = [query.as_deref().unwrap_or_default(), own].join("&");
+    Redirect::temporary(format!("{page}?{}", query.trim_matches('&')).trim_end_matches('?')).into_response()
 }
 
 async fn download(
