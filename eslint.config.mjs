@@ -14,7 +14,7 @@ export default [
   },
   // Some tests pass functions to a page.
   {
-    files: ["host/page/runtime/**/*.js", "host/studio/page/*.js", "tests/preview-page.test.mjs"],
+    files: ["host/page/runtime/**/*.js", "host/studio/page/**/*.js", "tests/preview-page.test.mjs"],
     languageOptions: { globals: globals.browser },
   },
 ];

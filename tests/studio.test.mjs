@@ -6,28 +6,24 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { CHINESE } from "../host/studio/page/words-zh.js";
 import { connect } from "./support/client.mjs";
-import { BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames, probe, synthesize } from "./support/media.mjs";
+import { BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames, probe } from "./support/media.mjs";
 import { ROOT, makePlace, processesOf, until, writeFiles } from "./support/place.mjs";
 import {
   MARKUP,
   at,
   clickFilm,
-  clipboard,
   comment,
   filmFrame,
   goToFrame,
   newPage,
   open,
   openProject,
-  pointOf,
   press,
   reloaded,
   says,
   showTab,
   shows,
-  startStudio,
   storedComments,
-  withVariables,
 } from "./support/studio.mjs";
 
 const AWKWARD = `--make it "blue" = $(echo x) & 'bold' 蓝色`;
@@ -152,30 +148,6 @@ test("J, K and L shuttle, the loop can be turned off, and a save keeps the film 
   await until("the ruler is scrubbed", async () => Math.abs((await page.locator("#now").textContent()) - 12) < 1.5);
   await page.keyboard.press("+");
   assertNear((await page.locator("#ruler").boundingBox()).width, ruler.width * 2, 2);
-});
-
-test("sound plays at the picture's time, stops with it, and can be muted", async (t) => {
-  const { created, page, save } = await openProject(t, { "index.html": film("") });
-  synthesize(join(created.project.directory, "tone.wav"), "sine=d=200:r=8000");
-  const html = film('<audio src="tone.wav" data-start="1" data-media-start="5"></audio>', { root: { duration: 180 } });
-  await save({ "index.html": html });
-  await says(page, "#time", "/ 180.00 s");
-  await goToFrame(page, 60);
-  const frame = await filmFrame(page);
-  // The event comes with each frame, so both clocks are read at one moment.
-  await frame.evaluate(`window.audio = __motionbox.media.real(document.querySelector("audio"));
-    addEventListener("hf-seek", ({ detail: { time } }) => {
-      window.isInStep ||= !audio.paused && !audio.seeking && time > 3 && Math.abs(audio.currentTime - 4 - time) < 0.1;
-    })`);
-  await press(page, "Play");
-  await until("sound and picture run together", () => frame.evaluate("window.isInStep"));
-  await page.keyboard.press("m");
-  await page.locator("#mute[aria-pressed=true]").waitFor();
-  await page.keyboard.press("Space");
-  await until("the sound rests on the frame", async () => {
-    const { paused, time } = await frame.evaluate("({ paused: audio.paused, time: audio.currentTime })");
-    return paused && Math.abs(time - 4 - (await page.locator("#now").textContent())) < 0.01;
-  });
 });
 
 test("every built-in template has a poster, and every text its Chinese", () => {

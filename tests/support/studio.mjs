@@ -4,24 +4,36 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after } from "node:test";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { connect } from "./client.mjs";
 import { film } from "./media.mjs";
-import { CHROMIUM, HEADLESS_SHELL, WIDE, makePlace, start, until, writeFiles } from "./place.mjs";
+import { CHROMIUM, HEADLESS_SHELL, WIDE, located, makePlace, start, until, writeFiles } from "./place.mjs";
 
 const LIMIT_MS = 60_000;
 export const MARKUP = '<img src="data:," onerror="document.title=1"><b>&amp;</b>';
 
+export const IS_FIREFOX = process.env.STUDIO_BROWSER === "firefox";
+
+const FLAGS = [
+  // The headless shell lacks this, which a person's browser has.
+  ...["--site-per-process", "--disable-background-networking", "--disable-component-update"],
+  // The engine's own, as far as they bear on pixels.
+  ...["--disable-gpu", "--disable-lcd-text", "--font-render-hinting=none", "--disable-partial-raster"],
+  "--enable-features=CanvasDrawElement",
+];
+
 let launched;
-function browser() {
-  const args = ["--disable-background-networking", "--disable-component-update"];
-  return (launched ??= chromium.launch({ executablePath: WIDE ? CHROMIUM : HEADLESS_SHELL, args }));
-}
+const browser = () =>
+  (launched ??= IS_FIREFOX
+    ? firefox.launch({ channel: "moz-firefox", executablePath: located("firefox-esr firefox") })
+    : chromium.launch({ executablePath: WIDE ? CHROMIUM : HEADLESS_SHELL, args: FLAGS }));
 after(async () => (await launched)?.close());
 
 /** A new tab with storage of its own. An error in the Studio's script, or a breach of its policy, fails the test. */
 export async function newPage(place, viewport = { width: 1100, height: 640 }) {
-  const context = await (await browser()).newContext({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
+  const context = await (
+    await browser()
+  ).newContext({ viewport, permissions: IS_FIREFOX ? [] : ["clipboard-read", "clipboard-write"] });
   context.setDefaultTimeout(LIMIT_MS);
   const page = await context.newPage();
   const faults = [];
@@ -100,9 +112,10 @@ export const press = (page, name) => page.getByRole("button", { name, exact: tru
 
 export const showTab = (page, name) => page.getByRole("tab", { name }).click();
 
+/** Goes to a frame, and waits until the film is in the state that an export has there. */
 export async function goToFrame(page, frame) {
   await page.locator("#scrub").fill(String(frame));
-  await says(page, "#time", `${(frame / 30).toFixed(2)} /`);
+  await page.locator(`#picture iframe[data-frame="${frame}"]:not(.loading)`).waitFor();
 }
 
 /** Presses C, clicks a point, waits for the box to name `subject`, writes and sends. */
@@ -140,11 +153,12 @@ export async function shows(page, colour, point) {
 
 /** Waits until the film of a version is the one that shows. `act` is what makes that version. */
 export async function reloaded(page, act) {
-  const old = await page.locator("iframe:not(.loading)").elementHandle();
+  const old = await page.locator("#picture iframe:not(.loading)").getAttribute("data-save");
   const result = await act();
-  await page.waitForFunction((frame) => !frame.isConnected, old);
+  await page.locator(`#picture iframe:not(.loading, [data-save="${old}"])`).waitFor();
   return result;
 }
 
 /** The frame of the film that shows. */
-export const filmFrame = async (page) => (await page.locator("iframe:not(.loading)").elementHandle()).contentFrame();
+export const filmFrame = async (page) =>
+  (await page.locator("#picture iframe:not(.loading)").elementHandle()).contentFrame();

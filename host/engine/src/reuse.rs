@@ -21,11 +21,9 @@ pub struct RenderCache {
 }
 
 impl RenderCache {
-    /// `name` tells this film from others. None if the cache is off or cannot be opened, which only costs time.
+    /// `name` tells this film from others.
     pub fn open(settings: &Settings, name: &str) -> Option<Self> {
-        let limit = Some(settings.render_cache_mb.saturating_mul(1_000_000)).filter(|limit| *limit > 0)?;
-        let cache = Cache { folder: Folder::create(settings.render_cache.as_ref()?).ok()?, limit: Some(limit) };
-        Some(Self { cache, film: key_of(&(name, system_key(settings))) })
+        Some(Self { cache: settings.cache()?, film: key_of(&(name, system_key(settings))) })
     }
 }
 

@@ -1,7 +1,9 @@
 //! [`Settings`]: which programs the engine runs, and how.
 
 use motionbox_browser::{Launcher, Pool};
+use motionbox_cache::Cache;
 use motionbox_child::Run;
+use motionbox_files::Folder;
 use motionbox_film::Network;
 use motionbox_media::Ffmpeg;
 use motionbox_model::Result;
@@ -41,6 +43,12 @@ impl Settings {
 
     pub fn packages(&self) -> Packages {
         Packages::new(self.network, self.package_cache.clone())
+    }
+
+    /// The render cache. None if it is off or cannot be opened, which only costs time.
+    pub fn cache(&self) -> Option<Cache> {
+        let limit = Some(self.render_cache_mb.saturating_mul(1_000_000)).filter(|limit| *limit > 0)?;
+        Some(Cache { folder: Folder::create(self.render_cache.as_ref()?).ok()?, limit: Some(limit) })
     }
 
     /// For a new run, which gets the browser that a `pool` has kept.

@@ -5,7 +5,7 @@ use motionbox_model::{Code, Format, Quality, Result, VideoSpec};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-const BT709: [&str; 8] =
+pub(crate) const BT709: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
 
 pub fn segment_name(expected: &VideoSpec, index: usize) -> String {
@@ -45,9 +45,9 @@ pub fn check_encoder(build: &FfmpegBuild, format: Format) -> Result<Option<Strin
     })
 }
 
-fn set_h264(command: &mut Command, encoder: H264, quality: Quality, expected: &VideoSpec) {
+/// `pixel_rate` is in pixels a second.
+pub(crate) fn set_h264(command: &mut Command, encoder: H264, quality: Quality, pixel_rate: f64) {
     command.args(["-c:v", encoder.encoder()]);
-    let pixel_rate = f64::from(expected.width * expected.height) * expected.rate.per_second();
     // H.264's levels end at 240 Mbit/s, and a tiny frame's headers need more than their share.
     let bit_rate = |bits_per_pixel: f64| format!("{:.0}", (pixel_rate * bits_per_pixel).clamp(2e6, 240e6));
     match encoder {
@@ -96,7 +96,8 @@ pub fn start_segment<'a>(
     let key_interval = expected.rate.frames_in(2.5).to_string();
     match expected.format {
         Format::Mp4 => {
-            set_h264(&mut command, build.h264()?, quality, expected);
+            let pixel_rate = f64::from(expected.width * expected.height) * expected.rate.per_second();
+            set_h264(&mut command, build.h264()?, quality, pixel_rate);
             // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.
             command.args(["-bf", "0", "-g", &key_interval]).args(BT709)
         }

@@ -97,6 +97,11 @@ impl<'a> Line<'a> {
         Ok(Process::new(run, self.spawn()?, !settings.unconfined_ffmpeg, code, task.into()))
     }
 
+    /// For an output that is not in its working folder.
+    pub fn allow_writing(&mut self, folder: &std::path::Path) {
+        self.confinement.writable.push(folder.into());
+    }
+
     /// Adds an input by descriptor, so that its name never reaches the command line and only its content counts.
     pub fn add_input(&mut self, file: &OpenFile) -> Result<()> {
         self.args(["-protocol_whitelist", "file", "-format_whitelist", FORMATS, "-i", "file:/dev/stdin"]);

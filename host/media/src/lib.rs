@@ -5,9 +5,11 @@ mod convert;
 mod encode;
 mod ffmpeg;
 mod ffprobe;
+mod filters;
 mod join;
 mod probe;
 mod process;
+mod proxy;
 mod samples;
 mod scan;
 mod settings;
@@ -22,6 +24,7 @@ pub use {
     join::join,
     probe::{Audio, MediaInfo, Video, decode_first_frame, probe, surprises},
     process::Process,
+    proxy::write_proxy,
     samples::{MAX_RATE, MIN_RATE, SAMPLE_RATE, Sample, Samples, Speed},
     scan::{Frames, Sheets, frame_at, scan, sheet_name, tile_count},
     settings::Settings,

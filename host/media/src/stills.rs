@@ -1,6 +1,6 @@
 //! [`StillDecoder`]: footage as pictures that a browser can show, one for each of a film's frames.
 
-use crate::ffmpeg::TONE_TABLE;
+use crate::filters::Corrections;
 use crate::probe::landing;
 use crate::{Ffmpeg, MediaInfo, Process};
 use motionbox_files::OpenFile;
@@ -45,12 +45,9 @@ impl<'a> StillDecoder<'a> {
             (playback, info.video.as_ref().expect("it has a picture"));
         let at = from.min(info.duration.unwrap_or(from));
         let mut command = ffmpeg.command()?;
+        video.add_decoder(&mut command);
         // An accurate seek would drop the frame that is still showing at `at`; the fps filter picks it instead.
-        command.args(video.alpha_decoder()).args(["-copyts", "-noaccurate_seek"]);
-        // A recorded call changes its size as it goes. New filters at each change would lose frames.
-        if ["vp8", "vp9"].contains(&video.codec.as_str()) {
-            command.args(["-reinit_filter", "0"]);
-        }
+        command.arg("-noaccurate_seek");
         // A broadcast stream has no index, so a seek lands between key frames, and what comes first may not decode.
         let is_stream = ["mpegts", "mpeg"].contains(&info.container.as_str());
         let mut lead = if !may_seek {
@@ -68,27 +65,9 @@ impl<'a> StillDecoder<'a> {
             command.args(["-ss", &format!("{:.6}", at - lead)]).args(is_stream.then_some("-noxerror"));
         }
         command.add_input(file)?;
-        // Players take untagged HD footage for BT.709, where FFmpeg would take it for BT.601.
-        let is_untagged_hd = video.matrix == "unknown" && video.width.min(video.height) > 576;
-        let matrix = if is_untagged_hd { "bt709" } else { "auto" };
-        let fields = if video.is_interlaced { "yadif=deint=interlaced," } else { "" };
-        let mirror = match video.mirror {
-            Some(filter) if !ffmpeg.build()?.mirrors() => format!("{filter},"),
-            _ => String::new(),
-        };
-        let tones = match video.colours() {
-            Some(colours) => {
-                command.current_dir(ffmpeg.tone_table(colours)?);
-                let matrix = if video.matrix == "unknown" && colours.is_bt2020() { "bt2020" } else { matrix };
-                let pixels = if video.has_alpha { "gbrap16le" } else { "gbrp16le" };
-                format!(
-                    "scale=flags=accurate_rnd+full_chroma_int:in_color_matrix={matrix},format={pixels},lut3d={TONE_TABLE},"
-                )
-            }
-            None => String::new(),
-        };
+        let Corrections { fields, picture, matrix } = video.corrections(ffmpeg, &mut command)?;
         // swscale changes a matrix by way of RGB, which takes longer than all the rest. Most footage need not.
-        let is_plain = (is_untagged_hd || video.matrix == "bt709")
+        let is_plain = (video.is_untagged_hd() || video.matrix == "bt709")
             && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
             && (video.range != "pc" && video.colours().is_none() && (video.width | video.height).is_multiple_of(2));
         let (colour, output) = match (video.has_alpha, is_plain) {
@@ -97,7 +76,7 @@ impl<'a> StillDecoder<'a> {
             _ => (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &AS_JPEG[..]),
         };
         let filter = format!(
-            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{mirror}{tones}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
+            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{picture}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
             (wanted + slack) * 1e6,
             video.width,
             video.height,

@@ -206,6 +206,11 @@ export class Film {
     await resourcesLoaded();
   }
 
+  /** Shows the last frame's footage again, without running the film's scripts once more. @param {boolean} isPlaying */
+  async repaint(isPlaying) {
+    await followTime(() => this.#timing(), { isPainted: true, isPlaying });
+  }
+
   /** @param {boolean} isLast Whether no frame will follow. Only then is the mix whole. */
   async sound(isLast) {
     const played = mediaClips().flatMap((clip) => clip.sound(this.length));

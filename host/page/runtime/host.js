@@ -1,12 +1,15 @@
-// Asking the host for what only it can do in a render.
+// Asking the host for what only it can do.
 
 /** A message of the browser's protocol holds one piece. */
 const PIECE_BYTES = 3 << 20;
 
+/** The Studio serves many films, each under its key. */
+const KEY = window.__motionbox.setup.mode === "preview" ? `/${location.pathname.split("/")[1]}` : "";
+
 /** @param {string} route @param {Record<string, unknown>} fields @returns {string} */
 export function hostUrl(route, fields) {
   const query = new URLSearchParams(Object.entries(fields).map(([name, value]) => [name, String(value)]));
-  return new URL(`${route}?${query}`, import.meta.url).href;
+  return new URL(`${KEY}/.motionbox/${route}?${query}`, import.meta.url).href;
 }
 
 /** @param {Blob} blob @returns {Promise<string>} */

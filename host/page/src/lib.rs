@@ -7,6 +7,7 @@ mod inputs;
 mod origin;
 mod page;
 mod prepared;
+mod projector;
 pub mod runtime;
 mod toolchain;
 mod uploads;
@@ -17,5 +18,6 @@ pub use {
     inputs::Inputs,
     page::{Description, Page},
     prepared::{Prepared, media_name},
+    projector::Projector,
     toolchain::Toolchain,
 };

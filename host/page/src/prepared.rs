@@ -80,6 +80,11 @@ impl<'a> Prepared<'a> {
         self.files.find(&path).map_err(missing)
     }
 
+    /// For a file that has changed.
+    pub(crate) fn forget_media(&self, url: &str) {
+        self.probed.lock().remove(url);
+    }
+
     /// Probes each file once.
     pub(crate) fn media_info(&self, url: &str) -> Result<MediaInfo> {
         let cell = Arc::clone(self.probed.lock().entry(url.to_owned()).or_default());

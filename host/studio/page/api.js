@@ -15,7 +15,7 @@ export class Refusal extends Error {
 const unreachable = () => new Refusal({ code: "OFFLINE", message: "the server cannot be reached" });
 
 /** @param {number} status @param {string} text @returns {any} */
-function answerOf(status, text) {
+export function answerOf(status, text) {
   let body;
   try {
     body = JSON.parse(text);

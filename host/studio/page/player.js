@@ -1,40 +1,62 @@
-// One load of a film, in a frame of its own origin. `remote.js` of the page runtime answers on the other side.
-import { listOf, numberOf, outlineOf, pickedOf, textOf } from "./facts.js";
+// One save of a film, shown at any frame as an export would show it.
+//
+// A film's state can only be played forwards. Going back shows at once what seeking back gives. A new load then plays up
+// to that frame unseen, and takes the old one's place.
+import { coalesced } from "./api.js";
+import { outlineOf, pickedOf } from "./facts.js";
+import { FilmFrame } from "./film-frame.js";
 
-/** The runtime gives up on a film well before this, so the frame has no runtime. */
-const LOAD_LIMIT_MS = 60_000;
+/** How long the playhead must rest before a new load follows it. */
+const REST_MS = 120;
+/** In seconds. A load that is so near a running playhead can take over. */
+const NEAR = 0.5;
+/** Each may learn one more thing that it should have known from its start. */
+const MAX_LOADS = 4;
 
 export class Player {
-  element = document.createElement("iframe");
-  /** @type {string[]} What went wrong in the film so far. */
-  problems = [];
-  fps = 30;
-  frames = 0;
-  #origin;
-  #closed = new AbortController();
-  /** @type {Map<number, (answer: any) => void>} By request. The load is request 0. */
-  #waiting = new Map();
-  #lastId = 0;
+  /** @type {(isSilent: boolean) => void} Told when the film stops answering, and when it answers again. */
+  onSilence = () => {};
+  #url;
+  #shown;
+  /** @type {Set<FilmFrame>} */
+  #open = new Set();
+  /** @type {Promise<FilmFrame | null> | null} The load that is to take over. Null if the files are no longer this save's. */
+  #spare = null;
+  #isSpareReady = false;
+  /** @type {Moment} */
+  #moment = { frame: 0 };
 
   /** @param {Description} film @param {string} url */
   constructor(film, url) {
-    /** The save that this is a load of. */
+    /** The save that this shows. */
     this.film = film;
-    this.#origin = new URL(url).origin;
-    // The film measures itself as it loads, so its frame has its size from the start.
-    const { width, height } = film;
-    Object.assign(this.element, { src: url, width, height, className: "loading", allow: "autoplay", tabIndex: -1 });
-    this.element.title = film.title;
-    this.element.sandbox.add("allow-scripts", "allow-same-origin");
-    /** @param {MessageEvent} event */
-    const listen = ({ source, data }) => {
-      const resolve = source === this.element.contentWindow && this.#waiting.get(data?.id);
-      if (!resolve) return;
-      this.#waiting.delete(data.id);
-      this.problems = listOf(data.problems).map((problem) => textOf(problem, 2000));
-      resolve(data.answer);
-    };
-    window.addEventListener("message", listen, { signal: this.#closed.signal });
+    this.#url = url;
+    this.#shown = this.#newFrame();
+  }
+
+  /** @returns {HTMLIFrameElement} The one that takes its place gets its class and its style. */
+  get element() {
+    return this.#shown.element;
+  }
+
+  /** @returns {string[]} What went wrong in the film so far. */
+  get problems() {
+    return this.#shown.problems;
+  }
+
+  /** @returns {boolean} */
+  get mayHaveSound() {
+    return this.#shown.mayHaveSound;
+  }
+
+  /** @returns {number} */
+  get fps() {
+    return this.#shown.fps;
+  }
+
+  /** @returns {number} 0 unless the film has loaded. */
+  get frames() {
+    return this.#shown.frames;
   }
 
   /** @returns {number} In seconds. */
@@ -42,40 +64,96 @@ export class Player {
     return this.frames / this.fps;
   }
 
-  /** Leaves `frames` at 0 if the film does not load. @param {HTMLElement} parent */
+  /** @returns {FilmFrame} */
+  #newFrame() {
+    const made = new FilmFrame(this.film);
+    made.onSilence = (isSilent) => made === this.#shown && this.onSilence(isSilent);
+    this.#open.add(made);
+    return made;
+  }
+
+  /** @param {FilmFrame} old */
+  #drop(old) {
+    old.close();
+    this.#open.delete(old);
+  }
+
+  /** @param {FilmFrame} next */
+  #swap(next) {
+    next.element.className = this.element.className;
+    next.element.style.cssText = this.element.style.cssText;
+    Object.assign(next.element.dataset, { save: this.element.dataset.save });
+    this.#drop(this.#shown);
+    this.#shown = next;
+  }
+
+  /** @param {HTMLElement} parent */
   async load(parent) {
-    parent.prepend(this.element);
-    const loaded = await new Promise((resolve) => {
-      this.#waiting.set(0, resolve);
-      setTimeout(resolve, LOAD_LIMIT_MS);
-    });
-    const duration = numberOf(loaded?.duration, 0, 3600);
-    if (duration === 0) return;
-    this.fps = numberOf(loaded.fps, 1, 240);
-    this.frames = Math.max(1, Math.ceil(duration * this.fps - 0.001));
+    this.element.dataset.save = crypto.randomUUID();
+    await this.#shown.load(parent, this.#url, "");
+    for (let loads = 1; !this.#shown.isExact && !this.#shown.isClosed && loads < MAX_LOADS; loads++) {
+      const { lessons } = this.#shown;
+      this.#swap(this.#newFrame());
+      await this.#shown.load(parent, this.#url, lessons);
+    }
   }
 
-  /** @param {string} type @param {object} [fields] @returns {Promise<any>} Null once the frame is closed. */
-  #ask(type, fields) {
-    if (this.#closed.signal.aborted) return Promise.resolve(null);
-    const id = ++this.#lastId;
-    this.element.contentWindow?.postMessage({ id, type, ...fields }, this.#origin);
-    return new Promise((resolve) => this.#waiting.set(id, resolve));
+  /** @returns {Promise<FilmFrame | null>} */
+  async #loadSpare() {
+    const parent = this.element.parentElement;
+    if (!parent) return null;
+    const spare = this.#newFrame();
+    spare.element.style.cssText = this.element.style.cssText;
+    await spare.load(parent, this.#url, this.#shown.lessons);
+    if (spare.frames !== this.frames || !spare.isExact) return (this.#drop(spare), null);
+    await spare.show({ frame: 0 });
+    this.#isSpareReady = true;
+    return spare;
   }
 
-  /**
-   * @param {{ frame: number, time?: number, playing?: boolean, muted?: boolean }} moment
-   * @returns {Promise<{ lag: number, isLed: boolean }>} Once the film has moved: how many seconds its sound was behind
-   *   `time`, and whether the film therefore went to the sound's frame.
-   */
+  /** Brings the spare load to the playhead, and shows it if the playhead is still there. */
+  async #catchUp() {
+    const spare = await (this.#spare ??= this.#loadSpare());
+    if (!spare) return;
+    const { frame } = this.#moment;
+    if (frame >= spare.frame) await Promise.all([spare.show({ frame }), spare.ask("paint")]);
+    if (spare.isClosed) return;
+    const ahead = this.#moment.frame - spare.frame;
+    if (ahead > (this.#moment.playing ? NEAR * this.fps : 0)) return;
+    [this.#spare, this.#isSpareReady] = [null, false];
+    if (ahead < 0) this.#drop(spare);
+    else this.#swap(spare);
+    if (!this.#shown.isExact) this.#mend();
+  }
+
+  #mend = coalesced(async () => {
+    const moment = this.#moment;
+    if (!moment.playing) await new Promise((resolve) => setTimeout(resolve, REST_MS));
+    if (moment === this.#moment && !this.#shown.isExact) await this.#catchUp();
+  });
+
+  /** Resolves once the film has moved. @param {Moment} moment */
   async show(moment) {
-    const answer = await this.#ask("show", moment);
-    return { lag: numberOf(answer?.lag, -2, 2), isLed: answer?.isLed === true };
+    const isLooping = moment.playing && moment.frame < Math.min(this.#shown.frame, NEAR * this.fps);
+    const isReady = this.#isSpareReady && this.#shown.isExact;
+    this.#moment = moment;
+    if (isLooping && isReady) await this.#catchUp();
+    const goesBack = moment.frame < this.#shown.frame;
+    if (goesBack || moment.playing) this.#spare ??= this.#loadSpare();
+    await this.#shown.show(moment);
+    if (!this.#shown.isExact) this.#mend();
   }
 
   /** Resolves once the browser has drawn the frame. */
   painted() {
-    return this.#ask("paint");
+    return this.#shown.ask("paint");
+  }
+
+  /** @param {string} type @param {object} [fields] @returns {Promise<any>} From whichever load shows by then. */
+  async #ask(type, fields) {
+    const asked = this.#shown;
+    const answer = await asked.ask(type, fields);
+    return asked === this.#shown ? answer : this.#ask(type, fields);
   }
 
   async outline() {
@@ -93,8 +171,6 @@ export class Player {
   }
 
   close() {
-    this.#closed.abort();
-    this.element.remove();
-    for (const resolve of this.#waiting.values()) resolve(null);
+    for (const one of this.#open) this.#drop(one);
   }
 }

@@ -1,21 +1,28 @@
 // Where the film is, and how fast it moves. The film that shows is kept there.
 import { coalesced } from "./api.js";
 import { clamp } from "./dom.js";
+import { followSound } from "./sound.js";
 import { state, update, watch } from "./state.js";
 
 /** @typedef {import("./player.js").Player} Player */
 
 const MAX_SPEED = 8;
-/** Sound cannot be nudged without a click, so the picture gives way: by at most this many seconds a frame. */
-const MAX_NUDGE = 0.008;
+/** Sound cannot be nudged without a click, so the picture gives way: by this many seconds a frame, or at once past the second. */
+const [MAX_NUDGE, FAR] = [0.008, 0.1];
 
 /** In seconds, at the moment `since`. */
 let position = 0;
 let since = 0;
+/** The picture waits here for sound that is behind. It never goes back for it. */
+let furthest = 0;
+/** The `since` that the sound last followed. */
+let cued = 0;
 
-/** @param {Player} player @returns {number} */
-function timeIn({ duration }) {
-  const time = position + (state.speed * (performance.now() - since)) / 1000;
+/** @returns {number} In seconds, through every round of a loop. */
+const clock = () => position + (state.speed * (performance.now() - since)) / 1000;
+
+/** @param {Player} player @param {number} [time] @returns {number} */
+function timeIn({ duration }, time = state.speed === 1 ? Math.max(furthest, clock()) : clock()) {
   return state.speed !== 0 && state.loops ? ((time % duration) + duration) % duration : time;
 }
 
@@ -30,6 +37,7 @@ export function goTo(frame, speed = 0) {
   const { player } = state;
   if (!player) return;
   [position, since] = [clamp(frame, 0, player.frames - 1) / player.fps, performance.now()];
+  furthest = position;
   update({ speed });
   follow();
 }
@@ -61,15 +69,17 @@ export function toggleLoop() {
 }
 
 const follow = coalesced(async () => {
-  const { player, speed, isMuted } = state;
+  const { player, speed } = state;
   if (!player) return;
-  const [time, frame] = [timeIn(player), frameIn(player)];
+  furthest = Math.max(furthest, clock());
+  const [time, frame, isPlaying] = [timeIn(player), frameIn(player), speed === 1];
   if (speed !== 0 && (time < 0 || time >= player.duration)) return goTo(frame);
-  const asked = since;
-  const { lag, isLed } = await player.show({ frame, time, playing: speed === 1, muted: isMuted });
+  const lag = followSound(timeIn(player, clock()), { isPlaying, hasJumped: cued !== since });
+  cued = since;
+  position -= Math.abs(lag) > FAR ? lag : clamp(lag / 4, -MAX_NUDGE, MAX_NUDGE);
+  await player.show({ frame, playing: isPlaying });
   if (player !== state.player) return;
-  if (asked === since && speed === 1) position -= isLed ? lag : clamp(lag / 4, -MAX_NUDGE, MAX_NUDGE);
-  update({ frame: isLed ? frameIn(player) : frame });
+  update({ frame });
   if (String(player.problems) !== String(state.problems)) update({ problems: player.problems });
 });
 
@@ -86,6 +96,6 @@ function tick() {
 }
 
 watch(["speed"], () => (cancelAnimationFrame(ticking ?? 0), tick()));
-watch(["player", "isMuted"], follow);
+watch(["player"], follow);
 // A hidden page gets no animation frames, and its sound would run on alone.
 document.addEventListener("visibilitychange", () => document.hidden && state.speed !== 0 && play(0));

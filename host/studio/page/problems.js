@@ -1,7 +1,7 @@
 // Lint's findings and the running film's errors, in a drawer under the stage.
 import { sendComment } from "./comments/comments.js";
 import { make, part, showList } from "./dom.js";
-import { mention } from "./messages.js";
+import { mention, reasonOf } from "./messages.js";
 import { ENTRY, state, watch } from "./state.js";
 import { say } from "./words.js";
 
@@ -16,7 +16,7 @@ function all() {
     }),
     ...(state.failure ?? state.problems).map((text) => ({ isError: true, text })),
     ...(projectError
-      ? [{ isError: true, text: say("Editing and comments are off: {reason}", { reason: projectError.message }) }]
+      ? [{ isError: true, text: say("Editing and comments are off: {reason}", { reason: reasonOf(projectError) }) }]
       : []),
   ];
 }

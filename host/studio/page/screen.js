@@ -49,11 +49,16 @@ export async function reload() {
   if (!film.url) return update({ failure: film.kind === "home" ? null : [] });
 
   const next = (incoming = new Player(film, film.url));
+  next.onSilence = (isSilent) => {
+    const failure = [say("The film is not answering. One of its scripts may be running for ever.")];
+    if (load === loads && (isSilent || next === state.player)) update({ failure: isSilent ? failure : null });
+  };
   await next.load(picture);
   if (load !== loads) return;
   if (next.frames === 0) {
     next.close();
-    return update({ failure: next.problems.length > 0 ? next.problems : [say("The film did not load.")] });
+    const failure = next.problems.length > 0 ? next.problems : [say("The film did not load.")];
+    return update({ failure });
   }
   next.element.style.scale = String(Math.min(screen.clientWidth / film.width, screen.clientHeight / film.height));
   const frame = frameIn(next);

@@ -74,3 +74,9 @@ interface Picked {
   variables: Record<string, unknown>;
   binding: Binding | null;
 }
+
+/** Where a film is, and whether it runs on at its own speed. */
+interface Moment {
+  frame: number;
+  playing?: boolean;
+}

@@ -29,8 +29,9 @@ pub(crate) fn listen(runtime: &Handle, setup: Arc<Setup>, port: Option<u16>) -> 
     let host = if port.is_some() { "localhost" } else { "127.0.0.1" };
     let page_origin = format!("http://{host}:{}", pages.local_addr()?.port());
     let shared = Arc::new(Shared::new(setup, page_origin, format!("http://{}", films.local_addr()?)));
+    let sites = format!("http://*.localhost:{}", films.local_addr()?.port());
     let page_policy = format!(
-        "default-src 'self'; img-src 'self' data: {0}; media-src 'self' {0}; frame-src {0}; base-uri 'none'",
+        "default-src 'self'; img-src 'self' data: {0}; media-src 'self' {0}; frame-src {0} {sites}; connect-src 'self' {0} {sites}; base-uri 'none'",
         shared.film_origin
     );
     // A film loads what it may in an export.
@@ -38,13 +39,13 @@ pub(crate) fn listen(runtime: &Handle, setup: Arc<Setup>, port: Option<u16>) -> 
     let film_policy =
         &format!("default-src 'self' data: blob:{remote} 'unsafe-inline' 'unsafe-eval'; form-action 'none'");
     let _entered = runtime.enter();
-    for (listener, routes, policy) in [
-        (pages, page_routes().layer(middleware::from_fn(own_origin)), page_policy.as_str()),
-        (films, film_routes(), film_policy),
+    for (listener, routes, policy, has_sites) in [
+        (pages, page_routes().layer(middleware::from_fn(own_origin)), page_policy.as_str(), false),
+        (films, film_routes(), film_policy, true),
     ] {
         let policy = HeaderValue::from_str(policy).map_err(io::Error::other)?;
         let routes: Router =
-            routes.with_state(Arc::clone(&shared)).layer(middleware::from_fn_with_state(policy, guard));
+            routes.with_state(Arc::clone(&shared)).layer(middleware::from_fn_with_state((policy, has_sites), guard));
         listener.set_nonblocking(true)?;
         runtime.spawn(
             axum::serve(
@@ -57,10 +58,13 @@ pub(crate) fn listen(runtime: &Handle, setup: Arc<Setup>, port: Option<u16>) -> 
     Ok(shared)
 }
 
-/// A web page can point a name of its own at 127.0.0.1, so only the loopback names are answered.
-async fn guard(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
+/// A web page can point a name of its own at 127.0.0.1, so only the loopback names are answered. Each load of a film has
+/// a site of its own under `localhost`.
+async fn guard(State((policy, has_sites)): State<(HeaderValue, bool)>, request: Request, next: Next) -> Response {
     let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()?.rsplit_once(':'));
-    if !matches!(host, Some(("127.0.0.1" | "localhost", _))) {
+    if !host.is_some_and(|(name, _)| {
+        ["127.0.0.1", "localhost"].contains(&name) || (has_sites && name.ends_with(".localhost"))
+    }) {
         return (StatusCode::FORBIDDEN, "This server answers only to 127.0.0.1 and localhost.").into_response();
     }
     let mut response = next.run(request).await;

@@ -4,7 +4,7 @@ use crate::opened::Opened;
 use crate::rejection::{MAX_JSON_BYTES, Rejection};
 use crate::respond::{file_response, not_found, text_response};
 use crate::shared::Shared;
-use crate::{api, assets, comments, edits, exports, home, peer, timeline, watch};
+use crate::{api, assets, comments, edits, exports, home, peer, sound, timeline, watch};
 use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, RawQuery, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -19,8 +19,15 @@ use std::sync::{Arc, Once};
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/page");
 
 pub(crate) fn page_routes() -> Router<Arc<Shared>> {
-    let areas =
-        [assets::routes(), comments::routes(), edits::routes(), exports::routes(), home::routes(), timeline::routes()];
+    let areas = [
+        assets::routes(),
+        comments::routes(),
+        edits::routes(),
+        exports::routes(),
+        home::routes(),
+        sound::routes(),
+        timeline::routes(),
+    ];
     Router::new()
         .route("/", get(root))
         .route("/api/health", get(health))

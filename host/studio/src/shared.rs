@@ -2,7 +2,7 @@
 
 use crate::key_table::KeyTable;
 use motionbox_engine::Settings;
-use motionbox_film::Dialect;
+use motionbox_film::Composition;
 use motionbox_packages::Packages;
 use motionbox_project::{Native, Store};
 use parking_lot::Mutex;
@@ -42,7 +42,7 @@ pub(crate) struct Shared {
     pub films: KeyTable<(PathBuf, String)>,
     pub downloads: KeyTable<PathBuf>,
     /// Of each film, as its entry was last served.
-    pub dialects: Mutex<HashMap<(PathBuf, String), Dialect>>,
+    pub compositions: Mutex<HashMap<(PathBuf, String), Composition>>,
     /// By a film's folder.
     pub notices: watch::Sender<HashMap<PathBuf, Value>>,
     packages: Mutex<(Instant, Arc<Packages>)>,
@@ -50,10 +50,22 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn new(setup: Arc<Setup>, page_origin: String, film_origin: String) -> Self {
-        let (root, titles, dialects, notices) = Default::default();
+        let (root, titles, compositions, notices) = Default::default();
         let packages = Mutex::new((Instant::now(), Arc::new(setup.settings.packages())));
         let (previews, films, downloads) = (KeyTable::new(), KeyTable::new(), KeyTable::new());
-        Self { setup, page_origin, film_origin, root, previews, titles, films, downloads, dialects, notices, packages }
+        Self {
+            setup,
+            page_origin,
+            film_origin,
+            root,
+            previews,
+            titles,
+            films,
+            downloads,
+            compositions,
+            notices,
+            packages,
+        }
     }
 
     /// A failed download is remembered for a while, so that each reload does not wait for it again.

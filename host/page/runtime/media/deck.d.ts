@@ -61,7 +61,7 @@ interface Deck {
   isPlayedLate: boolean;
   /** From when its sound goes through Web Audio. */
   routedAt: number;
-  /** In a render: the picture of its present time, or of an earlier one if that is missing. */
+  /** The picture of its present time, or of an earlier one if that is missing. */
   still?: { url: string; picture?: HTMLImageElement; isMissing: boolean };
   frameCallbacks?: Map<number, VideoFrameRequestCallback>;
   /** Begins again if its sources have changed. */

@@ -1,9 +1,9 @@
-// Media in a render. FFmpeg decodes it, and each video shows the frame's still as its poster.
+// FFmpeg decodes the media, and each video shows the frame's still as its poster.
 import { handOver, hostUrl } from "../host.js";
 
 /** @typedef {import("./media-clip.js").MediaClip} MediaClip */
 
-const { lessons } = window.__motionbox;
+const { lessons, setup } = window.__motionbox;
 
 /** @type {WeakMap<Element, string>} */
 const authoredPosters = new WeakMap();
@@ -28,20 +28,35 @@ export async function open(element, urls) {
 }
 
 /**
+ * The Studio's answers are not kept, so there a still is held as a blob.
+ * @param {string} url
+ * @returns {Promise<string>}
+ */
+async function held(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(await response.text());
+  return URL.createObjectURL(await response.blob());
+}
+
+/**
  * The poster is taken at once from the picture just loaded, which stays in memory while it is referred to. It has to be
  * asked for in the same way.
  * @param {HTMLMediaElement} element
- * @param {string} src
+ * @param {string} url
  * @param {string} name
  * @returns {Promise<HTMLImageElement>}
  */
-async function setPoster(element, src, name) {
+async function setPoster(element, url, name) {
+  const isHeld = setup.mode === "preview" && url.includes("/.motionbox/still?");
+  const src = isHeld ? await held(url) : url;
   const picture = Object.assign(element.ownerDocument.createElement("img"), { crossOrigin: element.crossOrigin });
   await new Promise((resolve, reject) => {
     picture.onload = resolve;
     picture.onerror = () => reject(new Error(`no frame of ${name} arrived`));
     picture.setAttribute("src", src);
   });
+  if (isHeld) await picture.decode().finally(() => URL.revokeObjectURL(blobs.get(element) ?? ""));
+  if (isHeld) blobs.set(element, src);
   if (element.hasAttribute("loading")) element.removeAttribute("loading");
   element.setAttribute("poster", src);
   posters.set(element, picture);
@@ -50,6 +65,8 @@ async function setPoster(element, src, name) {
 
 /** @type {WeakMap<Element, HTMLImageElement>} */
 const posters = new WeakMap();
+/** @type {WeakMap<Element, string>} */
+const blobs = new WeakMap();
 /** @type {Set<Deck>} Those that have come to another time since their callbacks last ran. */
 const moved = new Set();
 
@@ -86,16 +103,18 @@ async function showStill(clip, time, isWanted, isSeen) {
  * @param {import("../composition/timing.js").Timing} timing
  * @param {number} time
  * @param {{ isPainted: boolean }} how
+ * @param {MediaClip[]} [playing] Those whose picture the browser gives.
  * @returns {Promise<unknown>}
  */
-export function show(clips, timing, time, { isPainted }) {
+export function show(clips, timing, time, { isPainted }, playing = []) {
   const loads = clips.flatMap((clip) => {
     const { element, deck, isVideo } = clip;
     if (!isVideo) return [];
     const isSeen = element.isConnected && timing.shows(element, time);
     // What a script draws may stay on its canvas, so a replay needs those stills too.
     const isDrawn = lessons.drawn.includes(deck.id) || (!element.isConnected && deck.wasPlayed);
-    return [showStill(clip, time, isDrawn || (isSeen && (isPainted || lessons.drawn.length > 0)), isSeen)];
+    const isShown = isSeen && (isPainted || lessons.drawn.length > 0) && !playing.includes(clip);
+    return [showStill(clip, time, isDrawn || isShown, isSeen)];
   });
   return Promise.all(loads);
 }

@@ -1,80 +1,97 @@
-// Media in a preview. The browser plays it, and is kept in step with film time.
+// Media in a preview. A video shows an export's own stills, except while the film plays: the browser then plays it, or
+// its proxy, in step with film time. Nothing here is heard, as the Studio plays the mix.
+import * as footage from "./footage.js";
 
-const { media, problems } = window.__motionbox;
+/** @typedef {import("./media-clip.js").MediaClip} MediaClip */
+/** @typedef {import("../composition/timing.js").Timing} Timing */
+
+const { media, lessons } = window.__motionbox;
 const clock = window.__motionboxClock;
 
-/** How far playing media may drift, in seconds, before it is sought. */
-const DRIFT = 0.15;
-const SEEK_LIMIT_MS = 2000;
-const REPAINT_MS = 150;
-const [videoWidth, videoHeight] = media.realSizes;
+/** In seconds. A video that is off by more than the first catches up, and by more than the second is sought. */
+const [DRIFT, LOST] = [0.02, 0.5];
+/** How many seconds before its clip begins a video is cued. */
+const CUE = 1;
+/** A proxy may not be ready yet. */
+const RETRY_MS = 2000;
 
-/** The Studio's own switch. */
-export const speaker = { isMuted: false };
+/** @type {Set<MediaClip>} Those that the browser has sought, which shows their picture and not their poster. */
+const live = new Set();
+/** @type {WeakMap<MediaClip, number>} When each was last loaded. */
+const loadedAt = new WeakMap();
 
-/**
- * @param {HTMLMediaElement} element
- * @param {string[]} urls
- * @returns {Promise<{ url: string, chosenUrl: string, facts: MediaFacts }>}
- */
+/** A proxy is smaller than its footage, and must not be laid out so. The first layer gives way to all the film's rules. */
+const sizes = document.createElement("style");
+
+export const { runFrameCallbacks } = footage;
+
+/** @type {typeof footage.open} */
 export async function open(element, urls) {
-  const real = media.real(element);
-  real.preload = "auto";
-  real.load();
-  while (real.readyState < element.HAVE_METADATA) {
-    await clock.sleep(5);
-    if (real.error || real.networkState === element.NETWORK_NO_SOURCE || real.networkState === element.NETWORK_EMPTY) {
-      problems.push(`this browser cannot play ${urls[0].split("/").at(-1)}; the export may still`);
-      return { url: urls[0], chosenUrl: urls[0], facts: { duration: 0, videoWidth: 0, videoHeight: 0 } };
-    }
-  }
-  const [width, height] = [videoWidth, videoHeight].map((get) =>
-    element.localName === "video" ? get.call(element) : 0,
-  );
-  const facts = { duration: real.duration, videoWidth: width, videoHeight: height };
-  return { url: real.currentSrc, chosenUrl: real.currentSrc, facts };
+  media.real(element).muted = true;
+  const opened = await footage.open(element, urls);
+  // It may have begun by itself.
+  if (media.real(element).played.length > 0) media.real(element).load();
+  return opened;
 }
 
-/** @param {HTMLMediaElement} real */
-async function sought(real) {
-  for (const start = clock.realNow(); real.seeking && clock.realNow() - start < SEEK_LIMIT_MS;) await clock.sleep(2);
-  // Chromium can leave the old picture on a paused video whose new one comes just as it is revealed. It ignores a seek
-  // to the same time, so a video that stays here is sought a moment further.
-  const at = real.currentTime;
-  void clock.sleep(REPAINT_MS).then(() => {
-    if (real.paused && !real.seeking && real.currentTime === at) real.currentTime = at + 1e-4;
-  });
+/** @param {MediaClip} clip */
+function keepSize({ element, deck }) {
+  const { videoWidth: width, videoHeight: height } = deck.file.facts ?? {};
+  const size = `${width}x${height}`;
+  if (element.dataset.motionboxSize === size || media.realSizes[0].call(element) === width) return;
+  element.dataset.motionboxSize = size;
+  const declarations = `contain: size; contain-intrinsic-size: ${width}px ${height}px; aspect-ratio: auto ${width} / ${height}`;
+  const rule = `@layer motionbox-off { [data-motionbox-size="${size}"] { ${declarations} } }`;
+  if (!sizes.textContent?.includes(rule)) document.head.appendChild(sizes).append(rule);
+}
+
+/** @param {MediaClip} clip @returns {boolean} Whether the browser can play it. If not, it is asked to load it. */
+function isReady(clip) {
+  const real = media.real(clip.element);
+  if (real.readyState >= clip.element.HAVE_METADATA && !real.error) return media.realSizes[0].call(clip.element) > 0;
+  const isLoading = real.networkState === clip.element.NETWORK_LOADING && !real.error;
+  if (isLoading || clock.realNow() < (loadedAt.get(clip) ?? -Infinity) + RETRY_MS) return false;
+  loadedAt.set(clip, clock.realNow());
+  real.load();
+  return false;
+}
+
+/** @param {MediaClip} clip @param {Timing} timing @param {number} time @returns {boolean} Whether the browser has it. */
+function play(clip, timing, time) {
+  const { element, deck, isVideo } = clip;
+  const runs = !deck.isPaused(time) && deck.rate > 0 && timing.shows(element, time);
+  const wait = (deck.schedule?.start ?? 0) - time;
+  // What a script draws stays on its canvas, so that must be the export's picture.
+  const isWanted = isVideo && element.isConnected && !lessons.drawn.includes(deck.id);
+  if (!isWanted || !(runs || (wait > 0 && wait < CUE)) || !isReady(clip)) return false;
+  const real = media.real(element);
+  const behind = deck.position(time) - real.currentTime;
+  keepSize(clip);
+  if (!live.has(clip) || (!real.seeking && Math.abs(behind) > LOST * Math.max(1, deck.rate))) {
+    real.currentTime = deck.position(time);
+  } else {
+    const nudge = Math.abs(behind) > DRIFT ? Math.max(-0.25, Math.min(0.25, (2 * behind) / deck.rate)) : 0;
+    real.playbackRate = Math.max(0.0625, Math.min(16, deck.rate * (1 + nudge)));
+  }
+  if (runs && real.paused) real.play().catch(() => {});
+  live.add(clip);
+  return true;
 }
 
 /**
- * @param {import("./media-clip.js").MediaClip[]} clips
- * @param {import("../composition/timing.js").Timing} timing
+ * @param {MediaClip[]} clips
+ * @param {Timing} timing
  * @param {number} time
  * @param {{ isPainted: boolean, isPlaying: boolean }} how
- * @returns {Promise<unknown>}
  */
-export function show(clips, timing, time, { isPainted, isPlaying }) {
-  const seeks = [];
-  for (const clip of isPainted ? clips : []) {
-    const { element, deck } = clip;
-    const real = media.real(element);
-    if (real.readyState < element.HAVE_METADATA) continue;
-    const isActive = !deck.schedule || timing.covers(element, time);
-    const at = Math.min(deck.position(time) + 1e-4, real.duration);
-    const runs = isPlaying && !deck.isPaused(time) && deck.rate > 0;
-    real.volume = speaker.isMuted ? 0 : Math.min(1, clip.gainAt(time));
-    real.muted = clip.gain.isMuted;
-    real.playbackRate = deck.rate;
-    if (!runs) real.pause();
-    if (isActive && !(runs && real.seeking) && Math.abs(real.currentTime - at) > (runs ? DRIFT : 0.001)) {
-      real.currentTime = at;
-      if (!isPlaying) seeks.push(sought(real));
-    }
-    // A browser may refuse to play until the person has clicked; the picture then follows by seeking.
-    if (runs && real.paused) real.play().catch(() => {});
+export async function show(clips, timing, time, how) {
+  const playing = how.isPlaying ? clips.filter((clip) => play(clip, timing, time)) : [];
+  await footage.show(clips, timing, time, how, playing);
+  for (const clip of how.isPainted ? live : []) {
+    if (playing.includes(clip)) continue;
+    live.delete(clip);
+    delete clip.element.dataset.motionboxSize;
+    // Only this brings a poster back.
+    media.real(clip.element).load();
   }
-  return Promise.all(seeks);
 }
-
-/** The browser runs them. @returns {boolean} */
-export const runFrameCallbacks = () => false;

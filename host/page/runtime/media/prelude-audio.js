@@ -1,4 +1,4 @@
-// In a render an `AudioContext` is an offline one, which is run up to each frame's time. A classic script, as it must
+// An `AudioContext` is an offline one, which is run up to each frame's time. A classic script, as it must
 // come first.
 (() => {
   const prelude = window.__motionbox;

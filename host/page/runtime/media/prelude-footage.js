@@ -1,4 +1,4 @@
-// In a render a video holds no picture of its own, so whatever draws it gets its current still. A classic script, as it
+// A video holds no picture of its own, so whatever draws it gets its current still. A classic script, as it
 // must come first.
 (() => {
   const prelude = window.__motionbox;

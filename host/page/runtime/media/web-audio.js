@@ -1,4 +1,4 @@
-// Runs a render's audio contexts on film time, feeds them their media elements, and gives what they made to the mix.
+// Runs the audio contexts on film time, feeds them their media elements, and gives what they made to the mix.
 import { handOver, hostUrl } from "../host.js";
 
 /** @typedef {import("./media-clip.js").MediaClip} MediaClip */

@@ -25,12 +25,14 @@
     [Node.prototype, "cloneNode"],
   ];
   for (const [prototype, name] of factories) {
-    const make = prototype[name];
-    prototype[name] = function (/** @type {unknown[]} */ ...args) {
-      const made = make.apply(this, args);
-      makers.set(made, new Error());
-      return made;
-    };
+    // A proxy still passes for the browser's own, which a sub-composition's `document` relies on.
+    prototype[name] = new Proxy(prototype[name], {
+      apply(make, owner, args) {
+        const made = make.apply(owner, args);
+        makers.set(made, new Error());
+        return made;
+      },
+    });
   }
 
   const markup = Object.getOwnPropertyDescriptor(Element.prototype, "innerHTML");

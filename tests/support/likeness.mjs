@@ -1,0 +1,52 @@
+// Comparing the Studio's picture with the frames of `look`, pixel by pixel.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { frames } from "./media.mjs";
+import { run, until } from "./place.mjs";
+import { goToFrame, newPage, open, startStudio } from "./studio.mjs";
+
+/** A level or two comes from compositing in another process. */
+const LEVELS = 2;
+
+/** Opens a folder's Studio with the film at its own size, and nothing over it. */
+export async function openAtFullSize(place, folder) {
+  const page = await open(await newPage(place), (await startStudio(place, folder)).url);
+  const [width, height] = await page.locator("#picture iframe").evaluate(({ width, height }) => [+width, +height]);
+  await page.setViewportSize({ width: Math.max(width, 900), height: height + 400 });
+  const style = `position: fixed; z-index: 99; left: 0; top: 0; width: ${width}px; height: ${height}px; margin: 0`;
+  await page.locator("#screen").evaluate((screen, style) => (screen.style.cssText = style), style);
+  return { page, clip: { x: 0, y: 0, width, height } };
+}
+
+/** How many pixels differ by more than `levels`. */
+function differing(a, b, levels) {
+  let count = 0;
+  for (let at = 0; at < a.length; at += 3)
+    count += [at, at + 1, at + 2].some((index) => !(Math.abs(a[index] - b[index]) <= levels));
+  return count;
+}
+
+/** Goes to each frame in turn. `fps` is the film's. */
+export async function assertAlike(place, folder, { page, clip }, order, fps, { levels = LEVELS } = {}) {
+  const [distinct, out] = [[...new Set(order)], mkdtempSync(join(place.root, "look-"))];
+  const times = distinct.map((frame) => (frame + 0.01) / fps);
+  const { status, stderr } = await run(place, ["look", folder, "--at", String(times), "--out", out]);
+  assert.equal(status, 0, stderr);
+  const decode = ["-v", "error", "-i", "-", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"];
+  for (const [step, frame] of order.entries()) {
+    const [{ bytes }] = frames(join(out, `frame-${String(frame).padStart(6, "0")}.png`));
+    await goToFrame(page, frame);
+    let count;
+    const isAlike = async () => {
+      const shown = execFileSync("ffmpeg", decode, { input: await page.screenshot({ clip }), maxBuffer: 2 ** 28 });
+      return (count = differing(shown, bytes, levels)) === 0;
+    };
+    // The film's process paints after it has answered.
+    await until("the pictures agree", isAlike, 15_000).catch(() =>
+      assert.fail(`${count} pixels differ at frame ${frame}, after ${order.slice(0, step).join(", ") || "the load"}`),
+    );
+  }
+  assert.equal(await page.locator("#problems .error").count(), 0, await page.locator("#problems").textContent());
+}
