@@ -1,10 +1,9 @@
 // Comparing the Studio's picture with the frames of `look`, pixel by pixel.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { frames } from "./media.mjs";
-import { run, until } from "./place.mjs";
+import { ROOT, run, until, writeFiles } from "./place.mjs";
 import { goToFrame, newPage, open, startStudio } from "./studio.mjs";
 
 /** A level or two comes from compositing in another process. */
@@ -20,6 +19,9 @@ export async function openAtFullSize(place, folder) {
   return { page, clip: { x: 0, y: 0, width, height } };
 }
 
+const TO_RGB = ["-v", "error", "-i", "-", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"];
+const decode = (input) => execFileSync("ffmpeg", TO_RGB, { input, maxBuffer: 2 ** 28 });
+
 /** How many pixels differ by more than `levels`. */
 function differing(a, b, levels) {
   let count = 0;
@@ -34,19 +36,19 @@ export async function assertAlike(place, folder, { page, clip }, order, fps, { l
   const times = distinct.map((frame) => (frame + 0.01) / fps);
   const { status, stderr } = await run(place, ["look", folder, "--at", String(times), "--out", out]);
   assert.equal(status, 0, stderr);
-  const decode = ["-v", "error", "-i", "-", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"];
   for (const [step, frame] of order.entries()) {
-    const [{ bytes }] = frames(join(out, `frame-${String(frame).padStart(6, "0")}.png`));
+    const wanted = join(out, `frame-${String(frame).padStart(6, "0")}.png`);
+    const bytes = decode(readFileSync(wanted));
     await goToFrame(page, frame);
-    let count;
-    const isAlike = async () => {
-      const shown = execFileSync("ffmpeg", decode, { input: await page.screenshot({ clip }), maxBuffer: 2 ** 28 });
-      return (count = differing(shown, bytes, levels)) === 0;
-    };
+    let [shown, count] = [];
+    const isAlike = async () =>
+      (count = differing(decode((shown = await page.screenshot({ clip }))), bytes, levels)) === 0;
     // The film's process paints after it has answered.
-    await until("the pictures agree", isAlike, 15_000).catch(() =>
-      assert.fail(`${count} pixels differ at frame ${frame}, after ${order.slice(0, step).join(", ") || "the load"}`),
-    );
+    await until("the pictures agree", isAlike, 15_000).catch(() => {
+      const kept = mkdtempSync(join(ROOT, "target/unlike-"));
+      writeFiles(kept, { "studio.png": shown, "look.png": readFileSync(wanted) });
+      assert.fail(`${count} pixels differ at frame ${frame}, after [${order.slice(0, step)}]; see ${kept}`);
+    });
   }
   assert.equal(await page.locator("#problems .error").count(), 0, await page.locator("#problems").textContent());
 }
