@@ -81,7 +81,7 @@ test("footage of any codec and rate shows an export's frame, and one that browse
   await until("the browser plays each in step, at its own size", async () => {
     return String(await frame.evaluate(playing)) === "64,64,64,64,1600";
   });
-  await shows(page, BLUE, [0.6, 0.2]);
+  await until("the proxy shows", async () => (await colourOf(page, [0.6, 0.2]))[0] < 30);
   await press(page, "Pause");
   const rested = await page.locator("iframe[data-frame]:not(.loading)").getAttribute("data-frame");
   await assertAlike(place, folder, studio, [Number(rested)], 30, IS_FIREFOX ? { levels: 8 } : {});

@@ -108,6 +108,8 @@ interface MediaHub {
   realSizes: (() => number)[];
   /** Keeps the browser's own media events from the film. */
   mask(target: EventTarget): void;
+  /** Told when the browser has loaded an element's file itself. */
+  onMetadata?(element: HTMLMediaElement): void;
   /** Leaves an element to the scripts, unless it has timing of its own. */
   takeOver?(deck: Deck): void;
   recordings: Recording[];

@@ -34,16 +34,20 @@ export async function open(element, urls) {
   return opened;
 }
 
-/** @param {MediaClip} clip */
-function keepSize({ element, deck }) {
-  const { videoWidth: width, videoHeight: height } = deck.file.facts ?? {};
-  const size = `${width}x${height}`;
-  if (element.dataset.motionboxSize === size || media.realSizes[0].call(element) === width) return;
+/** Firefox lays a video out by its metadata even while it shows its poster. @param {HTMLMediaElement} element */
+function keepSize(element) {
+  const { videoWidth: width, videoHeight: height } = media.deckOf(element).file.facts ?? {};
+  const [size, loaded] = [`${width}x${height}`, element.localName === "video" && media.realSizes[0].call(element)];
+  if (element.dataset.motionboxSize === size) return;
+  delete element.dataset.motionboxSize;
+  if (!width || !loaded || loaded === width) return;
   element.dataset.motionboxSize = size;
   const declarations = `contain: size; contain-intrinsic-size: ${width}px ${height}px; aspect-ratio: auto ${width} / ${height}`;
   const rule = `@layer motionbox-off { [data-motionbox-size="${size}"] { ${declarations} } }`;
   if (!sizes.textContent?.includes(rule)) document.head.appendChild(sizes).append(rule);
 }
+
+media.onMetadata = keepSize;
 
 /** @param {MediaClip} clip @returns {boolean} Whether the browser can play it. If not, it is asked to load it. */
 function isReady(clip) {
@@ -66,7 +70,6 @@ function play(clip, timing, time) {
   if (!isWanted || !(runs || (wait > 0 && wait < CUE)) || !isReady(clip)) return false;
   const real = media.real(element);
   const behind = deck.position(time) - real.currentTime;
-  keepSize(clip);
   if (!live.has(clip) || (!real.seeking && Math.abs(behind) > LOST * Math.max(1, deck.rate))) {
     real.currentTime = deck.position(time);
   } else {
@@ -85,12 +88,12 @@ function play(clip, timing, time) {
  * @param {{ isPainted: boolean, isPlaying: boolean }} how
  */
 export async function show(clips, timing, time, how) {
+  for (const { element } of clips) keepSize(element);
   const playing = how.isPlaying ? clips.filter((clip) => play(clip, timing, time)) : [];
   await footage.show(clips, timing, time, how, playing);
   for (const clip of how.isPainted ? live : []) {
     if (playing.includes(clip)) continue;
     live.delete(clip);
-    delete clip.element.dataset.motionboxSize;
     // Only this brings a poster back.
     media.real(clip.element).load();
   }

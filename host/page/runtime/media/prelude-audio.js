@@ -52,7 +52,7 @@
       const { sampleRate } = this.context;
       const target = Math.floor((this.timeAt(time) * sampleRate + 0.01) / QUANTUM) * QUANTUM;
       this.reachedAt = time;
-      if (target <= this.#rendered) return;
+      if (target <= this.#rendered || !suspend) return;
       this.#rendered = target;
       const stopped = suspend.call(this.context, (target + 0.25) / sampleRate);
       this.#run();
@@ -130,6 +130,16 @@
         return context;
       },
     });
+    // Firefox cannot stop an offline context. The Studio plays the export's mix, so only an analyser shows that.
+    if (!suspend) {
+      const problem = "an analyser hears nothing in this browser, though it will in the export; preview it in Chrome";
+      const reads = ["Byte", "Float"].flatMap((kind) => [`get${kind}FrequencyData`, `get${kind}TimeDomainData`]);
+      prelude.after(
+        view.AnalyserNode.prototype,
+        reads,
+        () => void (prelude.problems.includes(problem) || prelude.problems.push(problem)),
+      );
+    }
     view.MediaElementAudioSourceNode = new Proxy(view.MediaElementAudioSourceNode, {
       construct: (_, [context, { mediaElement }]) => feedFrom(context, mediaElement),
     });

@@ -26,7 +26,9 @@
   /** The browser's own events come on real time, and in a render its load fails by design. @param {Event} event */
   function swallow(event) {
     const { localName } = /** @type {Element} */ (event.target);
-    if (event.isTrusted && ["video", "audio", "source"].includes(localName)) event.stopImmediatePropagation();
+    if (!event.isTrusted || !["video", "audio", "source"].includes(localName)) return;
+    event.stopImmediatePropagation();
+    if (event.type === "loadedmetadata") media.onMetadata?.(/** @type {HTMLMediaElement} */ (event.target));
   }
   media.mask = (target) => EVENTS.forEach((type) => target.addEventListener(type, swallow, true));
 
