@@ -50,6 +50,8 @@ test("each built-in template is got with no list first, and makes a project with
     const source = (path) => readFileSync(join(TEMPLATES, templateId, path));
     const { template, files, instructions } = await client.call(GET, { templateId });
     assert.deepEqual(template, { templateId, kind: "template", ...JSON.parse(source("template.json")) });
+    const { title, summary, tags } = template.translations.zh;
+    for (const text of [title, summary, ...tags]) assert.match(text, /\p{Script=Han}/u);
     assert.equal(instructions, String(source("TEMPLATE.md")));
     assert.deepEqual(
       files,

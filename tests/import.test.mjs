@@ -6,8 +6,10 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { connect } from "./support/client.mjs";
-import { assertColour, assertNear, frames, probe, synthesize } from "./support/media.mjs";
+import { ARCHIVO_WOFF2, asWoff, installed } from "./support/fonts.mjs";
+import { BLUE, assertColour, assertNear, film, frames, probe, synthesize } from "./support/media.mjs";
 import { makePlace, writeFiles, wideTest } from "./support/place.mjs";
 import { serveFolder, sha256 } from "./support/web.mjs";
 
@@ -160,22 +162,72 @@ test("what FFmpeg decodes is imported, as a PNG if no browser shows it, and a HE
     assertColour(frames(inFilm(path))[0].at(9, 9), [0xe0, 0x60, 0x20], path);
 });
 
-test("fonts, SVG, PDF and other types fail as items, and point to copyFiles", async (t) => {
-  const { png, put, bring } = await setUp(t);
-  const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9"/></svg>';
-  const result = await bring(
-    put("font.ttf", Buffer.concat([Buffer.from("000100000001001000000000", "hex"), Buffer.from("head".padEnd(99))])),
-    put("font.woff2", "wOF2".padEnd(200, "\0")),
-    put("logo.svg", svg),
-    put("logo.png", svg),
-    put("paper.pdf", "%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n"),
-    put("words.mp3", "Only words.\n".repeat(500)),
-    png("good.png"),
+test("SVG and fonts import by content, as they are saved, and draw in the film", async (t) => {
+  const { client, created, put, bring, inFilm } = await setUp(t);
+  const svg = (attributes) => `<svg ${attributes}><title>标志</title><rect width="40" height="20" fill="#00f"/></svg>`;
+  const plain = svg('xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20"');
+  const prologue = `\ufeff<?xml version="1.0"?>\r\n<!-- ${"Licence. ".repeat(900)} -->\r\n<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "svg11.dtd">\r\n`;
+  const [mono, inter] = [installed("Liberation Mono:bold"), installed("Inter:italic")];
+  const sources = [
+    put("公司 标志.SVG", prologue + plain),
+    put("wide.png", Buffer.from(`\ufeff${plain}`, "utf16le")),
+    put("copied.svg", `\n<?xml version="1.0"?>${svg('width="40" height="20"')}`),
+    put("packed.svgz", gzipSync(plain)),
+    put("Mono.TTF", fs.readFileSync(mono)),
+    put("mono.ttf.bin", asWoff(mono)),
+    put("inter.ttf", fs.readFileSync(inter)),
+    put("Archivo.WOFF2", fs.readFileSync(ARCHIVO_WOFF2)),
+  ];
+  const result = await bring(...sources);
+  const [drawings, fonts] = [result.items.slice(0, 4), result.items.slice(4)];
+  assert.deepEqual(
+    drawings.map(({ path, mimeType, specs }) => [path, mimeType, specs.width, specs.height]),
+    ["公司-标志", "wide", "copied", "packed"].map((name) => [`assets/${name}.svg`, "image/svg+xml", 40, 20]),
   );
+  assert.deepEqual(
+    fonts.map(({ path, mimeType, specs }) => [path, mimeType, specs.fontFamily, specs.fontStyle]),
+    [
+      ["assets/Mono.ttf", "font/ttf", "Liberation Mono", "Bold"],
+      ["assets/mono.ttf.woff", "font/woff", "Liberation Mono", "Bold"],
+      ["assets/inter.otf", "font/otf", "Inter", "Italic"],
+      ["assets/Archivo.woff2", "font/woff2", "Archivo SemiBold", "Regular"],
+    ],
+  );
+  for (const at of [0, 1, 4, 5, 6, 7])
+    assert.deepEqual(fs.readFileSync(inFilm(result.items[at].path)), fs.readFileSync(sources[at]));
+
+  // A still fails if a picture or a font does not load.
+  const pictures = drawings.map(
+    ({ path }, at) => `<img src="${path}" style="position:absolute;top:0;left:${80 * at}px;width:80px">`,
+  );
+  const faces = fonts.map(({ path }, at) => `@font-face{font-family:f${at};src:url(${path})}`);
+  const words = fonts.map((_, at) => `<b style="position:relative;top:90px;font:20px f${at}">Ag</b>`);
+  const html = film([...pictures, ...words].join(""), { head: `<style>${faces.join("")}</style>` });
+  await client.write(await client.get(created), { "index.html": html });
+  const { stills } = await client.call("motion_open_preview", { projectId: created.projectId, stills: [0] });
+  const [still] = frames(stills[0].path);
+  for (const [at, { path }] of drawings.entries()) assertColour(still.at(80 * at + 40, 20), BLUE, path);
+});
+
+test("broken SVG and fonts, and other types, fail as items that name the file and the cause", async (t) => {
+  const { png, put, bring } = await setUp(t);
+  const half = (bytes) => bytes.subarray(0, bytes.length >> 1);
+  const mono = installed("Liberation Mono");
+  const cases = [
+    ["cut.ttf", half(fs.readFileSync(mono)), /a font that is damaged/],
+    ["cut.woff", half(asWoff(mono)), /a font that is damaged/],
+    ["cut.woff2", half(fs.readFileSync(ARCHIVO_WOFF2)), /a font that is damaged/],
+    ["cut.svg", '<svg xmlns="http://www.w3.org/2000/svg">\n<g>', /ends before its <\/svg>/],
+    ["page.svg", "<!doctype html><html><svg/></html>", /copyFiles/],
+    ["paper.pdf", "%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n", /copyFiles/],
+    ["words.mp3", "Only words.\n".repeat(500), /copyFiles/],
+  ];
+  const result = await bring(...cases.map(([name, content]) => put(name, content)), png("good.png"));
   assertOnlyLastImported(result);
-  for (const { itemId, error } of result.items.slice(0, -1)) {
-    assert.equal(error.code, "UNSUPPORTED_MEDIA", itemId);
-    assert.ok(error.message.includes(itemId) && error.message.includes("copyFiles"), error.message);
+  for (const [at, [name, , cause]] of cases.entries()) {
+    const { code, message } = result.items[at].error;
+    assert.deepEqual([code, message.includes(name)], ["UNSUPPORTED_MEDIA", true], message);
+    assert.match(message, cause);
   }
 });
 
@@ -186,8 +238,9 @@ test("URLs, relative paths, folders, FIFOs and missing files fail as items; a li
   const [fifo, link] = [join(place.root, "fifo.png"), join(place.root, "link.png")];
   execFileSync("mkfifo", [fifo]);
   fs.symlinkSync(good, link);
+  const missing = [`${good}.missing`, join(place.root, "no folder/logo.png")];
   const urls = [`${web.url}good.png`, pathToFileURL(good).href];
-  const result = await bring(...urls, "good.png", "./good.png", place.workspace, fifo, `${good}.missing`, link);
+  const result = await bring(...urls, "good.png", "./good.png", place.workspace, fifo, ...missing, link);
   assertOnlyLastImported(result);
   for (const { error } of result.items.slice(0, 4)) assert.match(error.message, /absolute/);
   for (const { itemId, error } of result.items.slice(0, -1)) assert.ok(error.message.includes(basename(itemId)));

@@ -368,12 +368,15 @@ test("sessionId and query filter the list before it is paged, alone or together"
   assert.deepEqual(await pages({ sessionId, query: "Intro" }), [["Intro again"]]);
 });
 
-test("query is plain text, found in the title in any case or Unicode form", async (t) => {
+test("query is plain words, found in the title in any order, case, width or accents", async (t) => {
   const { client, pages } = await setUp(t);
   for (const title of ["Caf\u00e9 Launch", "ПРИВЕТ 封面", "50% (v2.*)"]) await client.create({ title });
   for (const [query, ...found] of [
     ["aUNC", "Caf\u00e9 Launch"],
     ["CAFE\u0301", "Caf\u00e9 Launch"],
+    ["launch cafe", "Caf\u00e9 Launch"],
+    ["Ｖ２ ５０", "50% (v2.*)"],
+    ["launch 50"],
     ["привет 封", "ПРИВЕТ 封面"],
     [".*", "50% (v2.*)"],
     ["%", "50% (v2.*)"],

@@ -1,6 +1,7 @@
 //! From the command line to a [`Toolbox`]: the profile's tools, the operator's, and what they may reach.
 
 use crate::args::ServerArgs;
+use crate::commands::templates::TEMPLATES;
 use crate::data_folder::{CATALOGUE, DataFolder, MARKER, PROJECTS, cache_folder, resolved};
 use crate::home::Home;
 use anyhow::{Context, Result};
@@ -93,7 +94,7 @@ pub fn build(
     // The Studio calls the tools, which in turn ask it for URLs.
     let own = Arc::new(OnceLock::new());
     let (folder_project, call_tool) = (outside.map(|(_, id)| id.clone()), caller(Arc::clone(&own)));
-    let setup = Setup { health, settings: settings.clone(), store, folder_project, call_tool };
+    let setup = Setup { health, settings: settings.clone(), store, folder_project, call_tool, templates: &TEMPLATES };
     let studio =
         (lifetime == Lifetime::Connection).then(|| Arc::new(Studio::new(tokio::runtime::Handle::current(), setup)));
     let services = Box::new(App {

@@ -8,7 +8,7 @@ use motionbox_files::{Files, Folder, split};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
-static TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/shared/templates");
+pub static TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/shared/templates");
 const SUMMARY: &str = "template.json";
 
 #[derive(Debug, Args)]

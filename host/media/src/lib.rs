@@ -14,6 +14,7 @@ mod samples;
 mod scan;
 mod settings;
 mod stills;
+mod thumbnail;
 mod tone_map;
 
 pub use {
@@ -29,4 +30,5 @@ pub use {
     scan::{Frames, Sheets, frame_at, scan, sheet_name, tile_count},
     settings::Settings,
     stills::{Playback, StillDecoder},
+    thumbnail::thumbnail,
 };

@@ -1,6 +1,7 @@
 //! [`Shared`]: what every route of a running Studio can reach.
 
 use crate::key_table::KeyTable;
+use include_dir::Dir;
 use motionbox_engine::Settings;
 use motionbox_film::Composition;
 use motionbox_packages::Packages;
@@ -26,6 +27,8 @@ pub struct Setup {
     /// The store's only project, if its film is a plain folder.
     pub folder_project: Option<String>,
     pub call_tool: CallTool,
+    /// The built-in ones, a folder for each.
+    pub templates: &'static Dir<'static>,
 }
 
 pub(crate) struct Shared {

@@ -147,7 +147,11 @@ impl Files for Folder {
     }
 
     fn open(&self, path: &str) -> Result<OpenFile> {
-        let (parent, name) = self.parent(path)?;
+        let (parent, name) = self.parent(path).map_err(|error| match error {
+            // It is the file that was wanted, and not its folder.
+            FileError::NotFound(_) => failure("open", &self.location.join(path), rustix::io::Errno::NOENT.into()),
+            other => other,
+        })?;
         OpenFile::checked(parent.open_with(name, OpenOptions::new().read(true))?, parent.location.join(name))
     }
 

@@ -1,4 +1,4 @@
-//! [`About`]: what never changes about a project.
+//! [`About`]: what a project is. Only its title ever changes.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -46,6 +46,11 @@ pub struct Specs {
     /// The stretches that are not silent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sound_spans: Option<Vec<Span>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub font_family: Option<String>,
+    /// Such as Bold Italic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub font_style: Option<String>,
     /// How a film will show it otherwise than its tags say.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,

@@ -1,12 +1,14 @@
-//! Disk use, collecting garbage, and removing a project.
+//! Disk use, collecting garbage, and renaming and removing a project.
 
 use crate::ids::is_uuid;
 use crate::layout::{ABOUT, BLOBS, FILM, HISTORY, LOCK_WAIT};
 use crate::store::STAGE;
 use crate::{About, Batch, EXPORTS, Ended, Job, Native, STILLS, Store, record, walk};
 use motionbox_files::{Files, Folder, Kind, Rename, Sharing, join, optional};
-use motionbox_model::Result;
+use motionbox_model::{Error, Result};
 use std::collections::HashSet;
+
+const MAX_TITLE_CHARACTERS: usize = 100;
 
 /// In bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +53,25 @@ impl Store<Native> {
 
     pub fn about(&self, id: &str) -> Result<About> {
         record::read(&self.project_dir(id)?, ABOUT)
+    }
+
+    pub fn rename(&self, id: &str, title: &str) -> Result<()> {
+        let title = title.trim().to_owned();
+        if !(1..=MAX_TITLE_CHARACTERS).contains(&title.chars().count()) {
+            return Err(Error::invalid(
+                "title",
+                &format!("needs a word, and at most {MAX_TITLE_CHARACTERS} characters."),
+            ));
+        }
+        let dir = self.project_dir(id)?;
+        let _lock = dir.lock(crate::layout::LOCK, Sharing::Exclusive, LOCK_WAIT)?;
+        record::replace(&dir, ABOUT, &About { title, ..self.about(id)? })
+    }
+
+    /// The project's folder of stills that is called `name`. It may be emptied at any time.
+    pub fn stills(&self, id: &str, name: &str) -> Result<Folder> {
+        let (dir, path) = (self.project_dir(id)?, join(STILLS, name));
+        Ok(optional(dir.folder(&path))?.map_or_else(|| dir.make_folder(&path).and_then(|()| dir.folder(&path)), Ok)?)
     }
 
     pub fn usage(&self, id: &str) -> Result<Usage> {

@@ -2,7 +2,7 @@
 
 use crate::ids::is_uuid;
 use crate::layout::{ABOUT, LOCK_WAIT};
-use crate::{About, Host, Lock, PAGE_SIZE, Page, Project, cursor, journal, paths, record};
+use crate::{About, Host, Lock, PAGE_SIZE, Page, Project, Search, cursor, journal, record};
 use motionbox_files::{Files, Sharing, optional};
 use motionbox_model::{Code, Result};
 use serde::{Deserialize, Serialize};
@@ -64,9 +64,10 @@ impl<H: Host> Store<H> {
         Project::open(self.project_dir(id)?, self.outside_film.as_ref().map(|film| film.folder("")).transpose()?)
     }
 
-    /// Differs after each change to a project's versions, exports or reviews.
+    /// Differs after each change to a project's title, versions, exports or reviews.
     pub fn head_stamp(&self, id: &str) -> Option<motionbox_files::Entry> {
-        self.project_dir(id).ok()?.stat(crate::layout::HEAD).ok()?
+        let dir = self.project_dir(id).ok()?;
+        [ABOUT, crate::layout::HEAD].iter().filter_map(|path| dir.stat(path).ok()?).max_by_key(|entry| entry.changed)
     }
 
     /// The absolute path of a project's film.
@@ -83,11 +84,11 @@ impl<H: Host> Store<H> {
         newest.ok_or_else(|| Code::SessionNotFound.with(message()))
     }
 
-    /// Newest created first. `query` is a part of the title, in any case.
+    /// Newest created first. `query` is a [`Search`] of the titles.
     pub fn list(&self, session_id: Option<&str>, query: Option<&str>, cursor: Option<&str>) -> Result<Page<About>> {
         let _lock = self.lock_index()?;
         let filter = format!("{session_id:?} {query:?}");
-        let query = query.map(paths::fold);
+        let search = Search::new(query.unwrap_or_default());
         let mut number = match session_id {
             Some(id) => self.newest_in_session(id)?,
             None => record::find(&self.dir, NEWEST)?.unwrap_or(0),
@@ -102,9 +103,7 @@ impl<H: Host> Store<H> {
             let place: Place = record::read(&self.dir, &place_path(number))?;
             // A removed project keeps its place.
             let about = record::find::<About>(&self.dir, &format!("{}/{ABOUT}", place.id))?;
-            if let Some(about) =
-                about.filter(|about| query.as_ref().is_none_or(|part| paths::fold(&about.title).contains(part)))
-            {
+            if let Some(about) = about.filter(|about| search.finds(&about.title)) {
                 if items.len() == PAGE_SIZE {
                     return Ok(Page { items, next_cursor: Some(cursor::issue(number, &place.id, &filter)) });
                 }

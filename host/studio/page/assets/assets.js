@@ -1,68 +1,48 @@
-// The Assets tab: the project's pictures, video and sound, and adding to them.
-import { coalesced, read } from "../api.js";
-import { control, emptyState, iconButton, make, part, showList } from "../dom.js";
-import { icon } from "../icons.js";
-import { copy, reasonOf, tell, tellUnread } from "../messages.js";
+// The Assets tab: the film's pictures, video, sound and fonts, and adding to them.
+import { coalesced } from "../api.js";
+import { control, emptyState, make, part, showList } from "../dom.js";
+import { reasonOf, tell, tellUnread } from "../messages.js";
 import { hasProject, state, update, watch } from "../state.js";
-import { say, sayBytes } from "../words.js";
-import { addAsset } from "./library.js";
+import { say } from "../words.js";
+import { assetCard } from "./card.js";
+import { addAsset, listAssets } from "./library.js";
 
-/** @typedef {{ path: string, mimeType: string, bytes: number, specs: { width?: number, height?: number, duration?: number } }} Asset */
-
-const chooser = control("files");
-/** @type {Asset[]} */
-let assets = [];
-
-/** @param {Asset} asset @returns {HTMLElement} */
-function card({ path, mimeType, bytes, specs: { width, height, duration } }) {
-  const src = `${state.film?.filesUrl.replace(/\/$/, "")}/${path.split("/").map(encodeURIComponent).join("/")}`;
-  const [kind] = mimeType.split("/");
-  const name = path.split("/").at(-1);
-  const preview =
-    kind === "image"
-      ? make("img", { src, alt: "", loading: "lazy" })
-      : make(kind === "video" ? "video" : "audio", { src, preload: kind === "video" ? "metadata" : "none" });
-  const thumb = make(
-    preview instanceof HTMLMediaElement ? "button" : "div",
-    "thumb",
-    kind === "audio" && icon("audio"),
-    preview,
-  );
-  if (preview instanceof HTMLMediaElement) {
-    thumb.ariaLabel = thumb.title = say("Try {name}", { name });
-    thumb.onclick = () => (preview.paused ? preview.play().catch(() => {}) : preview.pause());
-    thumb.onblur = () => preview.pause();
-    preview.onplay = preview.onpause = () => thumb.classList.toggle("sounding", !preview.paused);
-  }
-  const facts = [
-    width && `${width}×${height}`,
-    kind !== "image" && duration && `${duration.toFixed(1)} s`,
-    sayBytes(bytes),
-  ];
-  return make(
-    "li",
-    "asset",
-    thumb,
-    make(
-      "div",
-      "",
-      make("p", { className: "excerpt", title: path }, name),
-      make("p", "dim", facts.filter(Boolean).join(" · ")),
-    ),
-    iconButton("copy", say("Copy its path"), () => copy(path)),
-  );
-}
+const PAGE = 50;
+const [chooser, search, kindChoice] = [control("files"), control("asset-search"), control("asset-kind")];
+/** @type {import("./library.js").Asset[] | null} Those that the search finds. */
+let assets = null;
+let wanted = PAGE;
+/** @type {string[]} The paths of what was added from this page, newest first. They lead the list. */
+let added = [];
 
 function draw() {
-  const help = say("Drop pictures, video or sound here. Then tell the agent where they go.");
-  showList(part("assets"), assets.length > 0 ? assets : [null], (one) =>
-    one ? card(one) : emptyState("img", say("No assets yet"), help),
+  if (!assets) return;
+  const isFiltered = Boolean(search.value || kindChoice.value);
+  /** @param {{ path: string }} asset */
+  const rank = ({ path }) => (added.includes(path) ? added.indexOf(path) : added.length);
+  const { compare } = new Intl.Collator(state.lang, { numeric: true });
+  const found = assets
+    .filter(({ kind }) => !kindChoice.value || kind === kindChoice.value)
+    .sort((one, other) => rank(one) - rank(other) || compare(one.path, other.path));
+  const help = say("Drop pictures, video, sound or fonts here. Then tell the agent where they go.");
+  const none = () =>
+    isFiltered
+      ? emptyState("img", say("Nothing matches"), say("Try another word."))
+      : emptyState("img", say("No assets yet"), help);
+  showList(
+    part("assets"),
+    found.length > 0 ? found.slice(0, wanted) : [null],
+    (one) => (one ? assetCard(one) : none()),
+    (one) => one ?? isFiltered,
   );
+  part("asset-filter").hidden = assets.length === 0 && !isFiltered;
+  part("more-assets").hidden = found.length <= wanted;
+  part("more-assets").textContent = say("Show more ({count} left)", { count: found.length - wanted });
 }
 
 const load = coalesced(async () => {
   if (state.tab !== "assets" || !state.isPanelOpen || !hasProject()) return;
-  await read("motion_get_project", { include: ["assets"] }).then((result) => (assets = result.assets), tellUnread);
+  await listAssets(search.value).then((found) => (assets = found), tellUnread);
   draw();
 });
 
@@ -75,7 +55,9 @@ async function add(files) {
   });
   for (const [at, file] of files.entries()) {
     try {
-      await addAsset(file, (share) => (rows[at].bar.value = share || 0));
+      added = [await addAsset(file, (share) => (rows[at].bar.value = share || 0)), ...added];
+      search.value = kindChoice.value = "";
+      load();
     } catch (error) {
       tell(`upload/${file.name}`, { title: say("{name} was not added", { name: file.name }), text: reasonOf(error) });
     }
@@ -96,5 +78,8 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     if (type === "drop" && hasProject()) add([...event.dataTransfer.files]);
   });
 }
-watch(["head", "tab", "isPanelOpen"], load);
+search.addEventListener("input", () => ((wanted = PAGE), load()));
+kindChoice.addEventListener("change", () => ((wanted = PAGE), draw()));
+part("more-assets").addEventListener("click", () => ((wanted += PAGE), draw()));
+watch(["film", "head", "tab", "isPanelOpen"], load);
 watch(["lang"], draw);

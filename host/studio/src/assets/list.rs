@@ -3,9 +3,10 @@
 use crate::opened::Opened;
 use crate::rejection::Answer;
 use axum::Json;
-use motionbox_files::{Files, Folder};
-use motionbox_project::walk;
-use serde::Serialize;
+use axum::extract::Query;
+use motionbox_files::{Entry, Files, Folder};
+use motionbox_project::{Search, walk};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -39,15 +40,27 @@ impl Kind {
     }
 }
 
-/// In the order of their paths. `stamp` differs after each change to the file.
-pub(super) async fn list(opened: Opened) -> Answer<Value> {
-    let list = |opened: &Opened| {
+/// Differs after each change to the file.
+pub(super) fn stamp(entry: &Entry) -> String {
+    format!("{:x}-{:x}-{:x}", entry.changed, entry.identity, entry.size)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Filter {
+    #[serde(default)]
+    query: String,
+}
+
+/// In the order of their paths.
+pub(super) async fn list(opened: Opened, Query(Filter { query }): Query<Filter>) -> Answer<Value> {
+    let search = Search::new(&query);
+    let list = move |opened: &Opened| {
         let film = opened.folder()?;
         let mut files = walk(&film, usize::MAX)?.files;
         files.sort_by(|(one, _), (other, _)| one.cmp(other));
         let assets = files.iter().filter_map(|(path, entry)| {
-            let stamp = format!("{:x}-{:x}", entry.changed, entry.identity);
-            Some(json!({ "path": path, "kind": Kind::of(&film, path)?, "bytes": entry.size, "stamp": stamp }))
+            let kind = Kind::of(&film, path).filter(|_| search.finds(path))?;
+            Some(json!({ "path": path, "kind": kind, "bytes": entry.size, "stamp": stamp(entry) }))
         });
         Ok(json!({ "assets": assets.collect::<Vec<_>>() }))
     };

@@ -38,9 +38,12 @@ pub(super) async fn upload(opened: Opened, Query(Upload { name }): Query<Upload>
     file.flush().await?;
     let id = uuid::Uuid::new_v4().to_string();
     let item = json!({ "itemId": id, "sourcePath": path, "name": name });
-    Ok(Json(
-        opened
-            .call("motion_import_assets", json!({ "projectId": opened.project, "requestId": id, "items": [item] }))
-            .await?,
-    ))
+    let arguments = json!({ "projectId": opened.project, "requestId": id, "items": [item] });
+    let mut result = opened.call("motion_import_assets", arguments).await?;
+    // The person knows the file by its own name, and not by that of our copy.
+    if let Some(Value::String(message)) = result.pointer_mut("/items/0/error/message") {
+        *message = message.replace(&*path.to_string_lossy(), &name);
+        result["items"][0]["error"]["path"] = name.into();
+    }
+    Ok(Json(result))
 }

@@ -15,7 +15,7 @@ pub struct Input {
     pub session_id: Option<Uuid>,
     /// The nextCursor of the page before.
     pub cursor: Option<String>,
-    /// Lists only projects whose title contains this, in any case.
+    /// Lists only projects whose title has these words, in any order, case or accents.
     #[schemars(length(max = 100))]
     pub query: Option<String>,
     /// Fails with VERSION_CONFLICT unless the project is still at this revision.

@@ -1,5 +1,7 @@
 //! Copying one source into the batch, and judging the copy by its content.
 
+use crate::artwork;
+use crate::examined::Examined;
 use crate::item::Item;
 use motion_common::Guest;
 use motionbox_model::{Code, Error, Result};
@@ -7,7 +9,7 @@ use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Span, Specs};
 use motionbox_sdk::files;
 use motionbox_sdk::media::{self, MediaInfo};
 
-const SUPPORTED: &str = "Import takes the pictures, video and sound that FFmpeg decodes. For fonts, SVG and other files use copyFiles in motion_edit_project.";
+const SUPPORTED: &str = "Import takes SVG, fonts, and the pictures, video and sound that FFmpeg decodes. For other files use copyFiles in motion_edit_project.";
 
 const HEIC: &str = "is a HEIC photo, which FFmpeg decodes whole only from version 8.1; convert it with `sips -s format jpeg IN --out OUT.jpg` on a Mac, or `heif-convert IN OUT.jpg`";
 const AVIF: &str = "is an AVIF picture, which this FFmpeg does not decode; add it with copyFiles, since browsers do";
@@ -15,13 +17,6 @@ const ANIMATED_WEBP: &str = "is an animated WebP, which FFmpeg decodes only from
 const UNKNOWN: &str = "is damaged, or is of a type that FFmpeg does not read here; export it again as PNG, MP4 or WAV";
 
 const DAMAGED: &str = "is damaged or cut short; get a whole copy of it";
-
-pub struct Examined {
-    pub blob: Blob,
-    pub mime_type: &'static str,
-    pub extension: &'static str,
-    pub specs: Specs,
-}
 
 /// The outer error is one that every item would meet, such as a full disk or a missing FFmpeg.
 pub fn examine(batch: &mut Batch<Guest>, index: usize, item: &Item) -> Result<std::result::Result<Examined, Error>> {
@@ -59,6 +54,9 @@ fn has(bytes: &[u8], mark: &[u8; 4]) -> bool {
 }
 
 fn judge(batch: &mut Batch<Guest>, name: &str, blob: Blob) -> Result<Examined> {
+    if let Some(examined) = artwork::judge(batch, name, &blob)? {
+        return Ok(examined);
+    }
     let file = &batch.open(&blob)?;
     let header = file.read(0, 4096)?;
     let gap = known_gap(&header[..header.len().min(64)]);

@@ -1,10 +1,12 @@
 //! `motion_import_assets`.
 
+mod artwork;
 mod examine;
+mod examined;
 mod item;
 mod place;
 
-use examine::Examined;
+use examined::Examined;
 use item::Item;
 use motion_common::{AssetView, Guest, Project, RequestId, Store, Uuid, VersionView, store};
 use motionbox_model::{Code, Error, Result};
@@ -72,7 +74,7 @@ export_tool!(ImportAssets);
 
 impl Tool for ImportAssets {
     const NAME: &str = "motion_import_assets";
-    const DESCRIPTION: &str = "Copies local pictures, video and sound into the project's assets/ folder as one new version: what FFmpeg decodes, judged by content. Returns each one's path and specs, with loudness and the spans that are not silent. A bad item fails alone. Nothing is overwritten or put on the timeline. For fonts and SVG use copyFiles in motion_edit_project.";
+    const DESCRIPTION: &str = "Copies local pictures (SVG too), video, sound and fonts into the project's assets/ folder as one new version, judged by content. Returns each one's path and specs, with loudness and the spans that are not silent. A bad item fails alone. Nothing is overwritten or put on the timeline.";
     const ANNOTATIONS: Annotations = Annotations::ADDS;
     type Input = Input;
     type Output = Output;

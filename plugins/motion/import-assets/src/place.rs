@@ -1,6 +1,6 @@
 //! [`Placer`]: which asset an item is, and a free path for it in the film.
 
-use crate::examine::Examined;
+use crate::examined::Examined;
 use crate::item::Item;
 use motion_common::Project;
 use motionbox_files::{Files, split};
@@ -97,7 +97,8 @@ fn is_same(known: &Imported, item: &Item) -> bool {
 fn new_asset(folder: &str, item: &Item, Examined { blob, mime_type, extension, specs }: Examined) -> Asset {
     let name = split(item.name.as_deref().unwrap_or(&item.source_path)).1;
     let is_extension = |end: &str| {
-        (2..=4).contains(&end.len()) && end.starts_with(|c: char| c.is_ascii_alphabetic()) && end.is_ascii()
+        let is_short = (2..=4).contains(&end.len()) || end.eq_ignore_ascii_case("woff2");
+        is_short && end.starts_with(|c: char| c.is_ascii_alphabetic()) && end.is_ascii()
     };
     let stem = name.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(name, |(stem, _)| stem);
     // The path must work unescaped in an attribute and in url().

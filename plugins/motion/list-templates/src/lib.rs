@@ -12,7 +12,7 @@ pub struct Input {}
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Output {
-    /// A local JSON Lines file: templateId, kind, title, summary, tags, width, height and duration on each line.
+    /// A local JSON Lines file: templateId, kind, title, summary, tags, width, height, duration and translations on each line.
     index_path: String,
     total: usize,
     /// Changes when any entry does.
