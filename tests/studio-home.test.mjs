@@ -5,7 +5,7 @@ import { existsSync, globSync, readFileSync, readdirSync, utimesSync } from "nod
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
-import { BLUE, GREEN, RED, assertNear, fill, film, frames, probe } from "./support/media.mjs";
+import { BLUE, GREEN, RED, assertNear, fill, film, frames, probe, synthesize, wav } from "./support/media.mjs";
 import { ROOT, makePlace, processesOf, run, until, writeFiles } from "./support/place.mjs";
 import { MARKUP, newPage, open, press, says, startStudio } from "./support/studio.mjs";
 import { ask, serveFolder, sha256 } from "./support/web.mjs";
@@ -183,12 +183,27 @@ test("a plain folder's page cannot list, make, rename or remove projects", async
   }
 });
 
-/** A catalogue with the template `card`, whose answers to `path` wait until they are released. */
+/** A catalogue with a template and a reference video. Its answers to a path that is held wait until it is released. */
 async function slowCatalogue(place) {
-  const html = film(fill("#f00", 0, 0.5) + fill("#00f", 0.5, 0.5));
-  const files = [{ path: "index.html", size: Buffer.byteLength(html), sha256: sha256(html) }];
-  const entries = [{ templateId: "card", title: "Card", files, translations: { "zh-CN": { title: "贺卡" } } }];
-  const contents = { "catalog.json": JSON.stringify({ format: 1, entries }), "card/index.html": html };
+  const sound = '<audio id="tone" src="sound/tone.wav" data-start="0" data-duration="1"></audio>';
+  const contents = {
+    "card/index.html": film(fill("#f00", 0, 0.5) + fill("#00f", 0.5, 0.5) + sound),
+    "card/sound/tone.wav": wav(1, (time) => Math.sin(3000 * time) / 4),
+    "model/a b.webm": readFileSync(synthesize(join(place.root, "model.webm"), "color=0x00ff00:s=64x36:d=0.2")),
+  };
+  const filesOf = (id) =>
+    Object.entries(contents)
+      .filter(([path]) => path.startsWith(id))
+      .map(([path, bytes]) => ({
+        path: path.slice(id.length + 1),
+        size: Buffer.byteLength(bytes),
+        sha256: sha256(bytes),
+      }));
+  const entries = [
+    { templateId: "card", title: "Card", files: filesOf("card"), translations: { "zh-CN": { title: "贺卡" } } },
+    { templateId: "model", kind: "reference_video", title: "Model", files: filesOf("model") },
+  ];
+  contents["catalog.json"] = JSON.stringify({ format: 1, entries });
   const web = await serveFolder(place, writeFiles(join(place.root, "site"), contents));
   function hold(path) {
     const waiting = [];
@@ -227,6 +242,7 @@ test("the gallery is Chinese, does not wait for a catalogue, and plays a templat
   await page.locator(".template", { hasText: "贺卡" }).click();
   const [screen, scrub] = [page.locator("#trial-screen"), page.locator("#trial-scrub")];
   await until("it plays by itself", async () => Number(await scrub.inputValue()) > 0);
+  await until("it is heard", () => screen.locator("audio").evaluate(({ played }) => played.length > 0));
   await page.locator("#trial-play").click();
   for (const [frame, colour] of [
     [20, BLUE],
@@ -237,6 +253,12 @@ test("the gallery is Chinese, does not wait for a catalogue, and plays a templat
   }
   await press(page, "取消");
   await screen.locator("iframe").first().waitFor({ state: "detached" });
+
+  await page.locator(".template", { hasText: "参考视频" }).click();
+  await until("it plays", () =>
+    screen.locator("video").evaluate(({ played, videoWidth }) => played.length > 0 && videoWidth === 64),
+  );
+  await press(page, "取消");
 
   await page.locator(".template", { hasText: "空白" }).click();
   await screen.locator("iframe:not(.loading)").contentFrame().getByText("Untitled film").waitFor({ state: "attached" });

@@ -38,7 +38,7 @@ export function assetCard(asset) {
   const details = make("div", "", make("p", "dim", sayBytes(bytes)));
   const thumbnail = thumbnailOf(asset, ({ width, height, duration, family, style, face, isUnreadable }) => {
     const facts = [
-      family && `${family} ${style ?? ""}`.trim(),
+      family && (style && style !== "Regular" ? `${family} ${style}` : family),
       width && `${width}×${height}`,
       kind !== "image" && duration && say("{seconds} s", { seconds: duration.toFixed(1) }),
       sayBytes(bytes),

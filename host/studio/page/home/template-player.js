@@ -7,6 +7,8 @@ import { Player } from "../player.js";
 import { nameControl, say } from "../words.js";
 
 const [screen, scrub] = [part("trial-screen"), control("trial-scrub")];
+/** Sound that is further than this from the picture, in seconds, is sought. */
+const LOST = 0.25;
 const wantsStillness = matchMedia("(prefers-reduced-motion)");
 
 /** Keeps a frame of the film's own size in the middle of the screen. @param {Player} player @param {AbortSignal} closed */
@@ -20,8 +22,28 @@ function keepFitted({ element, film: { width, height } }, closed) {
   closed.addEventListener("abort", () => observer.disconnect());
 }
 
-/** Plays round and round, and obeys the controls. @param {Player} player @param {AbortSignal} closed */
-async function run(player, closed) {
+/**
+ * The film plays silently until the server has mixed its sound.
+ * @param {string} url
+ * @param {AbortSignal} closed
+ * @returns {(time: number, isPlaying: boolean) => void} Keeps the sound with the picture.
+ */
+function soundAt(url, closed) {
+  const audio = screen.appendChild(new Audio());
+  fetch(url, { signal: closed })
+    .then((response) => (response.ok ? response.json() : null))
+    .then((hash) => hash && (audio.src = `${url}/${hash}`))
+    .catch(() => {});
+  return (time, isPlaying) => {
+    if (!isPlaying || !(time < audio.duration)) return audio.pause();
+    if (!audio.seeking && Math.abs(audio.currentTime - time) > LOST) audio.currentTime = time;
+    if (audio.paused) audio.play().catch(() => {});
+  };
+}
+
+/** Plays round and round, and obeys the controls. @param {Player} player @param {string} soundUrl @param {AbortSignal} closed */
+async function run(player, soundUrl, closed) {
+  const followSound = player.mayHaveSound ? soundAt(soundUrl, closed) : () => {};
   // `position` is in seconds, at the moment `since`.
   let [position, since, isPlaying, shown] = [0, 0, false, ""];
   const time = () => (position + (isPlaying ? (performance.now() - since) / 1000 : 0)) % player.duration;
@@ -39,7 +61,8 @@ async function run(player, closed) {
   while (!closed.aborted) {
     // A hidden page hardly moves, and its sound would run on alone.
     if (document.hidden) go(time(), false);
-    const moment = { frame: Math.floor(time() * player.fps + 1e-6), time: time(), playing: isPlaying, muted: false };
+    const moment = { frame: Math.floor(time() * player.fps + 1e-6), playing: isPlaying };
+    followSound(time(), isPlaying);
     if (shown !== `${moment.frame} ${isPlaying}`) {
       shown = `${moment.frame} ${isPlaying}`;
       scrub.value = String(moment.frame);
@@ -79,7 +102,7 @@ export async function playTemplate(templateId, closed) {
     await player.load(screen);
     if (player.frames === 0) return void (note.textContent = say("It cannot be played here."));
     note.remove();
-    await run(player, closed);
+    await run(player, film.soundUrl, closed);
   } catch (error) {
     note.textContent = `${say("It cannot be played here.")} ${reasonOf(error)}`;
   }

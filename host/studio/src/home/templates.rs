@@ -93,7 +93,7 @@ struct Downloaded {
     local_path: String,
 }
 
-/// Gives the URL and the size of a template's film, or the URL of a reference video. It makes no project.
+/// Gives the URLs and the size of a template's film, or the URL of a reference video. It makes no project.
 pub(super) async fn play(opened: Opened, Extension(gallery): Extension<Arc<Gallery>>, body: Body) -> Answer<Value> {
     opened.check_has_data_folder()?;
     let Choice { template_id: id } = parse(body)?;
@@ -119,7 +119,8 @@ pub(super) async fn play(opened: Opened, Extension(gallery): Extension<Arc<Galle
             return Ok(json!({ "videoUrl": format!("{top}{}", file_url(&video.path)) }));
         }
         let size = Film::read(&film, DEFAULT_ENTRY, shared.setup.settings.network, Variables::new())?.composition;
-        Ok(json!({ "url": format!("{top}{}", file_url(DEFAULT_ENTRY)), "width": size.width, "height": size.height }))
+        let (url, page) = (format!("{top}{}", file_url(DEFAULT_ENTRY)), shared.page_path(Some((film.path(), &id))));
+        Ok(json!({ "url": url, "width": size.width, "height": size.height, "soundUrl": format!("{page}/sound") }))
     };
     Ok(Json(opened.blocking(unpack).await?))
 }
