@@ -560,6 +560,12 @@ test("source may be 100 text files and not 101, counted after the batch", async 
   assert.equal((await edit({ ...files({ "more.txt": "" }), deleteFiles: ["parts/0.txt"] })).changed, true);
 });
 
+test("pictures in assets/ are no source, though they are SVG", async () => {
+  const { write, direct } = await setUp();
+  direct(Object.fromEntries(Array.from({ length: 101 }, (_, n) => [`assets/${n}.svg`, "<svg/>"])));
+  assert.equal((await write({ "more.txt": "" })).changed, true);
+});
+
 test("source may be 8 MiB in all, in bytes, and not one more", async () => {
   const { write, edit, refuse, copying, inFilm } = await setUp();
   const room = MAX_SOURCE_BYTES - fs.statSync(inFilm("index.html")).size - "small".length;
@@ -578,16 +584,19 @@ for (const [limit, excess] of [
   ["100 files", { ...numbered(99), "extra.txt": "extra", "last.txt": "last" }],
   ["8 MiB", { "extra.txt": "extra", "last.txt": "last".padEnd(MAX_SOURCE_BYTES + 1) }],
 ]) {
-  test(`past ${limit} a direct edit is captured, and reading, deleting and restoring work`, async () => {
+  test(`past ${limit} a direct edit is captured, and all but growing works`, async () => {
     const { client, created, write, edit, refuse, history, direct, read } = await setUp();
     direct(excess);
     const over = await history();
     assert.deepEqual([over.versions[0].source, over.versions[0].restorable], ["direct_edit", true]);
     assert.equal((await client.get(created, { file: { path: "last.txt", length: 4 } })).file.content, "last");
-    await refuse("LIMIT_EXCEEDED", files({ "index.html": film("") }));
+    await refuse("LIMIT_EXCEEDED", files({ "new.txt": "new" }));
+    await refuse("LIMIT_EXCEEDED", files({ "extra.txt": "x".repeat(MAX_SOURCE_BYTES) }));
+    await write({ "extra.txt": "a longer text" });
+    await edit(replacing("last.txt", ["last", "the last"]));
     assert.equal((await edit({ requirements: "Less." })).changed, true);
     assert.equal((await edit({ deleteFiles: ["extra.txt"] })).changed, true);
-    await refuse("LIMIT_EXCEEDED", files({ "index.html": film("") }));
+    await refuse("LIMIT_EXCEEDED", files({ "new.txt": "new" }));
     await edit({ deleteFiles: ["last.txt"] });
     const restored = await client.restore(await write({ "index.html": film("") }), over.currentVersionId);
     assert.deepEqual([restored.revision, sha256(read("last.txt"))], [over.revision, sha256(excess["last.txt"])]);

@@ -1,18 +1,19 @@
 // Changing a film in the Studio: variables, clips, history, assets and exports, alone and at once with an agent.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
-import { BLUE, GREEN, RED, fill, film, probe, synthesize } from "./support/media.mjs";
-import { until, writeFiles } from "./support/place.mjs";
+import { BLUE, GREEN, RED, fill, film, synthesize } from "./support/media.mjs";
+import { makePlace, writeFiles } from "./support/place.mjs";
+import { makeFilm } from "./support/render.mjs";
 import {
   MARKUP,
   at,
   clickFilm,
+  clipboard,
   filmFrame,
-  goToFrame,
   newPage,
   open,
   openProject,
@@ -21,6 +22,7 @@ import {
   says,
   showTab,
   shows,
+  startStudio,
   storedComments,
   withVariables,
 } from "./support/studio.mjs";
@@ -41,18 +43,6 @@ async function enterHeadline(page) {
   await showTab(page, "Variables");
   await headline(page).click();
   await page.keyboard.press("End");
-}
-
-/** Drags by a number of the film's seconds, from a point given as a fraction of the element's width. */
-async function drag(page, clip, from, seconds, whileHeld = () => {}) {
-  const [box, lanes] = [await clip.boundingBox(), await page.locator("#lanes").boundingBox()];
-  const duration = Number.parseFloat((await page.locator("#length").textContent()).slice(3));
-  const [x, y] = [box.x + 3 + (box.width - 6) * from, box.y + box.height / 2];
-  await page.mouse.move(x, y);
-  await page.mouse.down();
-  await page.mouse.move(x + (seconds / duration) * lanes.width, y, { steps: 2 });
-  await whileHeld();
-  await page.mouse.up();
 }
 
 test("each type of variable is saved as a version that changes only its default's bytes", async (t) => {
@@ -78,7 +68,7 @@ test("each type of variable is saved as a version that changes only its default'
   const enter = async (field, text) => (await field.fill(text), field.press("Enter"));
   const edits = [
     [() => enter(page.locator("#variable-size"), "42"), '"default":20', '"default":42'],
-    [() => enter(page.locator("#variable-tint"), "#0000ff"), "#ff0000", "#0000ff"],
+    [() => enter(page.locator("#variable-tint"), "0000ff"), "#ff0000", "#0000ff"],
     [() => page.getByLabel("Bold").check(), "false", "true"],
     [() => page.locator("#variable-side").selectOption("Right"), '"default":"l"', '"default":"r"'],
     [() => enter(headline(page), "Plain 字"), "Tom &amp; Jerry", "Plain 字"],
@@ -98,7 +88,10 @@ test("each type of variable is saved as a version that changes only its default'
   assert.ok(source().startsWith(head) && source().endsWith(tail));
   assert.match((await client.get(created)).version.summary, /Headline/);
 
+  await enter(page.locator("#variable-tint"), "reddish");
+  await says(page, ".note.bad", "Enter a colour such as");
   await enter(page.locator("#variable-size"), "61");
+  await says(page, ".note.bad", "Enter a number from 10 to 60.");
   await page.keyboard.press("Escape");
   assert.equal(await page.locator("#variable-size").inputValue(), "42");
   assert.equal(await versionNumber(), number + 1);
@@ -155,9 +148,13 @@ test("a title typed while the agent changes a colour survives with it, and eithe
   await client.refused("VERSION_CONFLICT", "motion_edit_project", { ...stale, ...expected });
   // A write straight to the file passes no check.
   writeFiles(created.project.directory, { "index.html": TITLED.replace("#ff0000", "#00ff00") });
-  await says(page, ".message", "Your change to “Headline” was undone");
-  await reloaded(page, () => press(page, "Apply again"));
+  await says(page, ".message", "Your edits were kept");
+  await shows(page, GREEN);
   assert.equal(source(), both.replace("#0000ff", "#00ff00"));
+  await showTab(page, "History");
+  await says(page, ".version.current", /Kept your edits, which v5 lacked.*Merged/);
+  await reloaded(page, () => press(page, "Use only the agent’s"));
+  assert.equal(source(), TITLED.replace("#ff0000", "#00ff00"));
 
   await client.close();
   const later = await connect(place);
@@ -175,12 +172,12 @@ test("an edit that meets the agent's shows a conflict, keeps what was typed, and
   await enterHeadline(page);
   await page.keyboard.type("!");
   // The agent's save lands while the person's is on its way.
-  await page.route("**/edit", async (route) => (await replace("#ff0000", "#0000ff"), route.continue()), { times: 1 });
+  await page.route("**/edit", async (route) => (await replace("Hello", "Hi"), route.continue()), { times: 1 });
   await reloaded(page, () => page.keyboard.press("Enter"));
   await says(page, ".message", /“Headline” was not saved.*Someone else/);
-  assert.deepEqual([await headline(page).inputValue(), source()], ["Hello!", TITLED.replace("#ff0000", "#0000ff")]);
+  assert.deepEqual([await headline(page).inputValue(), source()], ["Hello!", TITLED.replace("Hello", "Hi")]);
   await reloaded(page, () => press(page, "Apply again"));
-  assert.match(source(), /"Hello!".*#0000ff/);
+  assert.match(source(), /"Hello!"/);
 
   await enterHeadline(page);
   await page.keyboard.type("?");
@@ -192,11 +189,118 @@ test("an edit that meets the agent's shows a conflict, keeps what was typed, and
   await says(page, ".variable.dirty", "Not saved");
   assert.equal(await headline(page).inputValue(), "Hello!?");
   assert.match(source(), /Theirs/);
+  await says(page, ".note", "The agent changed this to “Theirs”");
+  await reloaded(page, () => press(page, "Keep mine"));
+  assert.match(source(), /"Hello!\?"/);
 
   await client.edit(await client.get(created), { requirements: "A version that changes no file." });
   await page.locator("#variable-tint").fill("#00ff00");
   await page.keyboard.press("Enter");
   await shows(page, GREEN);
+});
+
+test("a write that replaces the person's edit asks every tab, across reloads, until one side is taken", async (t) => {
+  const { place, page, save, source } = await openProject(t, { "index.html": TITLED });
+  const other = await open(await newPage(place), page.url());
+  await page.bringToFront();
+  for (const [theirs, choice, result] of [
+    ["First", "Keep mine", "Hello!"],
+    [MARKUP.replaceAll('"', ""), "Keep the agent’s"],
+  ]) {
+    await enterHeadline(page);
+    await page.keyboard.type("!");
+    await reloaded(page, () => page.keyboard.press("Enter"));
+    await save({ "index.html": TITLED.replace("Hello", theirs) });
+    await page.reload();
+    const shown = theirs.replace("&amp;", "&");
+    for (const tab of [page, other]) await says(tab, ".dispute", `${result ? "HeadlineHello!" : "Hello!!"}${shown}`);
+    await page.locator("#play:enabled").waitFor();
+    await (result ? reloaded(page, () => press(page, choice)) : press(page, choice));
+    for (const tab of [page, other]) await tab.locator(".dispute").waitFor({ state: "detached" });
+    assert.equal(source(), TITLED.replace("Hello", result ?? theirs));
+  }
+});
+
+test("typing goes on when the agent renames the variable, and is kept when it removes it", async (t) => {
+  const { page, save, source } = await openProject(t, { "index.html": TITLED });
+  const rename = (id, label) =>
+    source()
+      .replaceAll(/"(title|heading|top)"/g, `"${id}"`)
+      .replace(/Headline|Heading/, label);
+  await enterHeadline(page);
+  await page.keyboard.type(" wd");
+  await page.keyboard.press("ArrowLeft");
+  await reloaded(page, () => save({ "index.html": rename("heading", "Heading") }));
+  await page.keyboard.type("orl");
+  await reloaded(page, () => page.keyboard.press("Enter"));
+  assert.match(source(), /"id":"heading","type":"string","label":"Heading","default":"Hello world"/);
+
+  await clickFilm(page, 30, 24, { clickCount: 2 });
+  await page.locator("#inline-text").waitFor();
+  await page.keyboard.type("On the");
+  await reloaded(page, () => save({ "index.html": rename("top", "Top") }));
+  await page.keyboard.type(" frame");
+  await reloaded(page, () => page.keyboard.press("Enter"));
+  assert.match(source(), /"id":"top",[^}]*"default":"On the frame"/);
+
+  await page.locator("#variable-top").fill("Not");
+  await reloaded(page, () => save({ "index.html": film(fill("#00f")) }));
+  await page.keyboard.type(" lost");
+  await open(page, page.url());
+  await showTab(page, "Variables");
+  await says(page, ".note", "The agent removed this variable");
+  await press(page, "Copy");
+  assert.equal(await clipboard(page), "Not lost");
+  await press(page, "Discard");
+  await says(page, "#variables", "No variables");
+});
+
+test("undo and redo go on where they were, on a new port and after a reload", async (t) => {
+  const place = makePlace(t);
+  const folder = makeFilm(place, { "index.html": TITLED });
+  const [first, page] = [await startStudio(place, folder), await newPage(place)];
+  const title = () => /"Headline","default":"(\w+)"/.exec(readFileSync(join(folder, "index.html"), "utf8"))[1];
+  const step = async (name) => (await reloaded(page, () => press(page, name)), title());
+  await open(page, first.url);
+  await showTab(page, "Variables");
+  for (const text of ["One", "Two"])
+    await reloaded(page, async () => (await headline(page).fill(text), page.keyboard.press("Enter")));
+  assert.equal(await step("Undo"), "One");
+  await open(page, (await startStudio(place, folder)).url);
+  assert.equal(await step("Undo"), "Hello");
+  await open(page, page.url());
+  await page.locator("#redo:enabled").waitFor();
+  assert.equal(await page.locator("#undo").isDisabled(), true);
+  assert.deepEqual([await step("Redo"), await step("Redo")], ["One", "Two"]);
+  await page.locator("#redo:disabled").waitFor();
+});
+
+test("an image variable takes one of the film's pictures, or an upload, and no file that is not there", async (t) => {
+  const flat = (colour) =>
+    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><path d="M0 0h16v9H0z" fill="${colour}"/></svg>`;
+  const html = withVariables(
+    [{ id: "logo", type: "image", label: "Logo", default: "red.svg" }],
+    `<img data-var-src="logo" style="${at(0, 0, 320, 180)}">`,
+  );
+  const files = { "index.html": html, "red.svg": flat("#f00"), "图/blue #1 100%.svg": flat("#00f") };
+  const { place, page, source } = await openProject(t, files);
+  await showTab(page, "Variables");
+  await press(page, "Choose a picture for Logo");
+  await says(page, '.pictures [aria-pressed="true"]', "red.svg");
+  await page.waitForFunction(
+    '[...document.querySelectorAll(".picture img")].filter((one) => one.naturalWidth).length === 3',
+  );
+  await press(page, "blue #1 100%.svg");
+  await shows(page, BLUE);
+
+  await press(page, "Choose a picture for Logo");
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Upload")]);
+  await chooser.setFiles(synthesize(join(place.root, "green.png"), "color=0x00ff00:32x18", "-frames:v", "1"));
+  await shows(page, GREEN);
+  await page.locator("#variable-logo").fill("absent.png");
+  await page.keyboard.press("Enter");
+  await says(page, ".note.bad", "The film has no such picture");
+  assert.equal(source(), html.replace("red.svg", "assets/green.png"));
 });
 
 test("keys only type in a field, nothing is saved while the film fails, and undo gives the exact bytes", async (t) => {

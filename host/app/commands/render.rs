@@ -2,6 +2,8 @@
 
 use super::render_args::RenderArgs;
 use super::render_progress::with_progress;
+use crate::data_folder::DataFolder;
+use crate::home::{HISTORY, Home};
 use crate::output::{say, wants_json};
 use anyhow::{Context, Result, ensure};
 use motionbox_engine::{Plan, VERSION};
@@ -29,15 +31,27 @@ pub fn render(args: &RenderArgs) -> Result<()> {
         return follow_plan(args, shared);
     }
     let (options, files) = (args.options()?, Folder::at(&args.film.dir)?);
+    let notice = catch_up(&files);
     let Some(shared) = &args.plan else {
         let task = Task::Render(options, (!args.no_cache).then(|| files.location()));
-        return export_to_file(args, &files, Order { entry: &args.film.entry, variables: args.film.values(), task });
+        let order = Order { entry: &args.film.entry, variables: args.film.values(), task };
+        return export_to_file(args, &files, order, notice);
     };
     let (film, shared) = (args.film.read(&files)?, Folder::create(shared)?);
     let plan = Plan::new(&args.film.engine.toolchain()?, &film, &options, args.segment_seconds.into())?;
     let stored = PlanFile { film: files.path().to_owned(), plan };
     shared.write(PLAN, &serde_json::to_vec_pretty(&stored)?)?;
+    notice.iter().for_each(|note| eprintln!("note: {note}"));
     Ok(say(stored.plan.segments.len())?)
+}
+
+/// Where the film has a history, puts back the person's edits that a write from an old copy took out. Gives what the
+/// caller should know of that. A film renders even if its history cannot be opened.
+fn catch_up(film: &Folder) -> Option<String> {
+    let has_history = film.path().join(HISTORY).is_dir() || DataFolder::around(film.path()).is_some();
+    let home = has_history.then(|| Home::of(film).ok())??;
+    let project = home.store().ok()?.open(&home.project).ok()?;
+    project.notice(&project.current)
 }
 
 fn follow_plan(args: &RenderArgs, shared: &Path) -> Result<()> {
@@ -53,17 +67,18 @@ fn follow_plan(args: &RenderArgs, shared: &Path) -> Result<()> {
         return Ok(with_progress(args.verbose, |report| plan.render_segment(&tools, &film, index, &shared, report))??);
     }
     ensure!(args.out.is_none() || args.format()? == format, "the plan is for a .{} file", format.extension());
-    export_to_file(args, &files, Order { entry, variables, task: Task::Join(&plan, &shared) })
+    export_to_file(args, &files, Order { entry, variables, task: Task::Join(&plan, &shared) }, None)
 }
 
 /// Prints the video's notes and its path.
-fn export_to_file(args: &RenderArgs, film: &Folder, order: Order<'_>) -> Result<()> {
+fn export_to_file(args: &RenderArgs, film: &Folder, order: Order<'_>, notice: Option<String>) -> Result<()> {
     let (settings, began) = (args.film.engine.settings()?, Instant::now());
     let out = args.out.as_ref().map(std::path::absolute).transpose()?;
     let Exported { saved, report, .. } =
         with_progress(args.verbose, |progress| export(&settings, &FolderJob { film, out, began, progress }, order))?;
     let (video, report) = (saved?, report.expect("a video was saved"));
-    let notes: Vec<_> = report.notices.into_iter().chain(report.findings.iter().map(ToString::to_string)).collect();
+    let findings = report.findings.iter().map(ToString::to_string);
+    let notes: Vec<_> = notice.into_iter().chain(report.notices).chain(findings).collect();
     if wants_json() {
         return Ok(say(json!({ "video": video, "warnings": notes }))?);
     }

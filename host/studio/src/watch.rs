@@ -65,7 +65,7 @@ fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'
     // A project's head lies beside its film, or in it.
     let watcher =
         Watcher::new([(&**path, true)].into_iter().chain(project.as_ref().and(path.parent()).map(|top| (top, false))));
-    let (mut told, mut last, mut statuses, mut read_at) = ([None; 3], stamps(path), 0, Instant::now());
+    let (mut told, mut last, mut statuses, mut read_at) = ([None; 4], stamps(path), 0, Instant::now());
     // When each last changed.
     let mut arriving = HashMap::<String, Instant>::new();
     while !sender.is_closed() {
@@ -87,10 +87,13 @@ fn watch(Opened { shared, film, project, .. }: &Opened, sender: &mpsc::Sender<&'
                 (comments.filter(|comment| comment.status == CommentStatus::Working).count(), Instant::now());
         }
         let is_still = now == last && arriving.is_empty();
+        let head = Some(stamp(project.as_ref().and_then(|id| shared.setup.store.head_stamp(id))));
         let states = [
             ("film", is_still.then(|| hash_of(&now))),
             ("comments", Some(hash_of((statuses, stamp(files.and_then(|files| files.stat(INBOX).ok()?)))))),
-            ("project", Some(stamp(project.as_ref().and_then(|id| shared.setup.store.head_stamp(id))))),
+            ("project", head),
+            // A dispute can end with no new version.
+            ("notice", head),
         ];
         for ((name, state), told) in states.into_iter().zip(&mut told) {
             if state.is_some() && std::mem::replace(told, state) != state {

@@ -1,7 +1,10 @@
 //! [`Head`]: the one record of a project that changes.
 
+use crate::dispute::Sides;
+use crate::guard::Guarded;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// All that changes in place. Everything else in a history is written once.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -11,6 +14,11 @@ pub(crate) struct Head {
     pub reviews: u32,
     pub display: Option<Display>,
     pub conflict: Option<Conflict>,
+    /// By path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub guarded: BTreeMap<String, Guarded>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disputes: Vec<Sides>,
 }
 
 /// Files that held neither the old nor the new content while a save was applied.

@@ -90,6 +90,7 @@ impl Store<Native> {
         for number in 1..=project.current.number {
             wanted.extend(project.version(number)?.files.into_values().map(|blob| blob.sha256));
         }
+        wanted.extend(project.disputed_blobs().map(|blob| blob.sha256.clone()));
         let dir = &project.dir;
         let mut freed = Usage::of_folder(dir, STILLS)? + sweep(dir, BLOBS, |name| !wanted.contains(name))?;
         dir.remove(STILLS)?;

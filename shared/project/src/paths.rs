@@ -9,6 +9,10 @@ use unicode_normalization::UnicodeNormalization;
 pub const MAX_PATH_CHARACTERS: usize = 240;
 pub const MAX_SOURCE_FILES: usize = 100;
 pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
+/// A film may outgrow those limits on disk. Its files can still be changed, up to this size each.
+pub const MAX_EDITED_BYTES: u64 = 32 << 20;
+/// What one write may add to the files of a film that has too many bytes already.
+const MAX_EXCESS_GROWTH: u64 = 1 << 20;
 /// What file systems allow in one name.
 const MAX_NAME_BYTES: usize = 255;
 
@@ -103,28 +107,49 @@ impl Names {
     }
 }
 
-/// Checks the number and the bytes of a film's text files.
-pub fn check_source_size<'a>(files: impl IntoIterator<Item = (&'a str, u64)>) -> Result<()> {
+/// The number and the bytes of the text files among these.
+fn source_size<'a>(files: impl IntoIterator<Item = (&'a str, u64)>) -> (usize, u64) {
     let text = files.into_iter().filter(|(path, _)| is_text(path));
-    let (count, bytes) = text.fold((0, 0_u64), |(count, bytes), (_, size)| (count + 1, bytes.saturating_add(size)));
-    if count <= MAX_SOURCE_FILES && bytes <= MAX_SOURCE_BYTES {
-        return Ok(());
-    }
-    Err(Code::LimitExceeded.with(format!(
-            "the source would be {count} text files of {bytes} bytes, and the limits are {MAX_SOURCE_FILES} files and {MAX_SOURCE_BYTES} bytes. Delete or shrink some."
-        ),
+    text.fold((0, 0), |(count, bytes), (_, size)| (count + 1, bytes.saturating_add(size)))
+}
+
+fn too_much_source((count, bytes): (usize, u64)) -> Error {
+    Code::LimitExceeded.with(format!(
+        "the source would be {count} text files of {bytes} bytes, and the limits are {MAX_SOURCE_FILES} files and {MAX_SOURCE_BYTES} bytes. Delete or shrink some."
     ))
 }
 
-/// Checks what a tool's write would make of a film. A write that only deletes always passes.
+/// Checks the number and the bytes of a new film's text files.
+pub fn check_source_size<'a>(files: impl IntoIterator<Item = (&'a str, u64)>) -> Result<()> {
+    let size @ (count, bytes) = source_size(files);
+    if count <= MAX_SOURCE_FILES && bytes <= MAX_SOURCE_BYTES { Ok(()) } else { Err(too_much_source(size)) }
+}
+
+/// Checks that a file is small enough to be read whole and changed.
+pub fn check_editable(path: &str, size: u64) -> Result<()> {
+    let message = || format!("{path} has {size} bytes, and a file that is edited has at most {MAX_EDITED_BYTES}.");
+    if size <= MAX_EDITED_BYTES { Ok(()) } else { Err(Code::LimitExceeded.with(message())) }
+}
+
+/// Checks what a tool's write would make of a film. One that is past a limit may change, but hardly grow.
 pub fn check_write(before: &Manifest, after: &Manifest) -> Result<()> {
     let (kept, added): (Vec<_>, Vec<_>) = after.keys().partition(|path| before.contains_key(*path));
     if !added.is_empty() {
         let mut names = Names::of(kept);
-        added.into_iter().try_for_each(|path| names.add(path))?;
+        added.iter().try_for_each(|path| names.add(path))?;
     }
-    if after.iter().any(|(path, blob)| is_text(path) && before.get(path) != Some(blob)) {
-        check_source_size(after.iter().map(|(path, blob)| (path.as_str(), blob.size)))?;
+    let mut written = after.iter().filter(|(path, blob)| is_text(path) && before.get(*path) != Some(blob));
+    // Imported pictures are no source, though an SVG is text.
+    let is_picture = |path: &str| fold(path).starts_with("assets/") && fold(path).ends_with(".svg");
+    let counts = |path: &String| !is_picture(path) || before.get(path) != after.get(path);
+    let measure = |files: &Manifest| {
+        source_size(files.iter().filter(|(path, _)| counts(path)).map(|(path, blob)| (path.as_str(), blob.size)))
+    };
+    let ((old_count, old_bytes), size @ (count, bytes)) = (measure(before), measure(after));
+    let may_grow = old_bytes > MAX_SOURCE_BYTES && !added.iter().any(|path| is_text(path));
+    let most_bytes = MAX_SOURCE_BYTES.max(old_bytes + if may_grow { MAX_EXCESS_GROWTH } else { 0 });
+    if count > MAX_SOURCE_FILES.max(old_count) || bytes > most_bytes {
+        return Err(too_much_source(size));
     }
-    Ok(())
+    written.try_for_each(|(path, blob)| check_editable(path, blob.size))
 }

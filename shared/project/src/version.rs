@@ -35,6 +35,36 @@ pub enum VersionSource {
     Recovery,
 }
 
+/// What a version is to the person in the Studio. An agent's version has no role.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Person,
+    Undo,
+    Redo,
+    Merge,
+}
+
+impl Role {
+    /// The Studio calls the same tools as an agent, and says who asks by how its request ids begin.
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Person => "studio:person:",
+            Self::Undo => "studio:undo:",
+            Self::Redo => "studio:redo:",
+            Self::Merge => "studio:merge:",
+        }
+    }
+
+    pub fn request_id(self, id: &str) -> String {
+        format!("{}{id}", self.prefix())
+    }
+
+    pub(crate) fn of(request_id: &str) -> Option<Self> {
+        [Self::Person, Self::Undo, Self::Redo].into_iter().find(|role| request_id.starts_with(role.prefix()))
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Version {
@@ -46,6 +76,11 @@ pub struct Version {
     pub revision: String,
     pub requirements: String,
     pub files: Manifest,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    /// The number of the version that a restore brought back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restored: Option<u32>,
 }
 
 impl Version {
@@ -59,7 +94,7 @@ impl Version {
         let hashes: BTreeMap<&String, &String> = files.iter().map(|(path, blob)| (path, &blob.sha256)).collect();
         let revision = sha256(record::bytes(&(&requirements, hashes)));
         let (id, created_at) = (numbered_id::<H>(number), timestamp(H::now()));
-        Self { id, number, created_at, source, summary, revision, requirements, files }
+        Self { id, number, created_at, source, summary, revision, requirements, files, role: None, restored: None }
     }
 
     /// Its record, from the project's folder.

@@ -1,7 +1,7 @@
 // The person's edits. Each quotes the version that they saw, so it can never overwrite what they did not see.
 import { Refusal, ask } from "../api.js";
 import { dismiss, reasonOf, tell } from "../messages.js";
-import { noteHead, state, update, watch } from "../state.js";
+import { noteHead, state, update } from "../state.js";
 import { say } from "../words.js";
 
 /**
@@ -9,21 +9,23 @@ import { say } from "../words.js";
  * @property {string} topic What it changes. Edits of one thing share it.
  * @property {string} label That thing's name for the person.
  * @property {string} summary
- * @property {string} file
- * @property {object} change
  * @property {Head | null} base The version that the person was looking at.
- * @property {() => unknown} read The thing's value in the film that shows.
- * @property {unknown} before Its value when they began.
- * @property {unknown} after
+ * @property {string} [route]
+ * @property {object} [body] What the route needs besides the version and the summary.
+ * @property {string} [file]
+ * @property {object} [change]
  * @property {() => unknown} again Makes the same edit to the film that shows by then.
+ * @property {(error: Refusal) => string | undefined} [explain] Words a refusal that trying again would not mend.
  */
 
 const SAVED_MS = 2500;
 
-/** @type {Map<string, Head>} For a version, the one that this page's own edit made of it. */
+/**
+ * For a version, the one that this page's own edit made of it. If that one also has someone else's change, which the
+ * person has not seen, it only serves further edits of the same topic.
+ * @type {Map<string, Head>}
+ */
 const successors = new Map();
-/** @type {Map<string, Edit & { versionNumber: number }>} By topic, the edits that nobody has changed since. */
-const standing = new Map();
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 
@@ -48,73 +50,42 @@ export function noteSaved(version) {
   setTimeout(() => state.saved === version.versionNumber && update({ saved: null }), SAVED_MS);
 }
 
-/** After the person has gone back themselves, an old value is no surprise. */
-export const forgetEdits = () => standing.clear();
+/** Posts a change to a version. @param {string} route @param {Head} version @param {object} body @returns {Promise<any>} */
+export const post = (route, { versionId, revision }, body) =>
+  ask(route, { requestId: crypto.randomUUID(), versionId, revision, ...body });
 
-/** @param {string} topic @returns {{ after: unknown } | undefined} An edit that is saved and does not show yet. */
-export function unshownEdit(topic) {
-  const edit = standing.get(topic);
-  return edit && edit.versionNumber > (shownVersion()?.versionNumber ?? 0) ? edit : undefined;
+/** @param {Pick<Edit, "topic" | "label"> & Partial<Edit>} edit @param {string} text */
+export function tellUnsaved({ topic, label, again }, text) {
+  tell(topic, { title: say("“{label}” was not saved", { label }), text, action: again && [say("Apply again"), again] });
 }
 
-/** @param {Edit} edit @param {string} text @param {string[]} [paths] */
-function tellUnsaved({ topic, label, again }, text, paths) {
-  tell(topic, { title: say("“{label}” was not saved", { label }), text, paths, action: [say("Apply again"), again] });
-}
+/** @param {Edit} edit */
+export const tellConflict = (edit) =>
+  tellUnsaved(edit, say("Someone else changed the same thing first. Their change stands, and yours is kept here."));
 
-/** @param {Edit} edit @param {string[]} [paths] */
-export const tellConflict = (edit, paths) =>
-  tellUnsaved(edit, say("Someone else changed the film first. Their change stands, and yours is kept here."), paths);
-
-/** @param {Edit} edit @param {Head} base @returns {Promise<any>} */
-async function send(edit, { versionId, revision }) {
-  const { summary, file, change } = edit;
-  const fields = { summary: summary.slice(0, 300).toWellFormed(), file, change };
-  /** @param {object} pair */
-  const post = (pair) => ask("edit", { requestId: crypto.randomUUID(), ...pair, ...fields });
-  try {
-    return await post({ versionId, revision });
-  } catch (error) {
-    // A version that changed no file, as one of new requirements, does not reload the film and hides nothing.
-    const details = error instanceof Refusal && error.code === "VERSION_CONFLICT" ? error.details : null;
-    if (details?.changedPaths?.length !== 0) throw error;
-    return post({ versionId: details.currentVersionId, revision: details.currentRevision });
-  }
-}
-
-/** @param {Edit} edit @returns {Promise<boolean>} Whether it was saved. If not, the person has been told. */
+/** @param {Edit} edit @returns {Promise<any>} The server's answer, or null once the person has been told why not. */
 export const save = (edit) =>
   inTurn(async () => {
+    const { topic, label, route = "edit", body = { file: edit.file, change: edit.change } } = edit;
     let { base } = edit;
     if (!base || state.failure) {
       tellUnsaved(edit, say("Nothing is saved while the film fails to load. Your change is kept here."));
-      return false;
+      return null;
     }
-    for (let next; (next = successors.get(base.versionId));) base = next;
+    for (let next; (next = successors.get(`${base.versionId} ${topic}`) ?? successors.get(base.versionId));)
+      base = next;
     try {
-      const { version, changed } = await send(edit, base);
-      if (version.versionId !== base.versionId) successors.set(base.versionId, version);
-      if (changed) standing.set(edit.topic, { ...edit, versionNumber: version.versionNumber });
-      noteSaved(version);
-      dismiss(edit.topic);
-      return true;
+      const answer = await post(route, base, { summary: edit.summary.slice(0, 300).toWellFormed(), ...body });
+      const isNext = answer.version.versionNumber === base.versionNumber + 1;
+      if (answer.changed) successors.set(isNext ? base.versionId : `${base.versionId} ${topic}`, answer.version);
+      noteSaved(answer.version);
+      dismiss(topic);
+      return answer;
     } catch (error) {
-      if (error instanceof Refusal && error.code === "VERSION_CONFLICT") tellConflict(edit, error.details.changedPaths);
+      const explained = error instanceof Refusal && edit.explain?.(error);
+      if (explained) tellUnsaved({ topic, label }, explained);
+      else if (error instanceof Refusal && error.code === "VERSION_CONFLICT") tellConflict(edit);
       else tellUnsaved(edit, reasonOf(error));
-      return false;
+      return null;
     }
   });
-
-// An agent that writes a whole file from an old copy undoes the person's edit without any conflict.
-watch(["player"], () => {
-  for (const [topic, { versionNumber, read, before, after, label, again }] of standing) {
-    if ((shownVersion()?.versionNumber ?? 0) <= versionNumber || isSame(read(), after)) continue;
-    standing.delete(topic);
-    if (!isSame(read(), before)) continue;
-    tell(topic, {
-      title: say("Your change to “{label}” was undone", { label }),
-      text: say("A later edit put the earlier value back."),
-      action: [say("Apply again"), again],
-    });
-  }
-});

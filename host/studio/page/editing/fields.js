@@ -1,9 +1,12 @@
 // The control for each type of variable.
 import { isComposing, make, onLeave } from "../dom.js";
+import { picturePicker } from "./picture-picker.js";
+import { textOf, tidied } from "./values.js";
 
 /**
  * @typedef {object} Field
  * @property {HTMLElement[]} controls
+ * @property {HTMLElement} [drawer] What opens under them.
  * @property {(value: any) => void} show
  */
 /**
@@ -34,9 +37,9 @@ export function wireText(input, read, { type, commit, drop }) {
     event.preventDefault();
     event.stopPropagation();
     if (event.key === "Escape") drop();
-    else if (input.reportValidity()) save();
+    else save();
   };
-  onLeave(input, () => isNew && input.checkValidity() && save());
+  onLeave(input, () => isNew && save());
 }
 
 /** @param {HTMLInputElement | HTMLSelectElement} input @param {() => unknown} read @param {Listener} listener */
@@ -65,7 +68,7 @@ function textField(variable, id, listener) {
 /** @param {Variable} variable @param {string} id @param {Listener} listener @returns {Field} */
 function numberField({ min, max, step, unit, label }, id, listener) {
   const limits = { min: String(min ?? ""), max: String(max ?? "") };
-  const input = make("input", { id, type: "number", required: true, step: "any", ...limits });
+  const input = make("input", { id, type: "number", step: "any", ...limits });
   const fine = Number(max) - Number(min) > 20 ? 1 : 0.01;
   const slider = make("input", {
     type: "range",
@@ -88,7 +91,8 @@ function numberField({ min, max, step, unit, label }, id, listener) {
 const palette = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /** @param {Variable} variable @param {string} id @param {Listener} listener @returns {Field} */
-function colourField({ label }, id, listener) {
+function colourField(variable, id, listener) {
+  const { label } = variable;
   const swatch = make("input", { type: "color", ariaLabel: String(label ?? "") });
   const input = make("input", { id, className: "mono", spellcheck: false });
   wireChoice(swatch, () => swatch.value, listener);
@@ -98,9 +102,25 @@ function colourField({ label }, id, listener) {
     show(value) {
       setText(input, value);
       // A canvas gives any opaque CSS colour back in the form that the swatch needs.
-      palette.fillStyle = String(value);
+      palette.fillStyle = String(tidied(variable, value));
       if (palette.fillStyle.startsWith("#")) swatch.value = palette.fillStyle;
     },
+  };
+}
+
+/** @param {Variable} variable @param {string} id @param {Listener} listener @returns {Field} */
+function imageField(variable, id, listener) {
+  const text = textField(variable, id, listener);
+  /** @type {unknown} */
+  let shown;
+  const { opener, drawer, show } = picturePicker(String(variable.label), (url) => {
+    listener.type(shown && typeof shown === "object" ? { ...shown, url } : url);
+    listener.commit();
+  });
+  return {
+    controls: [opener, ...text.controls],
+    drawer,
+    show: (value) => (text.show((shown = value)), show(textOf(value?.url ?? value))),
   };
 }
 
@@ -120,7 +140,13 @@ function choiceField({ options }, id, listener) {
 }
 
 const FIELDS = new Map(
-  Object.entries({ number: numberField, color: colourField, boolean: checkField, enum: choiceField }),
+  Object.entries({
+    number: numberField,
+    color: colourField,
+    boolean: checkField,
+    enum: choiceField,
+    image: imageField,
+  }),
 );
 
 /** @param {Variable} variable @param {string} id The main control's. @param {Listener} listener @returns {Field} */

@@ -1,7 +1,8 @@
-// Versions: the History tab, restoring, and undo, which restores the version before.
-import { Refusal, ask, coalesced, read, write } from "../api.js";
+// Versions: the History tab, restoring, undo and redo. The server works the last two out from the history.
+import { Refusal, ask, coalesced, read } from "../api.js";
 import { button, control, make, part, showList } from "../dom.js";
-import { forgetEdits, inTurn, noteSaved } from "./edits.js";
+import { showDisputes } from "./disputes.js";
+import { inTurn, noteSaved, post } from "./edits.js";
 import { keep, kept } from "../kept.js";
 import { dismiss, mention, reasonOf, tell, tellUnread } from "../messages.js";
 import { hasProject, state, watch } from "../state.js";
@@ -11,8 +12,8 @@ import { say, sayDate } from "../words.js";
 let wanted = 10;
 /** @type {HistoryEntry[]} */
 let listed = [];
-/** @type {{ head: string, versions: Head[] }} What undo has left, for as long as `head` is the newest version. */
-let redoable = { head: "", versions: [] };
+/** @type {Standing | null} */
+let standing = null;
 
 /** @returns {AsyncGenerator<HistoryEntry>} Newest first. */
 async function* versions() {
@@ -24,26 +25,17 @@ async function* versions() {
   }
 }
 
-/** A version that undo made stands for the one it brought back. @param {number} number @returns {number} */
-const originOf = (number) => (kept("undone")?.[number] < number ? originOf(kept("undone")[number]) : number);
-
-/** @param {Head} target @param {Head} head @param {boolean} isStep Whether it is an undo or a redo. @returns {Promise<Head>} */
-async function restore({ versionId, versionNumber }, head, isStep) {
-  const expected = { expectedVersionId: head.versionId, expectedRevision: head.revision };
-  forgetEdits();
-  const { version, changed } = await write("motion_restore_version", { versionId, ...expected });
-  if (changed && isStep) keep("undone", { ...kept("undone"), [version.versionNumber]: versionNumber });
-  noteSaved(version);
-  dismiss("restore");
-  mention(changed ? say("Back to v{number}", { number: versionNumber }) : say("The film is already like that."));
-  return version;
-}
-
-/** @param {(head: Head) => Promise<unknown>} work */
-const restoring = (work) =>
+/** @param {string} to `undo`, `redo`, or a version's id. */
+const restore = (to) =>
   inTurn(async () => {
+    if (!state.head) return;
     try {
-      if (state.head) await work(state.head);
+      const answer = await post("restore", state.head, { to });
+      if (!answer) return mention(to === "undo" ? say("There is nothing to undo.") : say("There is nothing to redo."));
+      const number = answer.version.restoredVersionNumber;
+      noteSaved(answer.version);
+      dismiss("restore");
+      mention(answer.changed ? say("Back to v{number}", { number }) : say("The film is already like that."));
     } catch (error) {
       const { code, details } = error instanceof Refusal ? error : { code: "", details: null };
       // The server tells every open page of this one.
@@ -56,24 +48,17 @@ const restoring = (work) =>
     }
   });
 
-export const undo = () =>
-  restoring(async (head) => {
-    const before = originOf(head.versionNumber);
-    for await (const version of before > 1 ? versions() : []) {
-      if (version.versionNumber >= before || version.revision === head.revision) continue;
-      const earlier = redoable.head === head.versionId ? redoable.versions : [];
-      redoable = { head: (await restore(version, head, true)).versionId, versions: [...earlier, head] };
-      return;
-    }
-    mention(say("There is nothing to undo."));
-  });
+export const undo = () => restore("undo");
+export const redo = () => restore("redo");
 
-export const redo = () =>
-  restoring(async (head) => {
-    const target = redoable.head === head.versionId && redoable.versions.at(-1);
-    if (target)
-      redoable = { head: (await restore(target, head, true)).versionId, versions: redoable.versions.slice(0, -1) };
-  });
+/** @param {HistoryEntry} version @returns {string} The server's own summaries are for agents, and in English. */
+function saySummary({ role, restoredVersionNumber: number, versionNumber, summary, source }) {
+  if (role === "merge") return say("Kept your edits, which v{number} lacked", { number: versionNumber - 1 });
+  if (role === "undo") return say("Undo, back to v{number}", { number });
+  if (role === "redo") return say("Redo, back to v{number}", { number });
+  if (number) return say("Restored v{number}", { number });
+  return source === "create" || !summary ? saySource(source) : summary;
+}
 
 /** @param {string} source @returns {string} */
 const saySource = (source) =>
@@ -88,8 +73,10 @@ const saySource = (source) =>
 
 /** @param {HistoryEntry & { isCurrent: boolean }} version @returns {HTMLElement} */
 function row(version) {
-  const { versionNumber, summary, source, createdAt, restorable, unavailableFiles, isCurrent } = version;
-  const action = button(say("Restore"), () => restoring((head) => restore(version, head, false)), "small");
+  const { versionNumber, role, source, createdAt, restorable, unavailableFiles, isCurrent } = version;
+  const summary = saySummary(version);
+  const origin = role === "merge" ? say("Merged") : role ? say("You") : saySource(source);
+  const action = button(say("Restore"), () => restore(version.versionId), "small");
   action.ariaLabel = say("Restore v{number}", { number: versionNumber });
   return make(
     "li",
@@ -98,8 +85,8 @@ function row(version) {
     make(
       "div",
       "",
-      make("p", "text", summary || saySource(source)),
-      make("p", "dim", summary && summary !== saySource(source) && `${saySource(source)} · `, sayDate(createdAt)),
+      make("p", "text", summary),
+      make("p", "dim", summary !== origin && `${origin} · `, sayDate(createdAt)),
       !restorable && make("p", "bad", say("Missing or damaged: {paths}", { paths: unavailableFiles.join(", ") })),
     ),
     isCurrent ? make("span", "chip", say("Current")) : action,
@@ -130,8 +117,9 @@ const load = coalesced(async () => {
 /** @type {Set<string>} */
 const noticesShown = new Set();
 
-/** Shows a restore that was refused, whoever asked for it. */
+/** Shows what the person must know of the history: a dispute, or a restore that was refused, whoever asked for it. */
 export const loadNotice = coalesced(async () => {
+  loadStanding();
   const notice = await ask("notice").catch(() => undefined);
   if (notice === null) dismiss("notice");
   if (!notice || noticesShown.has(notice.id)) return;
@@ -144,10 +132,31 @@ export const loadNotice = coalesced(async () => {
   load();
 });
 
+/** Tells of a merge once, and until the film moves on. @param {Standing} standing */
+function tellMerge({ head, unmergedVersionId }) {
+  if (!unmergedVersionId) return dismiss("merge");
+  if (kept("merge") === head.versionId) return;
+  keep("merge", head.versionId);
+  tell("merge", {
+    title: say("Your edits were kept"),
+    text: say("The agent wrote from an older copy. The film now has its changes and yours."),
+    action: [say("Use only the agent’s"), () => restore(unmergedVersionId)],
+  });
+}
+
+/** Learns what can be undone and redone, and what the person must choose. */
+const loadStanding = coalesced(async () => {
+  if (!hasProject()) return;
+  // Why a project cannot be read is shown elsewhere.
+  standing = await ask("history").catch(() => standing);
+  if (!standing) return;
+  control("undo").disabled = !standing.canUndo;
+  control("redo").disabled = !standing.canRedo;
+  tellMerge(standing);
+  showDisputes(standing, loadStanding);
+});
+
 part("older").addEventListener("click", () => ((wanted += 10), load()));
 watch(["head", "tab", "isPanelOpen"], load);
 watch(["lang"], draw);
-watch(["head", "saving"], () => {
-  control("undo").disabled = originOf(state.head?.versionNumber ?? 1) <= 1;
-  control("redo").disabled = redoable.head !== state.head?.versionId || redoable.versions.length === 0;
-});
+watch(["head", "lang"], loadStanding);

@@ -1,10 +1,11 @@
 // Editing bound text where it stands on the frame.
 import { clamp, make, onLeave, part } from "../dom.js";
+import { announce, draftOf, variablesOf } from "./drafts.js";
 import { wireText } from "./fields.js";
 import { mention } from "../messages.js";
 import { play } from "../playhead.js";
 import { scale } from "../screen.js";
-import { draftOf, drafts, dropDraft, saveDraft, setDraft } from "./variables.js";
+import { dropDraft, saveDraft, setDraft } from "./variables.js";
 import { say } from "../words.js";
 
 const MIN_WIDTH = 180;
@@ -15,7 +16,7 @@ export function editText(binding) {
   if (binding.isOverridden)
     return mention(say("This scene sets its own value. Press C to ask the agent to change it."));
   play(0);
-  const picture = part("picture");
+  const [picture, known] = [part("picture"), variablesOf(binding.file)];
   const value = String(draftOf(binding)?.value ?? binding.value);
   const input = make("textarea", { id: "inline-text", rows: 1, value, ariaLabel: binding.id, spellcheck: false });
   const [left, top, width, height] = binding.box.map((length) => length * scale());
@@ -31,17 +32,15 @@ export function editText(binding) {
     textAlign: binding.textAlign,
   });
   function read() {
-    if (typeof binding?.value !== "number") return input.value;
     const isNumber = input.value.trim() !== "" && Number.isFinite(Number(input.value));
-    input.setCustomValidity(isNumber ? "" : say("Enter a number."));
-    return isNumber ? Number(input.value) : binding.value;
+    return isNumber && typeof binding?.value === "number" ? Number(input.value) : input.value;
   }
   function close() {
     input.remove();
-    drafts.dispatchEvent(new Event("change"));
+    announce();
   }
   wireText(input, read, {
-    type: (typed) => setDraft(binding, typed),
+    type: (typed) => setDraft(binding, typed, known),
     commit: () => (close(), saveDraft(binding)),
     drop: () => (dropDraft(binding), close()),
   });

@@ -7,7 +7,7 @@ use axum::body::HttpBody;
 use axum::extract::{Query, Request};
 use motionbox_child::Scratch;
 use motionbox_model::Code;
-use motionbox_project::MAX_FILE_BYTES;
+use motionbox_project::{MAX_FILE_BYTES, Role};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::pin::Pin;
@@ -38,7 +38,7 @@ pub(super) async fn upload(opened: Opened, Query(Upload { name }): Query<Upload>
     file.flush().await?;
     let id = uuid::Uuid::new_v4().to_string();
     let item = json!({ "itemId": id, "sourcePath": path, "name": name });
-    let arguments = json!({ "projectId": opened.project, "requestId": id, "items": [item] });
+    let arguments = json!({ "projectId": opened.project, "requestId": Role::Person.request_id(&id), "items": [item] });
     let mut result = opened.call("motion_import_assets", arguments).await?;
     // The person knows the file by its own name, and not by that of our copy.
     if let Some(Value::String(message)) = result.pointer_mut("/items/0/error/message") {

@@ -3,7 +3,7 @@
 use crate::Project;
 use motionbox_files::Files;
 use motionbox_model::{Code, Finding, Result, Severity};
-use motionbox_project::{Asset, Assets, Version, VersionSource};
+use motionbox_project::{Asset, Assets, Role, Version, VersionSource};
 use motionbox_sdk::media;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,14 @@ pub struct VersionView {
     version_number: u32,
     created_at: String,
     source: VersionSource,
+    /// Absent for an agent's. A merge puts the person's edits back into the version before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<Role>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restored_version_number: Option<u32>,
+    /// What became of the person's edits, if a write lacked some.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
     summary: String,
     revision: String,
     /// Whether every file's stored bytes match their SHA-256 now.
@@ -49,6 +57,7 @@ pub struct VersionView {
 impl VersionView {
     pub fn of(project: &mut Project, version: Version) -> Self {
         let (mut unavailable_files, record) = (project.unavailable_files(&version), Version::path(version.number));
+        let (notice, role, restored_version_number) = (project.notice(&version), version.role, version.restored);
         let Version { id: version_id, number: version_number, created_at, source, summary, revision, files, .. } =
             version;
         let mut file_paths = files.into_keys().collect();
@@ -60,6 +69,9 @@ impl VersionView {
             version_number,
             created_at,
             source,
+            role,
+            restored_version_number,
+            notice,
             summary,
             revision,
             unavailable_files,

@@ -96,7 +96,7 @@ fn missing(project: &Project, path: &str) -> Error {
 
 fn current_text(project: &Project, path: &str) -> Result<String> {
     let blob = project.current.files.get(path).ok_or_else(|| missing(project, path))?;
-    paths::check_source_size([(path, blob.size)])?;
+    paths::check_editable(path, blob.size)?;
     let not_text = |_| Code::FileNotUtf8.with(format!("{path} is not UTF-8 text. Write it whole with files."));
     String::from_utf8(project.film.read(path)?).map_err(not_text)
 }
