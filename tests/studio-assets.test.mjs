@@ -7,7 +7,7 @@ import { connect } from "./support/client.mjs";
 import { ARCHIVO_WOFF2, installed } from "./support/fonts.mjs";
 import { BLUE, GREEN, RED, assertNear, fill, film, frames, synthesize, wav } from "./support/media.mjs";
 import { makePlace, until, writeFiles } from "./support/place.mjs";
-import { openProject, press, says, showTab } from "./support/studio.mjs";
+import { openProject, press, says, showTab, withVariables } from "./support/studio.mjs";
 
 const PLAIN = { "index.html": film(fill("#f00")) };
 const drawing = (inner = "") =>
@@ -132,4 +132,24 @@ test("the routes keep thumbnails, serve only fonts on the page's origin, and nam
   assert.deepEqual(await (await ask("facts", "shot.mp4", other)).json(), facts);
   synthesize(join(project.directory, "new.mp4"), "color=red:s=64x48:d=0.2");
   assert.equal((await (await ask("facts", "new.mp4", other)).json()).error.code, "FFMPEG_UNAVAILABLE");
+});
+
+test("a missing file is named as the film names it, whatever loads it", async (t) => {
+  const { page, created } = await openProject(t, PLAIN);
+  const through = (path, element) =>
+    withVariables([{ id: "file", type: "string", label: "File", default: path }], element);
+  for (const [path, html] of Object.entries({
+    "assets/标志 a.png": (path) => through(path, '<img data-var-src="file">'),
+    "media/gone.mp4": (path) =>
+      through(path, '<video data-var-src="file" data-start="0" data-duration="1" muted></video>'),
+    "pictures/wide.png": (path) => film(`<img srcset="${path} 1x">`),
+    "pictures/ground.png": (path) => film(`<div style="position:absolute;inset:0;background:url(${path})"></div>`),
+  })) {
+    writeFiles(created.project.directory, { "index.html": html(path) });
+    await says(page, "#problems .error", path);
+    for (const problem of await page.locator("#problems li").allTextContents()) {
+      assert.equal(problem.split(path).length, 2, problem);
+      assert.doesNotMatch(problem.replace(path, ""), /\/|os error/);
+    }
+  }
 });

@@ -22,6 +22,17 @@
     setup,
     values,
     problems: [],
+    nameOf(url) {
+      // In the Studio, the film lies under a key.
+      const top = setup.mode === "preview" ? `${location.origin}/${location.pathname.split("/")[1]}/` : null;
+      const start = [top, `${location.origin}/`].find((one) => one && url.startsWith(one));
+      const name = start ? url.slice(start.length) : url.slice(0, 200);
+      try {
+        return decodeURI(name);
+      } catch {
+        return name;
+      }
+    },
     pendingFetches: 0,
     holds: [],
     lessons: window.name.startsWith(LESSONS) ? JSON.parse(window.name.slice(LESSONS.length)) : { drawn: [] },
@@ -101,8 +112,6 @@
     }),
   );
 
-  /** @param {string} url @returns {string} */
-  const nameOf = (url) => (url.startsWith(location.origin) ? url.slice(location.origin.length + 1) : url.slice(0, 200));
   window.addEventListener(
     "error",
     (event) => {
@@ -113,11 +122,12 @@
         const [, file = event.filename, line = event.lineno] =
           [...frames].find(([, at]) => !/\.min\.js$/.test(at)) ?? [];
         if (!event.message.includes("ResizeObserver loop")) {
-          prelude.problems.push(`${decodeURI(nameOf(file))}:${line}: ${event.message}`);
+          prelude.problems.push(`${prelude.nameOf(file)}:${line}: ${event.message}`);
         }
       } else if (target instanceof HTMLScriptElement || target instanceof HTMLImageElement) {
         const isPlaceholder = target.getAttribute("src") === "" || target.hasAttribute("data-var-src");
-        if (!isPlaceholder) prelude.problems.push(`${nameOf(target.src) || "a module's import"} did not load`);
+        const url = (target instanceof HTMLImageElement && target.currentSrc) || target.src;
+        if (!isPlaceholder) prelude.problems.push(`${prelude.nameOf(url) || "a module's import"} did not load`);
       }
     },
     true,

@@ -53,6 +53,8 @@ interface Prelude {
   values: Values;
   /** Whatever would make the video differ from what the film says. */
   problems: string[];
+  /** What a problem calls the file at a URL: its path in the film. */
+  nameOf(url: string): string;
   pendingFetches: number;
   /** What `OM.ready` was given and nobody has waited for yet. */
   holds: unknown[];

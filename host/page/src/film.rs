@@ -1,6 +1,6 @@
 //! [`Film`]: files that have passed lint, and what their source declares.
 
-use motionbox_files::{Files, Folder, OpenFile, ignored_parent, join};
+use motionbox_files::{Files, Folder, OpenFile, ignored_parent, join, optional};
 use motionbox_film::{Composition, Network, Outline, Report, Source, Variables};
 use motionbox_model::{Code, FileError, Finding, Result};
 use unicode_normalization::UnicodeNormalization;
@@ -29,7 +29,9 @@ impl FilmFiles for Folder {
     fn open_exact(&self, path: &str) -> motionbox_files::Result<OpenFile> {
         match ignored_parent(path) {
             Some(folder) => Err(FileError::Denied(format!("{folder}/ is never part of a film"))),
-            None => self.open(path),
+            None => {
+                optional(self.open(path))?.ok_or_else(|| FileError::NotFound("it is not in the film's folder".into()))
+            }
         }
     }
 

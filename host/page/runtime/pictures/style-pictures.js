@@ -84,9 +84,6 @@ function usesOf(element) {
   });
 }
 
-/** @param {string} url @returns {string} */
-const nameOf = (url) => decodeURI(new URL(url).pathname.slice(1));
-
 /** @type {Map<string, { picture: HTMLImageElement, done: Promise<unknown> }>} Kept, so that the browser keeps each. */
 const loads = new Map();
 
@@ -98,7 +95,9 @@ function load(url) {
   // `mask: url(shapes.svg#star)` names a part of a document.
   const done = picture
     .decode()
-    .catch(() => /#|^blob:/.test(url) || prelude.problems.push(`${nameOf(url)} is not a picture`));
+    .catch(
+      () => /#|^blob:/.test(url) || prelude.problems.push(`${prelude.nameOf(url)} is missing, or is not a picture`),
+    );
   loads.set(url, { picture, done });
   return done;
 }

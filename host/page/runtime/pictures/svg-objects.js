@@ -48,7 +48,7 @@ export async function seekSvgObject(element, name, seconds) {
       return svg;
     }
     if (clock.realNow() - start < LIMIT_MS) continue;
-    prelude.problems.push(`${url.replace(`${location.origin}/`, "")} did not load in its <${element.localName}>`);
+    prelude.problems.push(`${prelude.nameOf(url)} did not load in its <${element.localName}>`);
     break;
   }
 }
