@@ -112,7 +112,8 @@ test("the routes keep thumbnails, serve only fonts on the page's origin, and nam
   const { projectId, project, previewUrl } = await client.create();
   const font = readFileSync(installed("Liberation Mono"));
   writeFiles(project.directory, { "a.ttf": font, "logo.svg": drawing(), "logo.ttf": drawing(), "out/b.ttf": font });
-  synthesize(join(project.directory, "shot.mp4"), "color=red:s=640x480:d=0.2");
+  // HD with no colour tags, and the values that red has in BT.709.
+  synthesize(join(project.directory, "shot.mp4"), "color=s=1280x720:d=0.1,format=yuv420p,lutyuv=y=63:u=102:v=240");
   const ask = (route, path, base = previewUrl) => fetch(`${base}/assets/${route}?${new URLSearchParams({ path })}`);
 
   const served = await ask("font", "a.ttf");
@@ -126,7 +127,7 @@ test("the routes keep thumbnails, serve only fonts on the page's origin, and nam
 
   const facts = await (await ask("facts", "shot.mp4")).json();
   writeFiles(place.root, { "small.jpg": Buffer.from(facts.thumbnail.split(",")[1], "base64") });
-  assertNear(frames(join(place.root, "small.jpg"))[0].at(239, 179), RED, 8);
+  assertNear(frames(join(place.root, "small.jpg"))[0].at(239, 134), RED, 8);
   const withoutFfmpeg = await connect(place, { args: ["--ffprobe", join(place.root, "absent")] });
   const other = (await withoutFfmpeg.call("motion_open_preview", { projectId })).previewUrl;
   assert.deepEqual(await (await ask("facts", "shot.mp4", other)).json(), facts);

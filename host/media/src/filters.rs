@@ -30,7 +30,7 @@ impl Video {
 
     /// If they need a table, `command` gets its folder to work in.
     pub(crate) fn corrections(&self, ffmpeg: &Ffmpeg, command: &mut Line<'_>) -> Result<Corrections> {
-        let matrix = if self.is_untagged_hd() { "bt709" } else { "auto" };
+        let matrix = if self.is_untagged_hd() || self.matrix == "bt709" { "bt709" } else { "auto" };
         let fields = if self.is_interlaced { "yadif=deint=interlaced," } else { "" };
         let mut picture = match self.mirror {
             Some(filter) if !ffmpeg.build()?.mirrors() => format!("{filter},"),

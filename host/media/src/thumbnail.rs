@@ -18,7 +18,7 @@ pub fn thumbnail(
     let mut small = info.clone();
     let video = small.video.as_mut().ok_or_else(|| Code::MediaUnreadable.with(format!("{name} has no picture")))?;
     // The decoder knows untagged HD footage by its size, which is about to change.
-    if video.matrix == "unknown" && video.width.min(video.height) > 576 && video.colours().is_none() {
+    if video.is_untagged_hd() && video.colours().is_none() {
         video.matrix = "bt709".into();
     }
     let scale = (f64::from(side) / f64::from(video.width.max(video.height))).min(1.0);
