@@ -372,6 +372,24 @@ describe("an export", () => {
     assert.equal((await fetch(job.downloadUrl.replace(/[0-9a-f]{32}/, "0".repeat(32)))).status, 404);
   });
 
+  test("reports how far it is within the making of a GIF", async (t) => {
+    const { place, client, red, hook } = await begin(t);
+    // Each of FFmpeg's two passes does its work, and then waits for its file.
+    const go = (name) => join(place.root, `go-${name}`);
+    hook("joining", `"$real" "$@"; for last; do :; done; until [ -e "${go("$last")}" ]; do sleep 0.05; done; exit`);
+    const job = await client.startExport(red, { format: "gif" });
+    for (const [output, progress] of [
+      ["palette.png", 0.61],
+      ["film.gif", 0.85],
+    ]) {
+      await until(`${output} is reported`, async () => (await client.job(job)).progress >= progress);
+      const held = await client.job(job);
+      assert.deepEqual([held.stage, held.progress], ["joining", progress]);
+      writeFileSync(go(output), "");
+    }
+    assertVideo(await client.ended(job), RED);
+  });
+
   test("makes any other request EXPORT_BUSY, which names it, until it ends", async (t) => {
     const scene = await begin(t);
     const { client, red } = scene;

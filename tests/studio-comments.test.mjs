@@ -1,20 +1,15 @@
 // Pointing and commenting in the Studio.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
-import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CHINESE } from "../host/studio/page/words-zh.js";
-import { connect } from "./support/client.mjs";
-import { BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames, probe, synthesize } from "./support/media.mjs";
-import { ROOT, makePlace, processesOf, until, writeFiles } from "./support/place.mjs";
+import { comment as logComment, events } from "./support/comments.mjs";
+import { BLUE, RED, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
+import { makePlace, run, until, writeFiles } from "./support/place.mjs";
 import {
-  MARKUP,
   at,
   clickFilm,
   clipboard,
   comment,
-  filmFrame,
   goToFrame,
   newPage,
   open,
@@ -23,14 +18,11 @@ import {
   press,
   reloaded,
   says,
-  showTab,
-  shows,
   startStudio,
   storedComments,
   withVariables,
 } from "./support/studio.mjs";
 
-const AWKWARD = `--make it "blue" = $(echo x) & 'bold' 蓝色`;
 const BADGE = film(
   `<section id="first" data-start="0" data-duration="0.5" style="inset:0;background:#111"></section>
 <section id="second" data-start="0.5" data-duration="0.5" style="inset:0;background:#111">
@@ -173,4 +165,100 @@ test("what is written while the server is away is kept, can be copied, and is se
     ["Written offline"],
   );
   await says(page, "#hint", `motionbox inbox '${folder.replace("'", "'\\''")}' --wait`);
+});
+
+test("a comment keeps its frame, follows its element's line for every reader, and says when that has gone", async (t) => {
+  /** Only the frame at 1/30 s is blue. */
+  const html = (above, badge, fps = 30) =>
+    film(`${above}${fill("#f00")}${fill("#00f", 0.033, 0.03)}\n${badge}`, { root: { fps } });
+  const badge = `<b style="${at(100, 40, 120, 100)};background:#0f0">Badge</b>`;
+  const { place, client, created, page, save } = await openProject(t, { "index.html": html("", badge) });
+  const folder = created.project.directory;
+  const command = async (...args) => (await run(place, args, { cwd: folder })).stdout;
+  const read = async () => (await client.get(created, { include: ["comments"] })).comments;
+  await goToFrame(page, 1);
+  await page.keyboard.press("c");
+  await clickFilm(page, 200, 120);
+  await says(page, "#subject", "index.html:5");
+  await page.keyboard.insertText("Rounder");
+  await page.locator("#send").dblclick();
+  const [stored] = await storedComments(page, 1);
+  assert.deepEqual([stored.frame, stored.fps, stored.t], [1, 30, 0.0333]);
+  const old = logComment(folder, { t: 0.0333, text: "Has only a rounded time" });
+  for (const { framePath } of await read()) assertColour(frames(framePath)[0].at(5, 5), BLUE);
+  const lookAt = async (id) => frames(/\/.*\.png/.exec(await command("look", id))[0])[0].at(5, 5);
+  assertColour(await lookAt(old), BLUE);
+  assertColour(await lookAt(logComment(folder, { t: 0.033, text: "Is truly earlier" })), RED);
+
+  const edited = badge.replace("Badge", "Another word");
+  await reloaded(page, () => save({ "index.html": html("<hr>\n<hr>\n", edited, 60) }));
+  const card = page.locator(".comment", { hasText: "Rounder" });
+  await says(card, ".foot", "index.html:7");
+  assert.equal((await read())[0].line, 7);
+  assert.match(await command("inbox"), /frame 1 at 30 fps.*\n {2}“Rounder”\n {2}index\.html:7\n {2}<b style=/);
+  for (const one of [card, page.locator(".comment", { hasText: "rounded time" })]) {
+    await page.keyboard.press("End");
+    await says(page, "#time", "0.98 /");
+    await one.locator(".heading").click();
+    await says(page, "#time", /0\.0[23] \//);
+    assert.equal(await page.locator("#scrub").inputValue(), "2");
+  }
+  assertColour(await lookAt(stored.id), BLUE);
+
+  await save({ "index.html": html("<hr>\n<hr>\n", "<hr>") });
+  await says(card, ".removed", "This element is no longer in index.html.");
+  const [{ file, line, removed }] = await read();
+  assert.deepEqual([file, line, removed], ["index.html", null, true]);
+  assert.match(await command("inbox", "--wait"), /the element is no longer in index\.html; it was on line 5/);
+  await command("cancel", stored.id, "--note", "The badge had to go");
+  await says(card, ".note.agent", "The badge had to go");
+  assert.match(await command("inbox", "--all"), /^cancelled .*\n.*\n {2}agent: “The badge had to go”/);
+  assert.equal(events(folder).filter(({ text }) => text === "Rounder").length, 1);
+});
+
+test("replies and cancellations arrive once, and a restart keeps the entry, the playhead and the focus", async (t) => {
+  const place = makePlace(t);
+  const faulty = BADGE.replace("</section>", `</section><script>setTimeout(() => missing(), 100)</script>`);
+  const folder = writeFiles(join(place.workspace, "film"), { "index.html": film(""), "cut.html": faulty });
+  const [replied, lost, typed, unwanted] = [1, 2, 3, 4].map((n) => logComment(folder, { text: `Comment ${n}` }));
+  for (const id of [replied, lost, typed]) await run(place, ["done", id, folder]);
+  const first = await startStudio(place, folder);
+  const page = await open(await newPage(place, { width: 1100, height: 900 }), `${first.url}?entry=cut.html`);
+  const logged = (wanted) => events(folder).filter(({ type }) => type === wanted);
+  const card = (id) => page.locator(`#comment-${id}`);
+  async function reply(id, text) {
+    await card(id).getByRole("textbox").fill(text);
+    await card(id).getByRole("button", { name: "Reopen" }).dblclick();
+  }
+
+  await goToFrame(page, 20);
+  await page.locator("#report").dblclick();
+  await says(page, ".comment.pending", "Please fix these");
+  // The server takes the reply, and its answer is lost.
+  await page.route("**/reopen", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await reply(lost, "Answer lost");
+  await says(page, ".comment.pending", "Answer lost");
+
+  await first.stop();
+  await says(page, "#status", "The server has stopped");
+  await reply(replied, "Written offline");
+  await says(card(replied), ".chip", "Not sent");
+  await card(unwanted).getByRole("button", { name: "Cancel" }).dblclick();
+  await says(card(unwanted), ".chip", "Cancelling…");
+  await card(typed).getByRole("textbox").fill("Half thought");
+  for (let count = 0; count < "thought".length; count++) await page.keyboard.press("ArrowLeft");
+
+  await startStudio(place, folder, first.port);
+  await says(page, ".comment.pending", "Written offline");
+  await says(page, ".comment.cancelled", "Comment 4");
+  await says(page, "#time", "0.67 /");
+  assert.equal(await page.locator("#entry").inputValue(), "cut.html");
+  await card(typed).locator("textarea:focus").waitFor();
+  await page.keyboard.type("a ");
+  assert.equal(await card(typed).getByRole("textbox").inputValue(), "Half a thought");
+  await until("nothing is unsent", async () => (await page.locator(".comment.unsent").count()) === 0);
+  assert.deepEqual(
+    [logged("comment").length, logged("reopen").map(({ note }) => note), logged("cancel").map(({ id }) => id)],
+    [5, ["Answer lost", "Written offline"], [unwanted]],
+  );
 });

@@ -48,6 +48,12 @@ impl Home {
         adopt().with_context(|| format!("cannot keep a history in {}", film.path().display()))
     }
 
+    /// As [`Self::of`], but it begins no history.
+    pub fn existing(film: &Folder) -> Option<Self> {
+        let exists = DataFolder::around(film.path()).is_some() || film.stat(HISTORY).is_ok_and(|found| found.is_some());
+        exists.then(|| Self::of(film).ok())?
+    }
+
     pub fn store(&self) -> Result<Store<Native>> {
         Ok(Store::new(self.data.0.folder(PROJECTS)?, self.outside_film.clone()))
     }

@@ -59,22 +59,28 @@ pub struct AnswerArgs {
     note: Option<String>,
 }
 
-/// om's own Studio records no line, but its target can be found.
-fn with_source(film: &Folder, mut comment: Comment) -> Comment {
-    let found = || {
-        let (target, file) = (comment.said.target.as_deref()?, "index.html".to_owned());
-        let line = motionbox_film::line_of_target(&motionbox_film::decode(&film.read(&file).ok()?).0, target)?;
-        Some(SourceLine { file, line })
-    };
-    comment.said.source = comment.said.source.clone().or_else(found);
-    comment
+/// Gives a comment the line that its element is on now.
+fn locator(film: &Folder) -> impl Fn(Comment) -> Comment {
+    let history = Home::existing(film).and_then(|home| Some((home.store().ok()?, home.project)));
+    move |mut comment| {
+        if comment.said.source.is_some() {
+            return comment.followed(film, history.as_ref().map(|(store, project)| (store, &**project)));
+        }
+        // om's own Studio records no line, but its target can be found.
+        comment.said.source = comment.said.target.as_deref().and_then(|target| {
+            let file = "index.html".to_owned();
+            let line = motionbox_film::line_of_target(&motionbox_film::decode(&film.read(&file).ok()?).0, target)?;
+            Some(SourceLine { file, line })
+        });
+        comment
+    }
 }
 
 pub fn inbox(args: &InboxArgs) -> Result<ExitCode> {
     let film = film_folder(&args.dir)?;
     if !args.wait {
         let comments = Inbox::read_live(&film)?.into_iter().filter(|comment| args.all || comment.is_open());
-        let comments: Vec<Comment> = comments.map(|comment| with_source(&film, comment)).collect();
+        let comments: Vec<Comment> = comments.map(locator(&film)).collect();
         say(if args.json { serde_json::to_string_pretty(&comments)? } else { comment_text::list(&comments) })?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -83,7 +89,7 @@ pub fn inbox(args: &InboxArgs) -> Result<ExitCode> {
     if !args.quiet {
         eprintln!("waiting for comments on {} — press C in the Studio to make one", film.path().display());
     }
-    let Some(comment) = claim(&film, args, start)?.map(|comment| with_source(&film, comment)) else {
+    let Some(comment) = claim(&film, args, start)?.map(locator(&film)) else {
         say("no comments before timeout")?;
         return Ok(ExitCode::from(TIMED_OUT));
     };
@@ -126,9 +132,9 @@ pub fn done(args: AnswerArgs) -> Result<()> {
 }
 
 pub fn reopen(args: AnswerArgs) -> Result<()> {
-    answer(args, "reopened", |note| Act::Reopen { note })
+    answer(args, "reopened", |note| Act::Reopen { note, request: None })
 }
 
 pub fn cancel(args: AnswerArgs) -> Result<()> {
-    answer(args, "cancelled", |note| Act::Cancel { note })
+    answer(args, "cancelled", |note| Act::Cancel { note, request: None })
 }

@@ -36,7 +36,7 @@ impl LookArgs {
         let id =
             std::mem::replace(&mut self.film.dir, self.after_id.take().unwrap_or(".".into())).display().to_string();
         let said = Inbox::<Native>::find(&crate::home::film_folder(&self.film.dir)?, &id)?.said;
-        self.at = vec![said.t.with_context(|| format!("comment {id} has no time"))?];
+        self.at = vec![said.time().with_context(|| format!("comment {id} has no time"))?];
         self.film.entry = said.entry.unwrap_or(self.film.entry.clone());
         Ok((id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), said.x.zip(said.y)))
     }

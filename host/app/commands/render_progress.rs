@@ -15,7 +15,7 @@ pub fn with_progress<T>(verbose: bool, work: impl FnOnce(Reporter<'_>) -> T) -> 
     let style = ProgressStyle::with_template("{msg:10} {wide_bar} {pos}/{len} frames, {elapsed}")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
     let last_line = AtomicU64::new(0);
-    let report = |Progress { stage, frames_done, expected }| {
+    let report = |Progress { stage, frames_done, expected, .. }| {
         expected.inspect(|expected| bar.set_length(expected.frames.into()));
         bar.set_position(bar.position().max(frames_done.into()));
         bar.set_message(stage.to_string());

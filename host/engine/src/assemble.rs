@@ -20,9 +20,9 @@ const SOUND: &str = "sound";
 pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)> {
     let (tools @ Toolchain { run, ffmpeg, .. }, folder) = (work.film.tools, work.folder.path());
     let stop = |error| run.stop(error);
-    let enter = |stage| {
+    let report = |stage, stage_done| {
         let expected = work.plan.get().map(|plan| plan.expected);
-        (work.progress)(Progress { stage, frames_done: expected.map_or(0, |own| own.frames), expected });
+        (work.progress)(Progress { stage, frames_done: expected.map_or(0, |own| own.frames), stage_done, expected });
     };
     if !work.reuse.is_some_and(|reuse| reuse.is_warm) {
         work.queue.close();
@@ -44,16 +44,17 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
             let notice = checked.map_err(stop).ok().flatten();
             work.gathered.lock().notices.extend(notice.into_iter().chain(sandbox_warning().map(str::to_owned)));
         });
-        run.check().inspect(|()| enter(Stage::Mixing))?;
+        run.check().inspect(|()| report(Stage::Mixing, 0.0))?;
         reference.join().expect("the reference browser's thread does not panic")
     });
     let (Reference { stills, findings, frames_reused }, mixed) = played.map_err(stop)?;
     let plan = work.plan.get().expect("the reference browser has loaded the film");
-    enter(Stage::Joining);
-    join(ffmpeg, &plan.expected, &plan.segments, folder, mixed.as_ref().map(|_| folder.join(SOUND)).as_deref())?;
-    enter(Stage::Verifying);
+    let (sound, video) = (mixed.as_ref().map(|_| folder.join(SOUND)), folder.join(plan.expected.format.video_name()));
+    report(Stage::Joining, 0.0);
+    join(ffmpeg, &plan.expected, &plan.segments, folder, sound.as_deref(), &|done| report(Stage::Joining, done))?;
+    report(Stage::Verifying, 0.0);
     let (checks, motion) =
-        verify(tools, &folder.join(plan.expected.format.video_name()), plan, &stills, mixed.as_ref())?;
+        verify(tools, &video, plan, &stills, mixed.as_ref(), &|done| report(Stage::Verifying, done))?;
 
     let Segment { inputs, notices } = std::mem::take(&mut *work.gathered.lock());
     let warnings = work.film.warnings.iter().map(ToString::to_string);

@@ -26,7 +26,12 @@ pub fn render(
     let name = options.format.video_name();
     if let Some((report, digest)) = reuse.as_ref().and_then(|reuse| reuse.restore_video(&name)) {
         let Report { expected, .. } = report;
-        progress(Progress { stage: Stage::Verifying, frames_done: expected.frames, expected: Some(expected) });
+        progress(Progress {
+            stage: Stage::Verifying,
+            frames_done: expected.frames,
+            stage_done: 1.0,
+            expected: Some(expected),
+        });
         return Ok(Rendered {
             report: Report { frames_reused: expected.frames, ..report },
             scratch,

@@ -41,13 +41,14 @@ fn attempted(run: &Run, name: &'static str, result: Result<Check>) -> Result<Che
     result.or_else(|error| run.check().map(|()| Check { name: name.into(), passed: false, detail: error.message }))
 }
 
-/// Leaves a contact sheet beside the video.
+/// Leaves a contact sheet beside the video. `progress` hears what share of the frames has been read.
 pub(crate) fn verify(
     Toolchain { run, ffmpeg, .. }: &Toolchain,
     path: &Path,
     plan: &Plan,
     stills: &Thumbnails,
     mixed: Option<&Mixed>,
+    progress: &(dyn Fn(f64) + Sync),
 ) -> Result<(Vec<Check>, Option<Motion>)> {
     let expected = &plan.expected;
     let info = match OpenFile::at(path).map_err(Into::into).and_then(|file| probe(ffmpeg, &file, "the video")) {
@@ -70,6 +71,7 @@ pub(crate) fn verify(
     let (mut numbers, mut distances) = (expected.first.., Vec::new());
     let mut take = |frame: &[u8]| {
         let still = numbers.next().and_then(|number| stills.get_key_value(&number));
+        progress(f64::from(numbers.start - expected.first) / f64::from(expected.frames));
         let distance = |still| Thumbnail::of(frame, packing, size, Thumbnail::FINE).distance(still);
         distances.extend(still.map(|(number, still)| (*number, distance(still))));
         every_frame.add(&Thumbnail::of(frame, packing, size, Thumbnail::COARSE))

@@ -16,6 +16,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub struct Progress {
     pub stage: Stage,
     pub frames_done: u32,
+    /// From 0 to 1, while it joins and while it verifies.
+    pub stage_done: f64,
     /// Known once the film has loaded.
     pub expected: Option<VideoSpec>,
 }
@@ -73,7 +75,7 @@ impl<'a> Work<'a> {
 
     pub fn advance(&self, frames: u32, expected: &VideoSpec) {
         let frames_done = self.frames_done.fetch_add(frames, Ordering::Relaxed) + frames;
-        (self.progress)(Progress { stage: Stage::Rendering, frames_done, expected: Some(*expected) });
+        (self.progress)(Progress { stage: Stage::Rendering, frames_done, stage_done: 0.0, expected: Some(*expected) });
     }
 
     /// Loads the film, and refuses one that does not fit the plan or cannot have its sound.

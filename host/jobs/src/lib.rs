@@ -2,6 +2,7 @@
 //! its own, and a folder's, in the command that asked for it.
 
 mod folder_job;
+mod fraction;
 mod launch;
 mod lifecycle;
 mod outcome;

@@ -49,13 +49,14 @@ pub struct Exported<T> {
 /// No child process is left when it returns.
 pub fn export<J: Job>(settings: &Settings, job: &J, order: Order<'_>) -> Exported<J::Saved> {
     let (progress, mut report) = (Mutex::new(Progress { stage: Stage::Checking, ..Progress::default() }), None);
-    let advance = |Progress { stage, frames_done, expected }| {
+    let advance = |Progress { stage, frames_done, stage_done, expected }| {
         let mut now = progress.lock();
         if stage != now.stage {
             tracing::info!("{stage}");
         }
         // Browsers report out of order.
-        *now = Progress { stage, frames_done: frames_done.max(now.frames_done), expected: expected.or(now.expected) };
+        let frames_done = frames_done.max(now.frames_done);
+        *now = Progress { stage, frames_done, stage_done, expected: expected.or(now.expected) };
     };
     let (latest, enter) = (|| *progress.lock(), |stage| advance(Progress { stage, ..Progress::default() }));
     let stages = |tools: &Toolchain| {

@@ -1,10 +1,11 @@
 //! A project's job, from its claim to its outcome.
 
+use crate::fraction::fraction;
 use crate::lifecycle::{Exported, Job, Order, Task, export};
 use crate::outcome::with_report;
 use motionbox_engine::{Options, Progress, Rendered, Settings};
 use motionbox_files::{Digest, Files, Folder, OpenFile};
-use motionbox_model::{Code, Result, Stage};
+use motionbox_model::{Code, Result};
 use motionbox_page::FilmFiles;
 use motionbox_project::{Ended, Expected, Frozen, Native, Outcome};
 use std::path::Path;
@@ -69,14 +70,8 @@ impl ProjectJob<'_> {
         Ok(())
     }
 
-    fn to_stored(&self, Progress { stage, frames_done, expected }: Progress) -> motionbox_project::Progress {
-        let thousandths = match stage {
-            Stage::Verifying => 940,
-            Stage::Saving => 980,
-            Stage::Done => 1000,
-            _ => expected.map_or(0, |video| 900 * frames_done.min(video.frames) / video.frames),
-        };
-        let expected = expected.map(|video| Expected {
+    fn to_stored(&self, progress: Progress) -> motionbox_project::Progress {
+        let expected = progress.expected.map(|video| Expected {
             width: video.width,
             height: video.height,
             fps: video.rate.per_second(),
@@ -84,7 +79,7 @@ impl ProjectJob<'_> {
             frames: Some(video.frames),
             audio: self.stored.record.order.audio,
         });
-        motionbox_project::Progress { stage, fraction: f64::from(thousandths) / 1000.0, expected, reported_ms: 0 }
+        motionbox_project::Progress { stage: progress.stage, fraction: fraction(progress), expected, reported_ms: 0 }
     }
 }
 

@@ -8,13 +8,17 @@ use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
-/// Joins the segments in `folder` into the video there.
+/// The share of a GIF's join that goes on gathering its palette.
+const GATHERING: f64 = 0.4;
+
+/// Joins the segments in `folder` into the video there. `progress` hears what share of that is done.
 pub fn join(
     ffmpeg: &Ffmpeg,
     expected: &VideoSpec,
     segments: &[Range<u32>],
     folder: &Path,
     sound: Option<&Path>,
+    progress: &dyn Fn(f64),
 ) -> Result<()> {
     let microseconds = |frame: u32| (expected.rate.time_of(frame) * 1e6).round() as u64;
     // A container rounds its length to milliseconds, so each segment's is stated.
@@ -23,20 +27,26 @@ pub fn join(
         format!("file {}\nduration {length}us\n", segment_name(expected, index))
     });
     std::fs::write(folder.join("segments.txt"), list.collect::<String>())?;
-    let joining = |options: &dyn Fn(&mut Command), output: &str| {
+    let joining = |options: &dyn Fn(&mut Command), output: &str, share: Range<f64>| {
         let mut command = ffmpeg.command()?;
         command.current_dir(folder).args(["-progress", "pipe:1", "-f", "concat", "-i", "segments.txt"]);
         options(&mut command);
         command.arg(output);
-        command.start(Code::EncoderFailed, "joining the segments")?.follow_progress("frame")
+        let each = (share.end - share.start) / f64::from(expected.frames);
+        let report = |frames| progress(share.start + each * frames as f64);
+        command.start(Code::EncoderFailed, "joining the segments")?.report_progress("frame", report)
     };
     let name = expected.format.video_name();
     if expected.format == Format::Gif {
         // The copy that is thrown away reports progress while the palette is gathered.
         let gather = ["-f", "null", "-", "-vf", "palettegen=reserve_transparent=1", "-update", "1"];
-        joining(&|command| _ = command.args(gather), "palette.png")?;
+        joining(&|command| _ = command.args(gather), "palette.png", 0.0..GATHERING)?;
         let apply = "paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle";
-        joining(&|command| _ = command.args(["-i", "palette.png", "-lavfi", apply, "-loop", "0"]), &name)?;
+        joining(
+            &|command| _ = command.args(["-i", "palette.png", "-lavfi", apply, "-loop", "0"]),
+            &name,
+            GATHERING..1.0,
+        )?;
     } else {
         let (opus, padding) = ffmpeg.build()?.opus();
         let options = |command: &mut Command| {
@@ -52,7 +62,7 @@ pub fn join(
             };
             set_timescale(command, expected);
         };
-        joining(&options, &name)?;
+        joining(&options, &name, 0.0..1.0)?;
         // Some FFmpeg releases count Opus's padding twice, which makes the sound early.
         if expected.format == Format::Webm && sound.is_some() {
             let written = probe(ffmpeg, &OpenFile::at(&folder.join(&name))?, "the video")?;
@@ -61,7 +71,7 @@ pub fn join(
                     options(command);
                     command.args(["-af", &format!("asetpts=PTS+{padding}/SR/TB")]);
                 };
-                joining(&later, &name)?;
+                joining(&later, &name, 1.0..1.0)?;
             }
         }
     }

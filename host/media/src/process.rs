@@ -80,10 +80,16 @@ impl<'a> Process<'a> {
     /// Follows `-progress pipe:1` to the end, and returns the last value of one of its fields.
     pub fn follow_progress(&mut self, field: &str) -> Result<Option<u64>> {
         let mut last = None;
+        self.report_progress(field, |value| last = Some(value)).map(|()| last)
+    }
+
+    /// The same, but `report` hears each value as it comes.
+    pub fn report_progress(&mut self, field: &str, mut report: impl FnMut(u64)) -> Result<()> {
         while let Some(line) = self.line()? {
-            last = line.split_once('=').filter(|(name, _)| *name == field).and_then(|(_, n)| n.parse().ok()).or(last);
+            let value = line.split_once('=').filter(|(name, _)| *name == field).and_then(|(_, n)| n.parse().ok());
+            value.into_iter().for_each(&mut report);
         }
-        self.finish().map(|()| last)
+        self.finish()
     }
 
     /// Closes its input, and waits for a clean exit.

@@ -1,6 +1,7 @@
 // The socket on which the server says what has changed, and finding the server again after it has gone.
 import { BASE, Refusal, ask } from "./api.js";
 import { setting } from "./kept.js";
+import { keepPlace } from "./resume.js";
 import { state, update } from "./state.js";
 
 const RETRY_MS = 1000;
@@ -37,7 +38,8 @@ async function retry(handlers) {
     // The server gives its key to no frame.
     if (isKeyDead && window.top === window && (await hasNewServer())) {
       if (state.film?.kind === "project") setting("resume", state.film.project?.projectId ?? null);
-      return location.assign(`/${location.search}`);
+      keepPlace();
+      return location.replace(`/${location.search}`);
     }
   }
   setTimeout(retry, RETRY_MS, handlers);

@@ -55,12 +55,24 @@ export function tellUnread(error) {
   if (!isOffline(error)) tell("read", { title: say("The project could not be read"), text: reasonOf(error) });
 }
 
-/** @param {string} text */
-export async function copy(text) {
+/** @param {string} text @returns {Promise<boolean>} Whether the browser allowed it. */
+export async function writeClipboard(text) {
   try {
     await navigator.clipboard.writeText(text);
-    mention(say("Copied"));
+    return true;
   } catch {
-    tell("copy", { title: say("The browser did not allow copying. Select the text here."), text });
+    // A side panel is seldom granted the clipboard, but a click in it may still copy.
+    /** @param {ClipboardEvent} event */
+    const supply = (event) => (event.clipboardData?.setData("text/plain", text), event.preventDefault());
+    document.addEventListener("copy", supply);
+    const isCopied = document.execCommand("copy");
+    document.removeEventListener("copy", supply);
+    return isCopied;
   }
+}
+
+/** @param {string} text */
+export async function copy(text) {
+  if (await writeClipboard(text)) mention(say("Copied"));
+  else tell("copy", { title: say("The browser did not allow copying. Select the text here."), text });
 }

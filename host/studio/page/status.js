@@ -1,6 +1,6 @@
 // The header: what is open, and what is going on.
 import { control, make, part, showList } from "./dom.js";
-import { runningExport } from "./exports/exports.js";
+import { runningExport } from "./exports/jobs.js";
 import { ENTRY, hasProject, query, state, watch } from "./state.js";
 import { say } from "./words.js";
 

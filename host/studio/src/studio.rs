@@ -1,10 +1,10 @@
 //! [`Studio`]: the server, and the URLs that it gives out.
 
 use crate::api::DEFAULT_ENTRY;
+use crate::exports::download_path;
 use crate::listen::listen;
 use crate::shared::{Setup, Shared};
 use motionbox_files::{Folder, OpenFile};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -66,9 +66,6 @@ impl Studio {
 
     pub fn download_url(&self, file: &OpenFile, name: &str) -> Option<String> {
         let shared = self.running()?;
-        let name = name.replace(|c: char| c.is_control() || c == '/' || c == '\\', " ");
-        const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-        let key = shared.downloads.key(file.location().to_owned());
-        Some(format!("{}/download/{key}/{}", shared.page_origin, utf8_percent_encode(&name, ESCAPED)))
+        Some(shared.page_origin.clone() + &download_path(shared, file, name))
     }
 }

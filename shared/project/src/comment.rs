@@ -23,6 +23,11 @@ pub struct Pointing {
     pub t: Option<f64>,
     pub x: Option<f64>,
     pub y: Option<f64>,
+    /// The frame that showed, and the film's rate then. `t` is rounded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fps: Option<f64>,
     /// A `data-om-id`.
     pub target: Option<String>,
     pub scene: Option<String>,
@@ -33,6 +38,14 @@ pub struct Pointing {
     pub source: Option<SourceLine>,
     pub entry: Option<String>,
     pub version_id: Option<String>,
+}
+
+impl Pointing {
+    /// The moment that it is about, in seconds. It stays that moment if the film's rate changes.
+    pub fn time(&self) -> Option<f64> {
+        let exact = self.frame.zip(self.fps.filter(|fps| *fps >= 1.0)).map(|(frame, fps)| f64::from(frame) / fps);
+        exact.or(self.t)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -78,7 +91,10 @@ pub struct Comment {
     pub claim: Option<Claim>,
     pub done: Option<String>,
     pub note: Option<String>,
-    /// The requests that have answered it.
+    /// Where the element was, if [`Self::followed`] found it gone.
+    #[serde(rename = "removedFrom", skip_serializing_if = "Option::is_none")]
+    pub removed_from: Option<SourceLine>,
+    /// The requests that have changed it.
     #[serde(skip)]
     pub(crate) requests: Vec<String>,
 }
@@ -107,17 +123,33 @@ pub enum Act {
     },
     Reopen {
         note: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        request: Option<String>,
     },
+    /// Only an agent gives a note.
     Cancel {
         note: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        request: Option<String>,
     },
+}
+
+impl Act {
+    pub(crate) fn request(&self) -> Option<&String> {
+        match self {
+            Self::Done { request, .. } | Self::Reopen { request, .. } | Self::Cancel { request, .. } => {
+                request.as_ref()
+            }
+            Self::Comment(_) | Self::Claim(_) | Self::Release => None,
+        }
+    }
 }
 
 impl Comment {
     pub(crate) fn new(id: String, said: Pointing, at: String) -> Self {
-        let (thread, claimed, claim, done, note, requests) = Default::default();
+        let (thread, claimed, claim, done, note, removed_from, requests) = Default::default();
         let status = CommentStatus::Pending;
-        Self { id, said, created: at.clone(), at, status, thread, claimed, claim, done, note, requests }
+        Self { id, said, created: at.clone(), at, status, thread, claimed, claim, done, note, removed_from, requests }
     }
 
     pub fn is_open(&self) -> bool {
@@ -128,6 +160,7 @@ impl Comment {
         let reply = |who, note: &Option<String>| {
             note.clone().filter(|text| !text.is_empty()).map(|text| Reply { who, text, at: at.clone() })
         };
+        self.requests.extend(act.request().cloned());
         match act {
             Act::Comment(_) => {}
             Act::Claim(claim) => {
@@ -135,17 +168,19 @@ impl Comment {
             }
             Act::Release if self.status != CommentStatus::Working => {}
             Act::Release => (self.status, self.claimed, self.claim) = (CommentStatus::Pending, None, None),
-            Act::Done { note, request } => {
+            Act::Done { note, .. } => {
                 self.thread.extend(reply("agent", &note));
-                self.requests.extend(request);
                 (self.status, self.done, self.note) = (CommentStatus::Done, Some(at), Some(note.unwrap_or_default()));
             }
-            Act::Reopen { note } => {
+            Act::Reopen { note, .. } => {
                 self.thread.extend(reply("user", &note));
                 (self.status, self.claimed, self.claim, self.done, self.note) =
                     (CommentStatus::Pending, None, None, None, None);
             }
-            Act::Cancel { .. } => self.status = CommentStatus::Cancelled,
+            Act::Cancel { note, .. } => {
+                self.thread.extend(reply("agent", &note));
+                (self.status, self.note) = (CommentStatus::Cancelled, note.or(self.note.take()));
+            }
         }
     }
 

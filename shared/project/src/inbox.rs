@@ -75,7 +75,7 @@ impl<'a, H: Host> Inbox<'a, H> {
             (Some(_), Act::Comment(_)) => {
                 return Err(Code::CommentIdConflict.with(format!("another comment has the id {id}.")));
             }
-            (Some(known), Act::Done { request: Some(request), .. }) if known.requests.contains(request) => {
+            (Some(known), _) if act.request().is_some_and(|request| known.requests.contains(request)) => {
                 return Ok(known.clone());
             }
             (Some(_), _) | (None, Act::Comment(_)) => {}

@@ -32,10 +32,14 @@ impl<H: Host> Project<H> {
         optional(self.dir.folder(&job_path(number)))?.map(Job::open).transpose()
     }
 
+    /// Newest first.
+    pub fn all_jobs(&self) -> impl Iterator<Item = Result<Job<H>>> {
+        (1..=self.head.exports).rev().filter_map(|number| self.job_number(number).transpose())
+    }
+
     /// The newest jobs, newest first, and how many there were in all.
     pub fn jobs(&self, limit: usize) -> Result<(Vec<Job<H>>, usize)> {
-        let newest = (1..=self.head.exports).rev().take(limit).filter_map(|number| self.job_number(number).transpose());
-        Ok((newest.collect::<Result<_>>()?, self.head.exports as usize))
+        Ok((self.all_jobs().take(limit).collect::<Result<_>>()?, self.head.exports as usize))
     }
 }
 

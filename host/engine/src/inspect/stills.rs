@@ -10,6 +10,8 @@ use motionbox_picture::{ContactSheet, Image};
 use std::collections::BTreeSet;
 
 const SHEET: &str = "contact-sheet.png";
+/// A frame's time that was rounded to four places, as a comment's is, still means that frame.
+const ROUNDING: f64 = 0.000_051;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Stills {
@@ -41,7 +43,7 @@ pub fn stills(
     if let Some(time) = times.iter().find(|time| !(0.0..=length + 1e-6).contains(*time)) {
         return Err(Code::InvalidArgument.with(format!("there is no frame at {time} s; the film lasts {length} s")));
     }
-    let frames: Vec<u32> = times.iter().map(|&time| rate.frame_at(time).min(expected.frames - 1)).collect();
+    let frames: Vec<u32> = times.iter().map(|&time| rate.frame_at(time + ROUNDING).min(expected.frames - 1)).collect();
     let distinct: BTreeSet<u32> = frames.iter().copied().collect();
     let name = |frame: u32| format!("frame-{frame:06}.png");
     let mut sheet = ContactSheet::new(film.composition.width, film.composition.height, distinct.len());

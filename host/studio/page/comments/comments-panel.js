@@ -1,6 +1,8 @@
 // The Comments tab: each comment with its status and the agent's notes, newest first.
-import { allComments, changeComment, discardUnsent, goToComment } from "./comments.js";
+import { allComments, changeComment, goToComment, isOpen } from "./comments.js";
+import { deliver, discardUnsent } from "./outbox.js";
 import { button, emptyState, fill, iconButton, isComposing, make, part, showList } from "../dom.js";
+import { once } from "../double-click.js";
 import { icon } from "../icons.js";
 import { keep, kept } from "../kept.js";
 import { copy } from "../messages.js";
@@ -35,26 +37,49 @@ function replyForm({ id }) {
     ariaLabel: label,
     value,
   });
-  async function reopen() {
+  function reopen() {
     const note = input.value.trim();
     if (!note) return input.focus();
-    if (await changeComment(id, "reopen", { note })) keep(name, null);
+    changeComment(id, "reopen", note);
+    keep(name, null);
   }
   input.oninput = () => keep(name, input.value ? { text: input.value } : null);
   input.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !isComposing(event)) reopen();
   };
-  return make("div", "reply", input, button(say("Reopen"), reopen, "small"));
+  return make("div", "reply", input, button(say("Reopen"), once(reopen), "small"));
+}
+
+/** An unsent reply goes back into its field. @param {Numbered} comment */
+function withdraw({ id, status, change, thread }) {
+  if (status !== "unsent") return changeComment(id, "cancel");
+  if (change?.verb === "reopen") keep(`draft/reply/${id}`, { text: thread.at(-1)?.text });
+  discardUnsent(id);
+}
+
+/** @param {Numbered} comment @returns {HTMLElement[]} */
+function actions(comment) {
+  const { status, change } = comment;
+  const label = change?.verb === "cancel" ? say("Keep it") : say("Cancel");
+  return [
+    status === "unsent" && button(say("Send"), once(deliver), "quiet small resend"),
+    ["unsent", "pending"].includes(status) &&
+      button(
+        label,
+        once(() => withdraw(comment)),
+        "quiet small",
+      ),
+  ].flatMap((one) => one || []);
 }
 
 /** @param {Numbered} comment @returns {HTMLElement} */
 function card(comment) {
-  const { id, number, status, text, t, scene, target, source, entry, thread, note, created } = comment;
+  const { id, number, status, text, t, scene, target, source, entry, thread, note, created, change, removedFrom } =
+    comment;
   const notes = thread.filter((one) => one.text);
   if (note && !notes.some((one) => one.who === "agent" && one.text === note))
     notes.push({ who: "agent", text: note, at: "" });
   const where = [entry !== ENTRY && entry, target && `#${target}`, source && `${source.file}:${source.line}`];
-  const withdraw = status === "unsent" ? () => discardUnsent(id) : () => changeComment(id, "cancel", {});
   const element = make(
     "article",
     { className: `comment ${status}`, id: `comment-${id}` },
@@ -64,7 +89,7 @@ function card(comment) {
       make("span", `pin ${status}`, String(number)),
       make("strong", "", typeof t === "number" ? sayTime(t) : say("Whole film")),
       make("span", "dim excerpt", scene),
-      make("span", `chip ${status}`, sayStatus(status)),
+      make("span", `chip ${status}`, change?.verb === "cancel" ? say("Cancelling…") : sayStatus(status)),
     ),
     make("p", "text", text),
     ...notes.map(({ who, text }) =>
@@ -75,12 +100,8 @@ function card(comment) {
         make("p", "text", text),
       ),
     ),
-    make(
-      "div",
-      "foot",
-      make("span", "dim mono excerpt", where.filter(Boolean).join(" · ")),
-      ["unsent", "pending"].includes(status) && button(say("Cancel"), withdraw, "quiet small"),
-    ),
+    removedFrom && make("p", "dim removed", say("This element is no longer in {file}.", { file: removedFrom.file })),
+    make("div", "foot", make("span", "dim mono excerpt", where.filter(Boolean).join(" · ")), ...actions(comment)),
     status === "done" && replyForm(comment),
   );
   element.onclick = ({ target }) => {
@@ -133,7 +154,7 @@ watch(["comments", "unsent", "activeComment", "lang"], () => {
     one ? card(one) : emptyState("comment", say("No comments yet"), help),
   );
   for (const child of list.children) child.classList.toggle("active", child.id === `comment-${state.activeComment}`);
-  const open = all.filter(({ status }) => !["done", "cancelled"].includes(status)).length;
+  const open = all.filter(isOpen).length;
   part("open-count").textContent = open > 0 ? String(open) : "";
 });
 watch(["activeComment"], () => list.querySelector("article.active")?.scrollIntoView({ block: "nearest" }));

@@ -1,18 +1,32 @@
-// The project's comments. A new one is kept in the browser until the server has it.
-import { Refusal, ask, coalesced } from "../api.js";
-import { keep, keptUnder } from "../kept.js";
-import { isOffline, reasonOf, tell, tellUnread, copy } from "../messages.js";
-import { goToTime } from "../playhead.js";
+// The project's comments, as they will be once the server has all that the person wrote.
+import { deliver, post, readUnsent } from "./outbox.js";
+import { ask, coalesced } from "../api.js";
+import { keptUnder } from "../kept.js";
+import { tell, tellUnread, copy } from "../messages.js";
+import { goTo } from "../playhead.js";
 import { ENTRY, hasProject, state, update, watch } from "../state.js";
 import { say } from "../words.js";
 
 /** @typedef {CommentRecord & { number: number }} Numbered */
 
+/** A time that was rounded to four places still means its frame, as it does for `look`. */
+const ROUNDING = 0.000051;
+
+/** @param {CommentRecord} comment @returns {CommentRecord} */
+function withUnsentChange(comment) {
+  const { change, text = "", created = "" } = state.unsent.find(({ id }) => id === comment.id) ?? {};
+  if (!change) return comment;
+  return { ...comment, change, status: "unsent", thread: [...comment.thread, { who: "user", text, at: created }] };
+}
+
 /** @returns {Numbered[]} Oldest first. */
 export function allComments() {
-  const unsent = state.unsent.filter(({ id }) => !state.comments.some((one) => one.id === id));
-  return [...state.comments, ...unsent].map((comment, at) => ({ ...comment, number: at + 1 }));
+  const unsent = state.unsent.filter(({ id, change }) => !change && !state.comments.some((one) => one.id === id));
+  return [...state.comments.map(withUnsentChange), ...unsent].map((comment, at) => ({ ...comment, number: at + 1 }));
 }
+
+/** @param {CommentRecord} comment @returns {boolean} */
+export const isOpen = ({ status }) => !["done", "cancelled"].includes(status);
 
 /** @returns {(Numbered & { t: number })[]} Those that have a place in this entry's time. */
 export const timedComments = () =>
@@ -20,9 +34,16 @@ export const timedComments = () =>
     typeof t === "number" && rest.status !== "cancelled" && (rest.entry ?? ENTRY) === ENTRY ? [{ ...rest, t }] : [],
   );
 
+/** Goes to the frame that shows at a comment's moment, at the rate that the film has now. @param {Partial<Remark>} remark */
+export function goToMoment({ t, frame, fps }) {
+  const time = typeof frame === "number" && fps ? frame / fps : t;
+  if (typeof time === "number" && state.player) goTo(Math.floor((time + ROUNDING) * state.player.fps));
+}
+
 /** @param {CommentRecord} comment */
-export function goToComment({ id, t, entry }) {
-  if (typeof t === "number" && (entry ?? ENTRY) === ENTRY) goToTime(t);
+export function goToComment(comment) {
+  const { id, entry } = comment;
+  if ((entry ?? ENTRY) === ENTRY) goToMoment(comment);
   update({ activeComment: id, tab: "comments" });
 }
 
@@ -30,58 +51,27 @@ export const loadComments = coalesced(async () => {
   if (hasProject()) await ask("comments").then((comments) => update({ comments }), tellUnread);
 });
 
-/** @returns {CommentRecord[]} */
-function readUnsent() {
-  update({ unsent: keptUnder("unsent/").sort((a, b) => a.created.localeCompare(b.created)) });
-  return state.unsent;
-}
+/** @param {Omit<Remark, "id">} remark @returns {string} */
+const gistOf = ({ text, t, x, y, entry }) => JSON.stringify([text, t, x, y, entry]);
 
-/** @param {string} id */
-export function discardUnsent(id) {
-  keep(`unsent/${id}`, null);
-  readUnsent();
-}
-
-/** The id makes a second delivery harmless, so a comment whose answer was lost is simply sent again. */
-const deliver = coalesced(async () => {
-  for (const comment of readUnsent()) {
-    try {
-      const record = await ask("comments", { ...comment, created: undefined, status: undefined, thread: undefined });
-      if (!state.comments.some(({ id }) => id === record.id)) update({ comments: [...state.comments, record] });
-      discardUnsent(comment.id);
-    } catch (error) {
-      if (isOffline(error) || state.link !== "online") return;
-      const action = /** @type {[string, () => unknown]} */ ([say("Try again"), deliver]);
-      tell(comment.id, { title: say("The comment was not sent"), text: reasonOf(error), action });
-    }
-  }
-});
-
-/** @param {Omit<Remark, "id">} remark */
+/** The same words at the same place, while they are still open, are one comment. @param {Omit<Remark, "id">} remark */
 export function sendComment(remark) {
-  const id = `c${crypto.randomUUID().slice(0, 6)}`;
-  keep(`unsent/${id}`, { id, ...remark, created: new Date().toISOString(), status: "unsent", thread: [] });
-  readUnsent();
+  const same = allComments().find((one) => isOpen(one) && !one.change && gistOf(one) === gistOf(remark));
+  const id = same?.id ?? `c${crypto.randomUUID().slice(0, 6)}`;
+  if (!same) post({ id, ...remark });
   update({ activeComment: id, tab: "comments" });
-  deliver();
 }
 
-/** @param {string} id @param {"cancel" | "reopen"} verb @param {object} body @returns {Promise<boolean>} */
-export async function changeComment(id, verb, body) {
-  try {
-    await ask(`comments/${encodeURIComponent(id)}/${verb}`, body);
-    return true;
-  } catch (error) {
-    if (error instanceof Refusal) tell(id, { title: say("The comment was not changed"), text: error.message });
-    return false;
-  } finally {
-    loadComments();
-  }
+/** @param {string} id @param {"cancel" | "reopen"} verb @param {string} [text] A reply. */
+export function changeComment(id, verb, text = "") {
+  if (!readUnsent().some((one) => one.id === id && one.change))
+    post({ id, text, change: { verb, request: crypto.randomUUID() } });
 }
 
 /** Copies all that the person has written and the server does not have. */
 export function copyUnsent() {
-  const lines = [...readUnsent(), ...keptUnder("draft/")].map(({ id, t, source, text, value }) => {
+  const written = [...readUnsent(), ...keptUnder("draft/")].filter(({ text }) => text !== "");
+  const lines = written.map(({ id, t, source, text, value }) => {
     if (text === undefined) return `${id} = ${JSON.stringify(value)}`;
     const where = [typeof t === "number" && `${t.toFixed(2)} s`, source && `${source.file}:${source.line}`].filter(
       Boolean,
@@ -95,5 +85,7 @@ let ready = false;
 watch(["film", "link"], () => {
   const was = ready;
   ready = hasProject() && state.link === "online";
-  if (ready && !was) (loadComments(), deliver());
+  // Each save may move the lines that comments point at.
+  if (ready) loadComments();
+  if (ready && !was) deliver();
 });

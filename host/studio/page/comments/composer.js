@@ -1,9 +1,10 @@
 // The box in which a comment is written. Its text is kept until it is sent or cancelled.
-import { sendComment } from "./comments.js";
+import { goToMoment, sendComment } from "./comments.js";
 import { clamp, control, fill, isComposing, make, part, percent } from "../dom.js";
+import { once } from "../double-click.js";
 import { shownVersion } from "../editing/edits.js";
 import { keep, kept } from "../kept.js";
-import { goToTime, now } from "../playhead.js";
+import { now } from "../playhead.js";
 import { ENTRY, hasProject, state, update, watch } from "../state.js";
 import { say, sayTime } from "../words.js";
 
@@ -72,7 +73,9 @@ function draw() {
  */
 export function compose(point, picked, title) {
   const variables = Object.keys(picked?.variables ?? {}).length > 0 ? picked?.variables : null;
+  const fps = state.player?.fps;
   subject = {
+    ...(fps && { frame: Math.round(now() * fps), fps }),
     ...{ title, t: Number(now().toFixed(4)), scene: sceneAt(now()), ...point, variables },
     ...{ target: picked?.target, element: picked?.html, selector: picked?.selector, source: picked?.source },
     ...{ entry: ENTRY, versionId: shownVersion()?.versionId },
@@ -107,8 +110,8 @@ box.addEventListener("keydown", (event) => {
   event.preventDefault();
   event.stopPropagation();
 });
-part("send").addEventListener("click", send);
-part("discard").addEventListener("click", closeComposer);
+part("send").addEventListener("click", once(send));
+part("discard").addEventListener("click", once(closeComposer));
 new ResizeObserver(place).observe(part("screen"));
 watch(["lang", "player"], draw);
 watch(["tool"], () => state.tool === "select" && subject && !input.value && ((subject = null), draw()));
@@ -120,7 +123,7 @@ watch(["player"], () => {
   const { text, ...about } = kept(DRAFT) ?? {};
   if (!text) return;
   [subject, input.value] = [about, text];
-  goToTime(about.t);
+  goToMoment(about);
   update({ tool: "comment" });
   draw();
   keepDraft();

@@ -5,6 +5,9 @@ interface Remark {
   id: string;
   text: string;
   t?: number | null;
+  /** The frame that showed, and the film's rate then. */
+  frame?: number;
+  fps?: number;
   x?: number | null;
   y?: number | null;
   target?: string | null;
@@ -22,4 +25,8 @@ interface CommentRecord extends Remark {
   status: "unsent" | "pending" | "working" | "done" | "cancelled";
   thread: { who: "agent" | "user"; text: string; at: string }[];
   note?: string | null;
+  /** Where the element was, if it has gone. */
+  removedFrom?: SourcePlace;
+  /** A reply or a cancellation that the server does not have yet. */
+  change?: { verb: "cancel" | "reopen"; request: string };
 }

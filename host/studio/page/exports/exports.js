@@ -1,132 +1,128 @@
-// The Export menu: starting a job, its progress, cancelling it, and the finished files.
-import { Refusal, coalesced, read, write } from "../api.js";
-import { button, control, make, part, showList } from "../dom.js";
-import { inTurn } from "../editing/edits.js";
-import { icon } from "../icons.js";
-import { dismiss, reasonOf, tell, tellUnread } from "../messages.js";
-import { ENTRY, hasProject, noteHead, state, update, watch } from "../state.js";
-import { say, sayBytes, sayDate } from "../words.js";
+// The Export menu: its choices, the job that runs, and the finished videos.
+import { downloadLink, takeAskedDownload } from "./download.js";
+import { sayContents, sayKind, sayPercent, sayState } from "./job-words.js";
+import { cancelExport, hasOlderVideos, isRunning, runningExport, showOlderVideos, startExport } from "./jobs.js";
+import { button, control, fill, make, part, showList } from "../dom.js";
+import { once } from "../double-click.js";
+import { setting } from "../kept.js";
+import { copy, dismiss, reasonOf, tell } from "../messages.js";
+import { withoutKeys } from "../reasons.js";
+import { ENTRY, state, watch } from "../state.js";
+import { say } from "../words.js";
 
-const POLL_MS = 400;
-const SHOWN_JOBS = 5;
-const menu = part("export-menu");
-/** @type {number | undefined} */
-let poll;
+export { loadProject } from "./jobs.js";
 
-/** @returns {ExportJob | undefined} */
-export const runningExport = () =>
-  state.exports.find((job) => ["pending", "running", "cancelling"].includes(job.state));
+const HAS_ALPHA = ["mov", "webm"];
+const [menu, quality, transparent] = [part("export-menu"), control("quality"), control("transparent")];
+const formats = [...part("formats").querySelectorAll("button")];
+let isStarting = false;
+/** @type {Set<string>} The jobs that were seen to run, and whose end is still to be told. */
+const watched = new Set();
 
-/** @param {ExportJob} job */
-function announce({ id, state, error, downloadUrl }) {
-  if (menu.matches(":popover-open")) return;
-  if (state === "failed") tell("export", { title: say("The export failed"), text: error?.message });
-  if (state !== "completed" || !downloadUrl) return;
-  tell("export", {
-    title: say("The export is ready"),
-    action: [say("Download"), () => part(`download-${id}`)?.click()],
-  });
+const isOpen = () => menu.matches(":popover-open");
+
+/** An open menu would cover a message, so it says it itself. @param {string} title @param {unknown} error */
+function complain(title, error) {
+  if (!isOpen()) return tell("export", { title, text: reasonOf(error) });
+  fill(part("export-error"), make("strong", "", title), make("p", "", reasonOf(error)));
+  part("export-error").scrollIntoView({ block: "nearest" });
 }
 
-/** Reads the exports, and with them the newest version. */
-export const loadProject = coalesced(async () => {
-  if (!hasProject()) return;
-  window.clearTimeout(poll);
-  try {
-    const { exports, currentVersionId, currentVersionNumber, revision } = await read("motion_get_project", {
-      include: ["exports"],
-    });
-    const watched = runningExport()?.id;
-    update({ exports });
-    noteHead({ versionId: currentVersionId, versionNumber: currentVersionNumber, revision });
-    const ended = state.exports.find(({ id }) => id === watched && id !== runningExport()?.id);
-    if (ended) announce(ended);
-    if (runningExport()) poll = window.setTimeout(loadProject, POLL_MS);
-  } catch (error) {
-    tellUnread(error);
-  }
-});
-
-/** @param {string} tool @param {() => object} inputOf @param {string} title Of the message if it is refused. */
-async function request(tool, inputOf, title) {
+function forgetComplaints() {
   dismiss("export");
-  try {
-    const { job } = await inTurn(() => write(tool, inputOf()));
-    update({ exports: [job, ...state.exports.filter(({ id }) => id !== job.id)] });
-  } catch (error) {
-    const isBusy = error instanceof Refusal && error.code === "EXPORT_BUSY";
-    tell("export", { title, text: isBusy ? say("Another export is running. One runs at a time.") : reasonOf(error) });
-  }
-  loadProject();
+  fill(part("export-error"));
 }
 
-/** @param {ExportJob} job @returns {string} */
-function sayState({ state, stage, bytes, createdAt, error, downloadUrl }) {
-  if (state === "completed")
-    return downloadUrl ? `${sayBytes(bytes ?? 0)} · ${sayDate(createdAt)}` : say("The file was deleted");
-  if (state === "failed") return error?.message ?? say("The export failed");
-  if (state === "cancelled") return say("Cancelled");
-  if (state === "cancelling") return say("Cancelling…");
-  if (["queued", "checking", "loading"].includes(stage)) return say("Preparing…");
-  return stage === "rendering" ? say("Rendering…") : say("Finishing…");
+/** @param {string} id A job's. */
+function download(id) {
+  menu.showPopover();
+  part(`download-${id}`)?.click();
 }
 
-/** @param {ExportJob} job @returns {HTMLElement} */
-function row(job) {
-  const { id, versionNumber, format = "mp4", downloadUrl } = job;
-  const isRunning = id === runningExport()?.id;
-  const cancel = button(
-    say("Cancel"),
-    () => request("motion_export_cancel", () => ({ jobId: id }), say("The export was not cancelled")),
-    "small",
+/** @param {ExportJob} job One that has just ended. */
+function announce({ id, state, error, downloadUrl }) {
+  if (isOpen()) return part(`job-${id}`).scrollIntoView({ block: "nearest" });
+  if (state === "failed") complain(say("The export failed"), error);
+  if (downloadUrl) tell("export", { title: say("The export is ready"), action: [say("Download"), () => download(id)] });
+}
+
+/** @param {string} format */
+async function start(format) {
+  if (isStarting) return;
+  isStarting = true;
+  forgetComplaints();
+  drawChoices();
+  const alpha = HAS_ALPHA.includes(format) && { transparent: transparent.checked };
+  await startExport({ format, entry: ENTRY, quality: quality.value, ...alpha }).catch((error) =>
+    complain(say("The export did not start"), error),
   );
-  cancel.id = `cancel-${id}`;
-  // The server may know itself by its other loopback name, and only a link to this origin is a plain download.
-  const href = downloadUrl && new URL(downloadUrl, location.href).pathname;
+  isStarting = false;
+  drawChoices();
+}
+
+/** @param {ExportJob} job @returns {HTMLElement | undefined} */
+function actionFor(job) {
+  const { id, error, downloadUrl } = job;
+  if (downloadUrl) return downloadLink(job);
+  // The server's own words are what an agent needs.
+  if (error) return button(say("Copy details"), () => copy(withoutKeys(`${error.code}: ${error.message}`)), "small");
+  if (!isRunning(job)) return undefined;
+  const cancel = () => cancelExport(id).catch((error) => complain(say("The export was not cancelled"), error));
+  return Object.assign(button(say("Cancel"), once(cancel), "small"), { id: `cancel-${id}` });
+}
+
+/** @param {ExportJob} job @returns {HTMLElement} Without what changes as it runs. */
+function row(job) {
+  const { id, state, copyError } = job;
   return make(
     "li",
-    `job ${job.state}`,
-    make(
-      "div",
-      "",
-      make("p", "", `${format.toUpperCase()} · v${versionNumber}`),
-      make("p", job.state === "failed" ? "bad" : "dim", sayState(job)),
-    ),
-    isRunning && cancel,
-    href &&
-      make(
-        "a",
-        { id: `download-${id}`, className: "button small", href, download: "" },
-        icon("download"),
-        say("Download"),
-      ),
-    isRunning && make("progress", { ariaLabel: say("Export") }),
+    { id: `job-${id}`, className: `job ${state}` },
+    make("div", "", make("strong", "", sayKind(job)), make("p", state === "failed" ? "bad" : "dim")),
+    actionFor(job),
+    make("div", "holds", ...sayContents(job).map((text) => make("span", { className: "chip", title: text }, text))),
+    copyError && make("p", "bad", say("No copy was put in the folder. {reason}", { reason: reasonOf(copyError) })),
+    isRunning(job) && make("progress", { ariaLabel: say("Export") }),
   );
 }
 
-for (const choice of menu.querySelectorAll("button")) {
-  const chosen = { format: choice.value, entry: ENTRY };
-  const inputOf = () => ({
-    ...chosen,
-    quality: control("quality").value,
-    versionId: state.head?.versionId,
-    expectedRevision: state.head?.revision,
-  });
-  choice.addEventListener("click", () => request("motion_export_request", inputOf, say("The export did not start")));
+function drawChoices() {
+  const isBlocked = isStarting || Boolean(runningExport() || state.failure) || state.link !== "online";
+  for (const one of formats) one.disabled = isBlocked || (transparent.checked && !HAS_ALPHA.includes(one.value));
 }
 
-watch(["exports", "failure", "link", "saving", "lang"], () => {
-  const running = runningExport();
-  showList(part("jobs"), state.exports.slice(0, SHOWN_JOBS), row, (job) => [
-    job.id,
-    job.state,
-    sayState(job),
-    job.downloadUrl,
-  ]);
-  menu.querySelector("progress")?.setAttribute("value", String(running?.progress ?? 0));
-  const isBlocked = Boolean(running || state.failure) || state.link !== "online";
-  for (const choice of part("formats").querySelectorAll("button")) choice.disabled = isBlocked;
-});
+function drawJobs() {
+  showList(part("jobs"), state.exports, row, (job) => [job.id, job.state, job.downloadUrl, job.expected]);
+  part("older-exports").hidden = !hasOlderVideos();
+  for (const job of state.exports) {
+    const element = part(`job-${job.id}`);
+    element.querySelector("p")?.replaceChildren(sayState(job));
+    element.querySelector("progress")?.setAttribute("value", String(job.progress));
+    if (isRunning(job)) watched.add(job.id);
+    else if (watched.delete(job.id)) announce(job);
+  }
+  const asked = state.exports.length > 0 && takeAskedDownload();
+  if (asked) download(asked);
+}
 
-let isLoaded = false;
-watch(["film"], () => !isLoaded && (isLoaded = hasProject()) && loadProject());
+function drawButtons() {
+  const job = runningExport();
+  for (const opener of [part("export"), part("export-below")]) {
+    opener.classList.toggle("busy", job !== undefined);
+    opener.style.setProperty("--done", job ? sayPercent(job) : null);
+    opener.querySelector("span")?.replaceChildren(job ? sayPercent(job) : say("Export"));
+  }
+}
+
+function readQuality() {
+  const chosen = setting("quality");
+  if ([...quality.querySelectorAll("option")].some(({ value }) => value === chosen)) quality.value = chosen;
+}
+
+for (const one of formats) one.onclick = once(() => start(one.value));
+readQuality();
+quality.addEventListener("change", () => setting("quality", quality.value));
+transparent.addEventListener("change", drawChoices);
+part("older-exports").addEventListener("click", showOlderVideos);
+menu.addEventListener("beforetoggle", forgetComplaints);
+watch(["exports", "failure", "link"], drawChoices);
+watch(["exports", "lang"], () => (drawJobs(), drawButtons()));

@@ -1,16 +1,31 @@
 // Exports, as the server has them.
 
+/** What an export was asked for. */
+interface ExportOrder {
+  entry: string;
+  format: string;
+  quality: string;
+  audio?: string;
+  transparent?: boolean | null;
+  fps?: string | null;
+  range?: { start: number | null; end: number | null };
+  variables?: Record<string, unknown>;
+}
+
 interface ExportJob {
   id: string;
   versionNumber: number;
+  createdAt: string;
+  order: ExportOrder;
+  expected: { width: number; height: number; fps: number; duration: number | null } | null;
   state: string;
   stage: string;
   progress: number;
-  quality: string;
-  format?: string;
-  createdAt: string;
+  /** These are there for as long as its video is. */
+  downloadUrl?: string;
   path?: string;
   bytes?: number;
-  downloadUrl?: string | null;
-  error?: { message: string };
+  /** Why a plain folder's `out/`, or the place that an agent named, has no copy. */
+  copyError?: { code: string; message: string } | null;
+  error?: { code: string; message: string };
 }

@@ -29,8 +29,10 @@ struct Posted {
 }
 
 #[derive(Deserialize)]
-struct Note {
+struct Change {
     note: Option<String>,
+    /// Makes a second delivery harmless.
+    request: Option<String>,
 }
 
 fn check_length(text: &str) -> Result<()> {
@@ -40,7 +42,12 @@ fn check_length(text: &str) -> Result<()> {
 }
 
 async fn list(opened: Opened) -> Answer<Vec<Comment>> {
-    Ok(Json(opened.blocking(|opened| Inbox::read_live(&opened.project()?.1)).await?))
+    let list = |opened: &Opened| {
+        let (project, film) = opened.project()?;
+        let follow = |comment: Comment| comment.followed(&film, Some((&opened.shared.setup.store, project)));
+        Ok(Inbox::read_live(&film)?.into_iter().map(follow).collect())
+    };
+    Ok(Json(opened.blocking(list).await?))
 }
 
 async fn record(opened: Opened, id: String, act: Act) -> Answer<Comment> {
@@ -63,18 +70,18 @@ async fn add(opened: Opened, body: Body) -> Answer<Comment> {
     said.element = said.element.map(|html| html.chars().take(MAX_ELEMENT_CHARACTERS).collect());
     let place = Pointing { text: String::new(), ..said.clone() };
     if serde_json::json!(place).to_string().len() > MAX_PLACE_BYTES {
-        let Pointing { text, t, x, y, element, .. } = said;
-        said = Pointing { text, t, x, y, element, ..Pointing::default() };
+        let Pointing { text, t, frame, fps, x, y, element, .. } = said;
+        said = Pointing { text, t, frame, fps, x, y, element, ..Pointing::default() };
     }
     record(opened, id, Act::Comment(Box::new(said))).await
 }
 
 async fn change(opened: Opened, Path((_, id, verb)): Path<(String, String, String)>, body: Body) -> Answer<Comment> {
-    let Note { note } = parse(body)?;
-    check_length(note.as_deref().unwrap_or_default())?;
+    let Change { note, request } = parse(body)?;
+    [&note, &request].into_iter().flatten().try_for_each(|text| check_length(text))?;
     match verb.as_str() {
-        "cancel" => record(opened, id, Act::Cancel { note }).await,
-        "reopen" => record(opened, id, Act::Reopen { note }).await,
+        "cancel" => record(opened, id, Act::Cancel { note: None, request }).await,
+        "reopen" => record(opened, id, Act::Reopen { note, request }).await,
         _ => Err(Code::NotFound.with("a comment can be cancelled or reopened.").into()),
     }
 }

@@ -97,7 +97,7 @@ impl JobView {
         (view.findings, view.qa) = (outcome.findings, outcome.qa);
         match outcome.ended {
             Ended::Completed { bytes, sha256, copy } => {
-                let name = format!("{} v{}.{}", project.about.title, view.version_number, view.format.extension());
+                let name = job.record.order.download_name(&project.about.title, view.version_number);
                 let file = optional(job.dir.open(&job.video_name()))?;
                 let download_url = file.map(|file| media::download_url(&file, &name)).transpose()?.flatten();
                 let path_of = |name: &str| format!("{}/{name}", job.dir.location());

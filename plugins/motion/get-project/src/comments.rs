@@ -30,9 +30,13 @@ pub struct CommentView {
     selector: Option<String>,
     /// The variables that the element shows.
     variables: Option<Map<String, Value>>,
-    /// Where the element was written, in the version that the person saw.
+    /// Where the element is written now.
     file: Option<String>,
     line: Option<u32>,
+    /// The element is no longer in that file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    removed: Option<bool>,
+    /// The version that the person saw.
     version_id: Option<String>,
     /// A PNG of the frame, as it was when this comment was first read.
     frame_path: Option<String>,
@@ -57,22 +61,22 @@ pub fn await_one(store: &Store, project: Project, seconds: f64) -> Result<Projec
 }
 
 /// Lets go of the project before any browser runs.
-pub fn open(project: Project) -> Result<(Vec<CommentView>, Option<Truncated>)> {
-    let mut comments: Vec<Comment> =
-        Inbox::<Guest>::read(&project.film)?.into_iter().filter(Comment::is_open).collect();
+pub fn open(store: &Store, project: Project) -> Result<(Vec<CommentView>, Option<Truncated>)> {
+    let comments: Vec<Comment> = Inbox::<Guest>::read(&project.film)?.into_iter().filter(Comment::is_open).collect();
     if comments.is_empty() {
         return Ok((Vec::new(), None));
     }
     let path = format!("{}/{INBOX}", project.film.location());
     let truncated = (comments.len() > SHOWN).then_some(Truncated { total: comments.len(), path });
-    comments.truncate(SHOWN);
+    let follow = |comment: Comment| comment.followed(&project.film, Some((store, &project.about.id)));
+    let comments: Vec<Comment> = comments.into_iter().take(SHOWN).map(follow).collect();
     project.dir.make_folder(STILLS)?;
     let (film, stills) = (project.film.folder("")?, project.dir.folder(STILLS)?);
     drop(project);
 
     let has_frame = |comment: &Comment| stills.stat(&frame_name(comment)).is_ok_and(|found| found.is_some());
     let lacking: Vec<&Comment> =
-        comments.iter().filter(|comment| comment.said.t.is_some() && !has_frame(comment)).collect();
+        comments.iter().filter(|comment| comment.said.time().is_some() && !has_frame(comment)).collect();
     let mut failure = None;
     for group in lacking.chunk_by(|a, b| a.said.entry == b.said.entry) {
         match render(&film, &stills, group) {
@@ -85,23 +89,25 @@ pub fn open(project: Project) -> Result<(Vec<CommentView>, Option<Truncated>)> {
     }
     let view = |comment: Comment| {
         let frame_path = has_frame(&comment).then(|| format!("{}/{}", stills.location(), frame_name(&comment)));
-        let Comment { id, said, thread, status, .. } = comment;
+        let Comment { id, said, thread, status, removed_from, .. } = comment;
+        let (time, removed) = (said.time(), removed_from.as_ref().map(|_| true));
         let (file, line) = said.source.map(|source| (source.file, source.line)).unzip();
-        let failed = failure.as_ref().filter(|_| frame_path.is_none() && said.t.is_some());
+        let failed = failure.as_ref().filter(|_| frame_path.is_none() && time.is_some());
         CommentView {
             id,
             text: said.text,
             thread,
             status,
-            time: said.t,
+            time,
             x: said.x,
             y: said.y,
             scene: said.scene,
             element: said.element,
             selector: said.selector,
             variables: said.variables,
-            file,
+            file: file.or(removed_from.map(|source| source.file)),
             line,
+            removed,
             version_id: said.version_id,
             frame_path,
             frame_error: failed.map(|failure| failure.message.clone()),
@@ -118,7 +124,7 @@ fn frame_name(comment: &Comment) -> String {
 /// The comments have times, and one entry file.
 fn render(film: &Dir, stills: &Dir, comments: &[&Comment]) -> Result<()> {
     let (draft, entry) = (ids::random_uuid(), comments[0].said.entry.as_deref().unwrap_or(Entry::DEFAULT));
-    let times: Vec<f64> = comments.iter().filter_map(|comment| comment.said.t).collect();
+    let times: Vec<f64> = comments.iter().filter_map(|comment| comment.said.time()).collect();
     stills.make_folder(&draft)?;
     let keep = || {
         let output = stills.folder(&draft)?;

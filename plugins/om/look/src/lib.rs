@@ -25,6 +25,9 @@ pub struct Output {
     scene: Option<String>,
     element: Option<String>,
     source: Option<Source>,
+    /// Where the element was, if it has gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    removed_from: Option<Source>,
     /// The frame, and perhaps a close-up.
     images: Vec<String>,
     #[serde(flatten)]
@@ -45,6 +48,8 @@ struct Comment {
     element: Option<String>,
     target: Option<String>,
     source: Option<Source>,
+    #[serde(rename = "removedFrom")]
+    removed_from: Option<Source>,
 }
 
 #[derive(Deserialize)]
@@ -92,9 +97,9 @@ impl Tool for Look {
         let found = images.first().zip(comment.t.or(printed));
         let (frame, time) = found.ok_or_else(|| failure("OM_FAILED", "om named no frame.", &output))?;
         media::attach_image(&film.open(frame)?)?;
-        let Comment { id, scene, element, target, source, .. } = comment;
-        let source = source.or_else(|| scan(&film, &target?));
-        Ok(Output { id, time, scene, element, source, images, ran: Ran::of(&output) })
+        let Comment { id, scene, element, target, source, removed_from, .. } = comment;
+        let source = source.or_else(|| scan(&film, &target.filter(|_| removed_from.is_none())?));
+        Ok(Output { id, time, scene, element, source, removed_from, images, ran: Ran::of(&output) })
     }
 }
 
