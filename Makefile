@@ -13,8 +13,11 @@ MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import rende
 # Without those in these files that come out the same on any, since the run of all files has had them.
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
-SWEEPS := $(patsubst %,tests/%.test.mjs,animations crashes descriptions formats import om-commands preview-page \
+SWEEPS := $(patsubst %,tests/%.test.mjs,animations crashes descriptions formats import kept-edits om-commands preview-page \
 	render-failures resources reuse skills templates timing-model)
+# The Studio's main tests, which run in Firefox too.
+FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \
+	$(patsubst %,tests/%.test.mjs,studio preview-likeness studio-editing)
 NEWEST_FFMPEG := 9.0
 OTHER_FFMPEGS := 4.4 6.1 7.1 8.1 openh264
 with_ffmpeg = MOTIONBOX_FFMPEG=$(CURDIR)/.tools/ffmpeg-$(1)/bin/ffmpeg
@@ -57,6 +60,7 @@ test: quick
 	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG)
 	$(call with_ffmpeg,$(NEWEST_FFMPEG)) scripts/test.sh tests/*.test.mjs
 	scripts/test.sh $(MEDIA_TESTS)
+	STUDIO_BROWSER=firefox scripts/test.sh $(FIREFOX_TESTS)
 
 test-all: test lint check-macos sweeps
 
@@ -67,6 +71,7 @@ sweeps: package
 	@scripts/setup.sh ffmpeg $(OTHER_FFMPEGS)
 	@scripts/setup.sh glibc
 	scripts/test.sh $(SWEEPS) tests/wide/*.test.mjs
+	WIDE= STUDIO_BROWSER=firefox scripts/test.sh tests/preview-{likeness,page}.test.mjs tests/studio-{editing,timeline}.test.mjs
 	$(foreach one,$(OTHER_FFMPEGS),WIDE= $(call with_ffmpeg,$(one)) scripts/test.sh $(MEDIA_TESTS) &&) true
 	PATH=$(CURDIR)/.tools/ffmpeg-$(NEWEST_FFMPEG)/bin:$$PATH scripts/test.sh tests/skills-scripts.test.mjs
 

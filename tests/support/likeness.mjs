@@ -30,8 +30,8 @@ function differing(a, b, levels) {
   return count;
 }
 
-/** Goes to each frame in turn. `fps` is the film's. */
-export async function assertAlike(place, folder, { page, clip }, order, fps, { levels = LEVELS } = {}) {
+/** Goes to each frame in turn. `fps` is the film's. So many `strays` may differ by more, up to a quarter of the range. */
+export async function assertAlike(place, folder, { page, clip }, order, fps, { levels = LEVELS, strays = 0 } = {}) {
   const [distinct, out] = [[...new Set(order)], mkdtempSync(join(place.root, "look-"))];
   const times = distinct.map((frame) => (frame + 0.01) / fps);
   const { status, stderr } = await run(place, ["look", folder, "--at", String(times), "--out", out]);
@@ -41,8 +41,10 @@ export async function assertAlike(place, folder, { page, clip }, order, fps, { l
     const bytes = decode(readFileSync(wanted));
     await goToFrame(page, frame);
     let [shown, count] = [];
-    const isAlike = async () =>
-      (count = differing(decode((shown = await page.screenshot({ clip }))), bytes, levels)) === 0;
+    const isAlike = async () => {
+      const pixels = decode((shown = await page.screenshot({ clip })));
+      return (count = differing(pixels, bytes, levels)) <= strays && differing(pixels, bytes, 64) === 0;
+    };
     // The film's process paints after it has answered.
     await until("the pictures agree", isAlike, 15_000).catch(() => {
       const kept = mkdtempSync(join(ROOT, "target/unlike-"));
