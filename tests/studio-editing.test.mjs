@@ -89,9 +89,9 @@ test("each type of variable is saved as a version that changes only its default'
   assert.match((await client.get(created)).version.summary, /Headline/);
 
   await enter(page.locator("#variable-tint"), "reddish");
-  await says(page, ".note.bad", "Enter a colour such as");
+  await says(page, ".field-note.bad", "Enter a colour such as");
   await enter(page.locator("#variable-size"), "61");
-  await says(page, ".note.bad", "Enter a number from 10 to 60.");
+  await says(page, ".field-note.bad", "Enter a number from 10 to 60.");
   await page.keyboard.press("Escape");
   assert.equal(await page.locator("#variable-size").inputValue(), "42");
   assert.equal(await versionNumber(), number + 1);
@@ -189,7 +189,7 @@ test("an edit that meets the agent's shows a conflict, keeps what was typed, and
   await says(page, ".variable.dirty", "Not saved");
   assert.equal(await headline(page).inputValue(), "Hello!?");
   assert.match(source(), /Theirs/);
-  await says(page, ".note", "The agent changed this to “Theirs”");
+  await says(page, ".field-note", "The agent changed this to “Theirs”");
   await reloaded(page, () => press(page, "Keep mine"));
   assert.match(source(), /"Hello!\?"/);
 
@@ -248,7 +248,7 @@ test("typing goes on when the agent renames the variable, and is kept when it re
   await page.keyboard.type(" lost");
   await open(page, page.url());
   await showTab(page, "Variables");
-  await says(page, ".note", "The agent removed this variable");
+  await says(page, ".field-note", "The agent removed this variable");
   await press(page, "Copy");
   assert.equal(await clipboard(page), "Not lost");
   await press(page, "Discard");
@@ -299,7 +299,7 @@ test("an image variable takes one of the film's pictures, or an upload, and no f
   await shows(page, GREEN);
   await page.locator("#variable-logo").fill("absent.png");
   await page.keyboard.press("Enter");
-  await says(page, ".note.bad", "The film has no such picture");
+  await says(page, ".field-note.bad", "The film has no such picture");
   assert.equal(source(), html.replace("red.svg", "assets/green.png"));
 });
 

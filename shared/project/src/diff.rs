@@ -5,6 +5,8 @@ use serde::Serialize;
 use std::ops::Range;
 
 const SHOWN_CHARACTERS: usize = 80;
+/// The most that is compared word by word at once, which takes far longer than its length.
+const BLOCK_WEIGHT: usize = 2000;
 
 /// Bytes of the old text, and those of the new one that take their place.
 #[derive(Debug, Clone)]
@@ -21,6 +23,22 @@ pub(crate) fn is_separator(c: char) -> bool {
 /// Whether what stands before this text and what stands after it are two values. A comma alone may be a sentence's.
 pub(crate) fn parts_values(text: &str) -> bool {
     text.contains(is_separator) || (text.contains(',') && text.contains(':'))
+}
+
+/// Roughly how many values and words a text has, which is what comparing it costs.
+pub(crate) fn weight(text: &str) -> usize {
+    text.bytes().filter(|byte| matches!(byte, b'"' | b'<' | b'(' | b',' | b';' | b'\n')).count() + text.len() / 64
+}
+
+/// With any unit of time or length.
+pub(crate) fn is_number(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit())
+        && word.trim_end_matches(['m', 's', 'p', 'x', '%']).parse::<f64>().is_ok()
+}
+
+/// Tags, statements and objects, for lines that are too many or too long to compare by words.
+fn phrases(text: &str) -> Vec<&str> {
+    text.split_inclusive(['>', ';', '}', '\n']).collect()
 }
 
 fn lines(text: &str) -> Vec<&str> {
@@ -66,10 +84,6 @@ fn compare(old: &str, new: &str, within: Hunk, split: fn(&str) -> Vec<&str>, alg
 /// Values that changed where they stand, as in a retime. A diff would rather match them with equal values nearby.
 fn in_place(old: &str, new: &str, within: &Hunk) -> Option<Vec<Hunk>> {
     let (before, after) = (words(&old[within.old.clone()]), words(&new[within.new.clone()]));
-    let is_number = |word: &str| {
-        word.contains(|c: char| c.is_ascii_digit())
-            && word.trim_end_matches(['m', 's', 'p', 'x', '%']).parse::<f64>().is_ok()
-    };
     let (mut hunks, mut old_at, mut new_at) = (Vec::new(), within.old.start, within.new.start);
     for (was, now) in (before.len() == after.len()).then(|| before.iter().zip(&after))? {
         if was != now {
@@ -82,10 +96,18 @@ fn in_place(old: &str, new: &str, within: &Hunk) -> Option<Vec<Hunk>> {
 }
 
 pub(crate) fn hunks(old: &str, new: &str) -> Vec<Hunk> {
+    let is_small = |block: &Hunk| weight(&old[block.old.clone()]) + weight(&new[block.new.clone()]) <= BLOCK_WEIGHT;
+    let by_phrases = |block: Hunk| match is_small(&block) {
+        true => vec![block],
+        false => compare(old, new, block, phrases, Algorithm::Histogram),
+    };
+    let by_words = |block: Hunk| match in_place(old, new, &block) {
+        Some(hunks) => hunks,
+        None if is_small(&block) => compare(old, new, block, words, Algorithm::Myers),
+        None => vec![block],
+    };
     let whole = Hunk { old: 0..old.len(), new: 0..new.len() };
-    let by_words =
-        |block| in_place(old, new, &block).unwrap_or_else(|| compare(old, new, block, words, Algorithm::Myers));
-    compare(old, new, whole, lines, Algorithm::Histogram).into_iter().flat_map(by_words).collect()
+    compare(old, new, whole, lines, Algorithm::Histogram).into_iter().flat_map(by_phrases).flat_map(by_words).collect()
 }
 
 /// A value that two texts have differently, for a person to read.

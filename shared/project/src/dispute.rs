@@ -1,20 +1,10 @@
 //! [`Dispute`]: the person's edits that a write replaced, kept until they take one side or the other.
 
 use crate::diff::{Difference, differences};
+use crate::head::Sides;
 use crate::merge::{Merge, Side};
 use crate::{Batch, Blob, Host, Manifest, Project, Role, Version};
 use motionbox_model::Result;
-use serde::{Deserialize, Serialize};
-
-/// The two sides of one file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Sides {
-    /// The number of the version that the write made.
-    pub version: u32,
-    pub path: String,
-    pub standing: Blob,
-    pub persons: Blob,
-}
 
 /// A file as it is now, and as it would be with the person's side.
 #[derive(Debug)]

@@ -1,33 +1,20 @@
 //! Keeping the person's edits when a file is written whole, from a copy that was read before them.
 
+use crate::diff::weight;
+use crate::head::{Guarded, Step};
 use crate::merge::{Changed, Merge, Side};
 use crate::{Batch, Blob, Host, Manifest, Project, Version, VersionSource, paths};
 use motionbox_files::Files;
 use motionbox_model::{Result, sha256};
-use serde::{Deserialize, Serialize};
 
 /// For one file. Older ones are joined, or forgotten.
 const MAX_STEPS: usize = 30;
+/// A tool has ten seconds. So fewer copies of a large file are tried, and a huge one is not merged.
+const MIN_STEPS: usize = 3;
+const WEIGHT_OF_ALL_STEPS: usize = 100_000;
+const MAX_WEIGHT: usize = 200_000;
 /// A writer may make one of the person's changes by chance, for this many that it lacks.
 const MISSING_PER_CHANCE: usize = 3;
-
-/// The person's edits to a file, which no writer has yet shown that it knows of. Oldest first.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Guarded {
-    steps: Vec<Step>,
-    /// Whether the file has been changed on disk since. Whoever did that may have read them.
-    is_edited_on_disk: bool,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Step {
-    before: Blob,
-    after: Blob,
-    /// Whether it undid someone else's work, which they may then do again on purpose.
-    is_taking_back: bool,
-}
 
 impl Guarded {
     fn push(&mut self, before: &Blob, after: &Blob, is_restore: bool) {
@@ -37,11 +24,18 @@ impl Guarded {
         let is_taking_back = is_restore && !own_run.any(|earlier| earlier == after);
         self.steps.push(Step { before: before.clone(), after: after.clone(), is_taking_back });
         self.is_edited_on_disk = false;
-        if self.steps.len() > MAX_STEPS {
-            let oldest = self.steps.remove(0);
-            if oldest.after == self.steps[0].before && !oldest.is_taking_back {
-                self.steps[0].before = oldest.before;
-            }
+        thin(&mut self.steps, MAX_STEPS);
+    }
+}
+
+/// Joins the oldest steps that follow each other directly. With none such, the oldest is forgotten.
+fn thin(steps: &mut Vec<Step>, most: usize) {
+    while steps.len() > most {
+        let joined = steps.windows(2).position(|pair| pair[0].after == pair[1].before);
+        let older = steps.remove(joined.unwrap_or(0));
+        if let Some(at) = joined {
+            steps[at].before = older.before;
+            steps[at].is_taking_back |= older.is_taking_back;
         }
     }
 }
@@ -98,6 +92,9 @@ impl<H: Host> Project<H> {
     fn loss(&self, batch: &Batch<H>, path: &str, written: &Blob) -> Option<Loss> {
         let (Guarded { steps, is_edited_on_disk }, now) = (self.head.guarded.get(path)?, self.current.files.get(path)?);
         let (current, written) = (self.text(now)?, self.staged_text(batch, written)?);
+        let weight = Some(weight(&current).max(weight(&written))).filter(|weight| *weight <= MAX_WEIGHT)?;
+        let mut steps = steps.clone();
+        thin(&mut steps, MIN_STEPS.max(WEIGHT_OF_ALL_STEPS / weight.max(1)));
         let (mut copy, mut best, mut is_doubtful) = (current.clone(), None::<Merge>, false);
         for step in steps.iter().rev() {
             let Some((before, after)) = self.text(&step.before).zip(self.text(&step.after)) else { break };

@@ -1,7 +1,6 @@
 //! [`Head`]: the one record of a project that changes.
 
-use crate::dispute::Sides;
-use crate::guard::Guarded;
+use crate::Blob;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -19,6 +18,34 @@ pub(crate) struct Head {
     pub guarded: BTreeMap<String, Guarded>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub disputes: Vec<Sides>,
+}
+
+/// The person's edits to a file, which no writer has yet shown that it knows of. Oldest first.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Guarded {
+    pub steps: Vec<Step>,
+    /// Whether the file has been changed on disk since. Whoever did that may have read them.
+    pub is_edited_on_disk: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Step {
+    pub before: Blob,
+    pub after: Blob,
+    /// Whether it undid someone else's work, which they may then do again on purpose.
+    pub is_taking_back: bool,
+}
+
+/// The two sides of a dispute, in one file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Sides {
+    /// The number of the version that the write made.
+    pub version: u32,
+    pub path: String,
+    pub standing: Blob,
+    pub persons: Blob,
 }
 
 /// Files that held neither the old nor the new content while a save was applied.

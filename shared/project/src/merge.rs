@@ -1,6 +1,6 @@
 //! [`Merge`]: two texts that were made from one, put together value by value.
 
-use crate::diff::{Hunk, hunks, is_separator, parts_values};
+use crate::diff::{Hunk, hunks, is_number, is_separator, parts_values};
 use std::cell::LazyCell;
 use std::ops::Range;
 
@@ -115,13 +115,21 @@ fn find_again(text: &str, part: &Range<usize>, other: &str) -> Option<Range<usiz
 type Group = (Range<usize>, Vec<(Side, Hunk)>);
 
 /// The hunks of both sides, in groups that each lie in one value or overlap.
-fn groups(base: &str, mine: &str, theirs: &str) -> Vec<Group> {
-    let of = |side, text| hunks(base, text).into_iter().map(move |hunk| (side, hunk));
-    let mut all: Vec<_> = of(Side::Mine, mine).chain(of(Side::Theirs, theirs)).collect();
+fn groups(base: &str, mine: &str, theirs: &str, their_hunks: &[Hunk]) -> Vec<Group> {
+    let own = hunks(base, mine).into_iter().map(|hunk| (Side::Mine, hunk));
+    let mut all: Vec<_> = own.chain(their_hunks.iter().map(|hunk| (Side::Theirs, hunk.clone()))).collect();
     all.sort_by_key(|(_, hunk)| (hunk.old.start, hunk.old.end));
     // Something that is put in beside a value, such as a new field, brings its own separators.
     let is_addition = |(side, Hunk { old, new }): &(Side, Hunk)| {
         old.is_empty() && parts_values(&(if *side == Side::Mine { mine } else { theirs })[new.clone()])
+    };
+    // Two numbers with a comma between them are two arguments, unless they are in a string, as in a colour.
+    let are_arguments = |last: &Range<usize>, next: &Range<usize>| {
+        let line = || base[..next.start].rsplit('\n').next().unwrap_or_default();
+        is_number(&base[last.clone()])
+            && is_number(&base[next.clone()])
+            && base[last.end..next.start].contains(',')
+            && line().matches('"').count() % 2 == 0
     };
     let mut groups: Vec<Group> = Vec::new();
     for next in all {
@@ -130,6 +138,7 @@ fn groups(base: &str, mine: &str, theirs: &str) -> Vec<Group> {
             Some((at, members))
                 if old.start < at.end
                     || !(parts_values(&base[at.end..old.start])
+                        || are_arguments(at, &old)
                         || members.iter().all(is_addition) != is_addition(&next)) =>
             {
                 at.end = at.end.max(old.end);
@@ -142,7 +151,7 @@ fn groups(base: &str, mine: &str, theirs: &str) -> Vec<Group> {
 }
 
 fn places(base: &str, mine: &str, theirs: &str) -> Vec<Place> {
-    let (between, their_own) = (LazyCell::new(|| hunks(mine, theirs)), LazyCell::new(|| hunks(base, theirs)));
+    let (between, their_own) = (LazyCell::new(|| hunks(mine, theirs)), hunks(base, theirs));
     // Among lines that look alike, the two diffs may put one and the same change in two places.
     let is_in_theirs = |Hunk { old, new }: &Hunk| {
         let covers = |other: &Hunk| match new.is_empty() {
@@ -172,7 +181,7 @@ fn places(base: &str, mine: &str, theirs: &str) -> Vec<Place> {
         };
         Place { at, changed, mine, theirs, my_hunks }
     };
-    groups(base, mine, theirs).into_iter().map(place).collect()
+    groups(base, mine, theirs, &their_own).into_iter().map(place).collect()
 }
 
 /// A number or a letter may be in their text by chance, but new words are not.
@@ -192,7 +201,7 @@ mod tests {
 <div id="two" class="scene" data-start="2" data-duration="2">Two</div>
 <p>End</p>
 <p>Credits</p>
-<script>tl.to(a, { duration: 1, x: 200 }, 2)</script>
+<script>tl.to(a, { duration: 1, x: 200 }, 2); fade("rgb(5, 6, 7)", 0.3, OUT, 0.8)</script>
 "#;
 
     fn changed(text: &str, (find, new): (&str, &str)) -> String {
@@ -207,6 +216,7 @@ mod tests {
             ((":20}", ":42}"), (r#"lang="en""#, r#"lang="zh""#)),
             (("Hello", "Hi"), (r#""title""#, r#""headline""#)),
             ((r#"start="2""#, r#"start="2.5""#), (r#""2">Two"#, r#""3">Two"#)),
+            (("0.3", "2.3"), ("0.8", "1")),
             (("duration: 1", "duration: 1.5"), ("x: 200", "x: 300")),
             (("<p>End", r#"<p data-start="3">End"#), ("End<", "Fin<")),
             ((":20", ":42"), ("}]", r#","min":0}]"#)),
@@ -223,6 +233,7 @@ mod tests {
         for (mine, theirs) in [
             (("Hello", "Hi"), ("world", "sky")),
             (("world", "world!"), ("Hello", "Bye")),
+            (("(5,", "(50,"), ("7)", "70)")),
             ((":20}", ":21}"), (":20}", ":30}")),
             (("End<", "Fin<"), ("<p>End</p>\n", "")),
         ] {
@@ -244,6 +255,18 @@ mod tests {
                 assert_eq!((merge.is_clean(), merge.count(Changed::Only(Side::Mine))), (true, missing));
                 assert_eq!(merge.text(Side::Mine), both);
             }
+        }
+    }
+
+    #[test]
+    fn a_long_text_merges_though_every_line_changed_or_it_has_only_one() {
+        let page = |first: u8, last: u8, between: &str| {
+            let tags = (0..3000).map(|n| format!("<p id=\"p{n}\">{n}</p>{between}"));
+            format!("<b data-start=\"{first}\">{}<i data-start=\"{last}\">", tags.collect::<String>())
+        };
+        for (old, new) in [("\n", "\r\n  "), ("", " ")] {
+            let merge = Merge::of(&page(0, 0, old), &page(1, 0, old), &page(0, 2, new));
+            assert!(merge.is_clean() && merge.text(Side::Theirs) == page(1, 2, new));
         }
     }
 

@@ -133,10 +133,12 @@ export const loadNotice = coalesced(async () => {
 });
 
 /** Tells of a merge once, and until the film moves on. @param {Standing} standing */
-function tellMerge({ head, unmergedVersionId }) {
+function tellMerge({ head, unmergedVersionId, disputes }) {
   if (!unmergedVersionId) return dismiss("merge");
   if (kept("merge") === head.versionId) return;
   keep("merge", head.versionId);
+  // Not all were kept, and the dispute says so.
+  if (disputes.some(({ versionNumber }) => versionNumber === head.versionNumber - 1)) return dismiss("merge");
   tell("merge", {
     title: say("Your edits were kept"),
     text: say("The agent wrote from an older copy. The film now has its changes and yours."),

@@ -42,7 +42,7 @@ function row(variable) {
     commit: () => saveDraft(variable),
     drop: () => (dropDraft(variable), part(id)?.blur()),
   });
-  const note = make("div", { id: `${id}-note`, className: "note", role: "status" });
+  const note = make("div", { id: `${id}-note`, className: "field-note", role: "status" });
   const element = make(
     "div",
     `variable ${variable.type === "boolean" ? "switch" : ""}`,
