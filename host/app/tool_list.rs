@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 pub fn shortened(whole: &Descriptor) -> Descriptor {
     let mut input_schema = whole.input_schema.clone();
-    trim(&mut input_schema);
+    trim(&mut input_schema, false);
     let output_schema = whole.output_schema.as_ref().map(|schema| {
         let mut short = field_names(schema);
         refer_to_repeats(&mut short, "#", &mut HashMap::new());
@@ -35,10 +35,21 @@ fn parts(schema: &mut Map<String, Value>) -> Vec<(String, &mut Map<String, Value
     found
 }
 
-/// Drops what a model never needs: that a text is not empty, and the form of an id, which it only copies.
-fn trim(schema: &mut Map<String, Value>) {
-    schema.retain(|keyword, value| keyword != "pattern" && !(keyword == "minLength" && *value == 1));
-    parts(schema).into_iter().for_each(|(_, part)| trim(part));
+/// Drops what a model never needs: that a text is not empty, the form of an id, which it only copies, and a limit that
+/// the description gives in words.
+fn trim(schema: &mut Map<String, Value>, is_id: bool) {
+    let words = schema.get("description").and_then(Value::as_str).unwrap_or("").to_owned();
+    let is_said =
+        |limit: &Value| words.split(|c: char| !c.is_ascii_digit()).any(|word| word.parse().ok() == limit.as_u64());
+    schema.retain(|keyword, value| match keyword.as_str() {
+        "pattern" => false,
+        "minLength" => *value != 1,
+        "maxLength" | "maxItems" => !is_id && !is_said(value),
+        _ => true,
+    });
+    for (name, part) in parts(schema) {
+        trim(part, ["/id", "Id", "Revision"].iter().any(|end| name.ends_with(end)));
+    }
 }
 
 /// Keeps every field at every depth, and nothing else.

@@ -90,7 +90,8 @@ function startOf(clip) {
  */
 function scene(selector, choreograph) {
   $$(selector).forEach((clip, index) => {
-    const start = startOf(clip);
+    const trimmed = Number(clip.dataset.trimmed ?? 0);
+    const start = startOf(clip) - trimmed;
     const tween =
       (offset, fill) =>
       (targets, styles, at, seconds, easing = OUT, spread = 0) => {
@@ -109,7 +110,7 @@ function scene(selector, choreograph) {
     choreograph({
       clip,
       index,
-      end: Number(clip.dataset.duration),
+      end: Number(clip.dataset.duration) + trimmed,
       from: tween(0, "backwards"),
       to: tween(1, "forwards"),
       tick,

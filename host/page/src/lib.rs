@@ -8,6 +8,7 @@ mod origin;
 mod page;
 mod prepared;
 mod projector;
+mod retime;
 pub mod runtime;
 mod toolchain;
 mod uploads;
@@ -19,5 +20,6 @@ pub use {
     page::{Description, Page},
     prepared::{Prepared, media_name},
     projector::Projector,
+    retime::{media_seconds, retime},
     toolchain::Toolchain,
 };

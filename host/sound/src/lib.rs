@@ -3,11 +3,13 @@
 mod envelope;
 mod loudness;
 mod mix;
+mod peaks;
 mod score;
 
 pub use {
     envelope::Envelope,
     loudness::{Loudness, measure_sound},
     mix::{Mixed, Sources, mix},
+    peaks::peaks,
     score::{Score, SoundClip},
 };

@@ -5,7 +5,7 @@ use motionbox_files::OpenFile;
 use motionbox_media::{Audio, Ffmpeg, SAMPLE_RATE, Sample, Samples, Speed};
 use motionbox_model::{Code, Result};
 
-fn peak(samples: &[Sample]) -> f32 {
+pub(crate) fn peak(samples: &[Sample]) -> f32 {
     samples.as_flattened().iter().fold(0.0, |peak, value| value.abs().max(peak))
 }
 

@@ -3,7 +3,6 @@
 const MAX_ITEMS = 500;
 const MAX_SECONDS = 7200;
 const KINDS = ["part", "video", "audio", "img"];
-const TIMING = ["data-start", "data-duration", "data-end", "data-media-start", "data-playback-start"];
 
 /** @param {unknown} value @param {number} [limit] @returns {string} */
 export const textOf = (value, limit = 240) => (typeof value === "string" ? value.slice(0, limit).toWellFormed() : "");
@@ -70,21 +69,28 @@ export function pickedOf(value) {
   };
 }
 
-/** @param {any} value @returns {Scene} */
-const sceneOf = ({ name, start, end }) => ({ name: textOf(name, 100), start: timeOf(start), end: timeOf(end) });
+/** @param {any} value @returns {NamedInterval} */
+const spanOf = ({ name, start, end }) => ({ name: textOf(name, 100), start: timeOf(start), end: timeOf(end) });
+
+/** @param {any} value @returns {number | null} */
+const indexOf = (value) => (Number.isSafeInteger(value) && value >= 0 ? value : null);
+
+/** @param {any} value @returns {WrittenPlace | null} */
+function writtenPlaceOf(value) {
+  const [place, index] = [placeOf(value), indexOf(value?.index)];
+  return place && index !== null ? { ...place, index } : null;
+}
 
 /** @param {any} value @returns {Clip} */
 function clipOf(value) {
-  const place = placeOf(value.place);
-  const isWritten = place && Number.isSafeInteger(value.place.index) && value.isScripted === false;
-  /** @param {unknown} text */
-  const attributeOf = (text) => (typeof text === "string" ? textOf(text) : null);
   return {
-    ...sceneOf(value),
+    ...spanOf(value),
     kind: KINDS.includes(value.kind) ? value.kind : "element",
     selector: textOf(value.selector, 1000),
-    place: isWritten ? { ...place, index: value.place.index } : null,
-    attributes: Object.fromEntries(TIMING.map((name) => [name, attributeOf(value.attributes?.[name])])),
+    place: value.isScripted === false ? writtenPlaceOf(value.place) : null,
+    host: indexOf(value.host),
+    sound: textOf(value.sound, 1000) || null,
+    loops: value.loops === true,
     origin: timeOf(value.origin),
     inPoint: typeof value.inPoint === "number" ? numberOf(value.inPoint, 0, 1e6) : null,
     rate: numberOf(value.rate, 0.1, 10),
@@ -95,7 +101,8 @@ function clipOf(value) {
 /** @param {any} value @returns {Outline} */
 export const outlineOf = (value) => ({
   clips: listOf(value?.clips).map(clipOf),
-  scenes: listOf(value?.scenes).map(sceneOf),
+  scenes: listOf(value?.scenes).map((one) => ({ ...spanOf(one), clip: indexOf(one.clip) })),
+  root: writtenPlaceOf(value?.root),
   values: listOf(value?.values).map((one) => ({
     file: textOf(one.file),
     id: textOf(one.id),

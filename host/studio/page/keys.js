@@ -4,6 +4,7 @@ import { isComposing } from "./dom.js";
 import { commentOnSelection } from "./picking.js";
 import { goTo, goToTime, now, play, shuttle, step } from "./playhead.js";
 import { hasProject, state } from "./state.js";
+import { toggle } from "./timeline/modes.js";
 
 const FIELDS = "textarea, select, input:not(#scrub, [type=checkbox], [type=color], [type=range])";
 
@@ -38,6 +39,8 @@ function commandFor({ key, shiftKey, ctrlKey, metaKey, altKey }) {
     l: () => shuttle(1),
     r: commands.loop,
     m: commands.mute,
+    b: () => toggle("ripple"),
+    n: () => toggle("snap"),
     v: commands["select-tool"],
     c: commands["comment-tool"],
     t: commands["show-clips"],
@@ -65,6 +68,6 @@ window.addEventListener("keydown", (event) => {
   if (!command) return;
   event.preventDefault();
   // The browser would now ring a clicked button, and press it when Space comes up.
-  if (isPressable && isPointing && !target.matches(".clip")) target.blur();
+  if (isPressable && isPointing && !target.matches(".clip, .scene")) target.blur();
   command();
 });

@@ -59,7 +59,7 @@ fn replace(html: &str, value: Range<usize>, part: Range<usize>, text: &str) -> E
 }
 
 /// `index` counts the page's start tags from 0. The names are plain and in lower case.
-pub fn set_attributes(html: &str, index: usize, values: &BTreeMap<String, String>) -> Result<String, String> {
+pub(crate) fn set_attributes(html: &str, index: usize, values: &BTreeMap<String, String>) -> Result<String, String> {
     let (written, name_end) = attributes(html, index).ok_or("the file has no such element")?;
     let edits = values.iter().flat_map(|(name, text)| match written.get(name) {
         Some(Written { value: Some(value), .. }) => replace(html, value.clone(), value.clone(), text),

@@ -36,6 +36,12 @@ pub(crate) struct Script {
     pub imports: Vec<usize>,
 }
 
+/// Does work that parses `text`, on a stack that its nesting cannot overflow.
+pub(crate) fn with_stack_for<T: Send>(text: &str, work: impl FnOnce() -> T + Send) -> Option<T> {
+    let thread = std::thread::Builder::new().stack_size((1 << 20) + text.len() * STACK_PER_BYTE);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, work).ok()?.join().ok())
+}
+
 impl Script {
     /// `in_function` is for a sub-composition's script, which may `return`.
     pub fn parse(text: &str, kind: ScriptKind, in_function: bool) -> Self {
@@ -55,8 +61,7 @@ impl Script {
             script.visit_program(&parsed.program);
             script
         };
-        let thread = std::thread::Builder::new().stack_size((1 << 20) + text.len() * STACK_PER_BYTE);
-        std::thread::scope(|scope| thread.spawn_scoped(scope, parse).ok()?.join().ok()).unwrap_or_default()
+        with_stack_for(text, parse).unwrap_or_default()
     }
 
     fn note(&mut self, span: Span, what: Use) {
@@ -75,7 +80,7 @@ impl Script {
 }
 
 /// The last name of `a`, `window.a` and their like.
-fn last_name<'a>(expression: &'a Expression<'_>) -> &'a str {
+pub(crate) fn last_name<'a>(expression: &'a Expression<'_>) -> &'a str {
     match expression {
         Expression::Identifier(identifier) => &identifier.name,
         Expression::StaticMemberExpression(member) => &member.property.name,

@@ -85,9 +85,10 @@ export class Timing {
     return start;
   }
 
-  /** @param {Element} clip @returns {number} When time is 0 for what it holds. A trimmed host's is before its start. */
+  /** @param {Element} clip @returns {number} When time is 0 for what it holds. A trimmed one's is before its start. */
   zero(clip) {
-    return this.start(clip) - (clip.hasAttribute("data-composition-id") ? inPoint(clip) : 0);
+    const trimmed = clip.hasAttribute("data-composition-id") ? inPoint(clip) : timeAttribute(clip, "data-trimmed");
+    return this.start(clip) - (trimmed ?? 0);
   }
 
   /** @param {Element} element @returns {number} Infinity for a clip with no bound. */

@@ -5,11 +5,12 @@ use crate::bindings::motionbox::host::types::Error;
 use crate::handles::{Destination, Dir, File};
 use crate::state::{Result, State};
 use motionbox_files::{Files, Lock};
-use motionbox_film::{MAX_SECONDS, Variables};
+use motionbox_film::{MAX_SECONDS, Retime, Retimed, Variables};
 use motionbox_media::{self as media, Ffmpeg, MediaInfo};
 use motionbox_model::{Code, Finding, Format, Severity, VideoSpec};
-use motionbox_page::{Film, Toolchain, lint};
+use motionbox_page::{Film, Toolchain, lint, media_seconds, retime};
 use motionbox_registry::MediaOperation;
+use std::collections::HashMap;
 use wasmtime::component::Resource;
 
 const MAX_STILLS: usize = 64;
@@ -124,6 +125,33 @@ impl Host for State {
             frame_rate: rate.per_second(),
             frames: composition.duration.map(|_| frames),
         }))
+    }
+
+    fn retime(
+        &mut self,
+        film: Resource<Dir>,
+        pages: Vec<String>,
+        unsaved: Vec<(String, String)>,
+        items: Vec<wit::Retiming>,
+    ) -> Result<wit::Retimed> {
+        self.allow(MediaOperation::Lint)?;
+        let (film, unsaved) = (self.readable(&film)?, HashMap::<_, _>::from_iter(unsaved));
+        let item = |wit::Retiming { path, id, start, duration, ripple }| Retime {
+            path,
+            id,
+            start,
+            duration,
+            ripple,
+            closes_gap: false,
+        };
+        let items: Vec<Retime> = items.into_iter().map(item).collect();
+        let seconds_of = |path: &str| {
+            self.with_engine(MediaOperation::Probe, |tools| Ok(media_seconds(&tools.ffmpeg, film, path))).ok()?
+        };
+        let Retimed { texts, lengths, findings, .. } =
+            retime(film, &|path| unsaved.get(path).cloned(), &pages, &seconds_of, &items)?;
+        let findings = findings.into_iter().map(Into::into).collect();
+        Ok(wit::Retimed { texts: Vec::from_iter(texts), lengths: Vec::from_iter(lengths), findings })
     }
 
     fn stills(

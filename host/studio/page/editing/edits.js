@@ -11,9 +11,7 @@ import { say } from "../words.js";
  * @property {string} summary
  * @property {Head | null} base The version that the person was looking at.
  * @property {string} [route]
- * @property {object} [body] What the route needs besides the version and the summary.
- * @property {string} [file]
- * @property {object} [change]
+ * @property {object} body What the route needs besides the version and the summary.
  * @property {() => unknown} again Makes the same edit to the film that shows by then.
  * @property {(error: Refusal) => string | undefined} [explain] Words a refusal that trying again would not mend.
  */
@@ -66,7 +64,7 @@ export const tellConflict = (edit) =>
 /** @param {Edit} edit @returns {Promise<any>} The server's answer, or null once the person has been told why not. */
 export const save = (edit) =>
   inTurn(async () => {
-    const { topic, label, route = "edit", body = { file: edit.file, change: edit.change } } = edit;
+    const { topic, label, route = "edit", body } = edit;
     let { base } = edit;
     if (!base || state.failure) {
       tellUnsaved(edit, say("Nothing is saved while the film fails to load. Your change is kept here."));

@@ -1,9 +1,13 @@
 // The timeline: a ruler to scrub, comment marks, scenes, and lanes of clips.
-import { clipElement, isDragging, placeSpan } from "./clips.js";
+import { clipElement, sceneElement } from "./clips.js";
+import { isDragging } from "./drag.js";
+import { drawLayout, laidOut } from "./layout.js";
+import "./length.js";
+import "./waves.js";
 import { timedComments } from "../comments/comments.js";
 import { clamp, control, make, part, percent, showList } from "../dom.js";
 import { pinFor } from "../comments/pins.js";
-import { frameIn, goTo, goToTime } from "../playhead.js";
+import { frameIn, goTo } from "../playhead.js";
 import { state, watch } from "../state.js";
 
 const [timeline, tracks, lanes, scrub] = [part("timeline"), part("tracks"), part("lanes"), control("scrub")];
@@ -53,10 +57,9 @@ function pack(clips) {
 
 function drawClips() {
   if (isDragging || !state.player) return;
-  const { duration } = state.player;
   const { clips, scenes } = state.outline;
   const rows = pack(clips);
-  const items = clips.map((clip, at) => ({ clip, at, row: rows[at], duration }));
+  const items = clips.map((clip, at) => ({ clip, at, row: rows[at] }));
   showList(lanes, items, ({ clip, at, row }) => {
     const element = clipElement(clip, at);
     element.style.setProperty("--row", String(row));
@@ -66,18 +69,9 @@ function drawClips() {
   for (const element of lanes.children) {
     element.classList.toggle("selected", element.getAttribute("data-selector") === state.selection?.selector);
   }
-  // Where scenes overlap, a block ends as the next begins.
-  const blocks = scenes
-    .filter(({ start }) => start < duration)
-    .toSorted((a, b) => a.start - b.start || b.end - a.end)
-    .map((scene, at, all) => ({ ...scene, end: Math.min(scene.end, all[at + 1]?.start ?? Infinity), duration }))
-    .filter(({ start, end }) => end > start);
-  showList(part("scenes"), blocks, (scene) => {
-    const properties = { className: "scene", title: scene.name, onclick: () => goToTime(scene.start) };
-    const element = make("button", properties, make("span", "excerpt", scene.name));
-    placeSpan(element, scene);
-    return element;
-  });
+  const blocks = scenes.map((scene, at) => ({ scene, at, isFree: scene.clip === null || clips[scene.clip]?.place }));
+  showList(part("scenes"), blocks, ({ scene, at }) => sceneElement(scene, at));
+  drawLayout(laidOut());
 }
 
 function drawMarks() {
@@ -124,7 +118,8 @@ function scrubTo({ clientX }) {
 
 scrub.addEventListener("input", () => goTo(scrub.valueAsNumber));
 tracks.addEventListener("pointerdown", (event) => {
-  if (event.button !== 0 || (event.target instanceof Element && event.target.closest("button, input"))) return;
+  if (event.button !== 0 || (event.target instanceof Element && event.target.closest("button, input, #film-end")))
+    return;
   tracks.setPointerCapture(event.pointerId);
   scrubTo(event);
 });

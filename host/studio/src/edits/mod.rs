@@ -10,7 +10,7 @@ use axum::Router;
 use axum::routing::{get, post};
 use std::sync::Arc;
 
-pub(crate) use save::{Quote, Seen, save};
+pub(crate) use save::{Quote, Seen, open, save};
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new()

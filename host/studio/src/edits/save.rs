@@ -28,7 +28,11 @@ pub(crate) struct Seen<'a> {
     version: &'a Version,
 }
 
-impl Seen<'_> {
+impl<'a> Seen<'a> {
+    pub fn current(project: &'a Project<Native>) -> Self {
+        Self { project, version: &project.current }
+    }
+
     pub fn files(&self) -> &Manifest {
         &self.version.files
     }
@@ -50,7 +54,7 @@ struct Edited {
     after: String,
 }
 
-pub(super) fn open(opened: &Opened) -> Result<Project<Native>> {
+pub(crate) fn open(opened: &Opened) -> Result<Project<Native>> {
     opened.shared.setup.store.open(opened.project()?.0)
 }
 
@@ -85,7 +89,7 @@ pub(crate) async fn save(
 
 /// The call that makes the edit to the current version.
 fn arguments(project: &Project<Native>, quote: &Quote, edited: &[Edited]) -> Result<Value> {
-    let current = Seen { project, version: &project.current };
+    let current = Seen::current(project);
     let merged = |Edited { path, before, after }: &Edited| {
         let merge = current.text(path).ok().map(|now| Merge::of(before, after, &now)).filter(Merge::is_clean);
         let touched = || Code::VersionConflict.with("a later change touches this one.");

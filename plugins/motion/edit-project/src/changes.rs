@@ -1,6 +1,7 @@
 //! From the lists in an edit to the files of the next version.
 
 use crate::input::{CopiedFile, Input, Replacement, WrittenFile};
+use crate::retime::{Retimed, retime};
 use motion_common::{Guest, Project};
 use motionbox_files::Files;
 use motionbox_model::{Code, Error, Result, sha256};
@@ -17,7 +18,7 @@ fn list<T>(field: &Option<Vec<T>>) -> &[T] {
 }
 
 /// Checks the whole edit before it adds anything to the batch.
-pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Result<Manifest> {
+pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Result<(Manifest, Option<Retimed>)> {
     for (field, count, limit) in [
         ("copyFiles", list(&input.copy_files).len(), MAX_COPIES),
         ("replacements", list(&input.replacements).len(), MAX_REPLACEMENTS),
@@ -65,6 +66,16 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
                 .map_err(|problem| Error::invalid(&format!("replacements[{index}].find"), problem))?,
         );
     }
+    let mut texts: BTreeMap<String, String> = texts.into_iter().map(|(path, text)| (path.to_owned(), text)).collect();
+    let mut retimed = None;
+    if let Some(items) = &input.retime {
+        let (changed, report) = retime(project, &files, &texts, items)?;
+        for path in changed.keys().filter(|path| !texts.contains_key(*path)) {
+            claim(paths::text(path)?, "retime".into())?;
+        }
+        texts.extend(changed);
+        retimed = Some(report);
+    }
 
     files.extend(
         texts.iter().map(|(path, text)| (path.to_string(), Blob { sha256: sha256(text), size: text.len() as u64 })),
@@ -77,14 +88,14 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
         files.insert(path.to_owned(), batch.add_file(&source, MAX_FILE_BYTES)?);
     }
     for (path, text) in texts {
-        if project.current.files.get(path) != files.get(path) {
+        if project.current.files.get(&path) != files.get(&path) {
             batch.add_bytes(text.as_bytes())?;
         }
     }
-    Ok(files)
+    Ok((files, retimed))
 }
 
-fn missing(project: &Project, path: &str) -> Error {
+pub fn missing(project: &Project, path: &str) -> Error {
     match project.film.stat(path) {
         Err(error) => error.into(),
         Ok(Some(_)) => paths::refuse(path, "is a folder, a link or a special file. Name a regular file."),

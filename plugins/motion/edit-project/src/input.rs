@@ -13,13 +13,14 @@ pub struct Input {
     pub expected_revision: Id,
     /// The versionId that you last saw.
     pub expected_version_id: Id,
-    /// Whole text files to write: html, css, js, mjs, json, svg, md, txt, srt, vtt, csv or glsl. A film has at most 100, of 8 MiB in all.
+    /// Whole text files: html, css, js, mjs, json, svg, md, txt, srt, vtt, csv or glsl.
     pub files: Option<Vec<WrittenFile>>,
-    /// Small changes, applied in order after files.
+    /// Applied in order, after files.
     pub replacements: Option<Vec<Replacement>>,
-    /// Project-relative paths. Earlier versions keep them.
+    /// Moves or lengthens clips (seconds) with their captions, sound and animation. Later clips and the film's end follow a scene's length, unless ripple is false. A start and duration that keep the end trim the front. The root's id sets the film's length.
+    pub retime: Option<Vec<Retime>>,
     pub delete_files: Option<Vec<String>>,
-    /// At most 100 fonts, scripts, SVG or other files from a workspace. For pictures, video and sound use motion_import_assets.
+    /// At most 100 scripts or other files. For pictures, video and sound use motion_import_assets.
     pub copy_files: Option<Vec<CopiedFile>>,
     /// Answers at most 100 of the person's comments, with or without a change.
     #[schemars(length(max = 100))]
@@ -45,7 +46,7 @@ pub struct Resolution {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WrittenFile {
-    /// Project-relative, at most 240 characters.
+    /// Project-relative.
     pub path: String,
     pub content: String,
 }
@@ -54,16 +55,25 @@ pub struct WrittenFile {
 #[serde(deny_unknown_fields)]
 pub struct Replacement {
     pub path: String,
-    /// Plain text that occurs exactly once in the file.
+    /// Plain text that occurs exactly once.
     #[schemars(length(min = 1))]
     pub find: String,
     pub replace: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Retime {
+    pub path: String,
+    pub id: String,
+    pub start: Option<f64>,
+    pub duration: Option<f64>,
+    pub ripple: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct CopiedFile {
-    /// Where it goes in the project.
     pub path: String,
     /// Absolute, in a workspace.
     #[expect(dead_code, reason = "the host opens it")]

@@ -12,8 +12,15 @@ use std::collections::HashSet;
 const UNSUPPORTED: [&str; 5] =
     ["data-color-grading", "data-fx-chain", "data-motion-blur", "data-vfx-chain", "data-hf-studio-"];
 
-const TIMES: [&str; 6] =
-    ["data-duration", "data-end", "data-media-start", "data-playback-start", "data-fade-in", "data-fade-out"];
+const TIMES: [&str; 7] = [
+    "data-duration",
+    "data-end",
+    "data-trimmed",
+    "data-media-start",
+    "data-playback-start",
+    "data-fade-in",
+    "data-fade-out",
+];
 const NUMBERS: [&str; 2] = ["data-playback-rate", "data-volume"];
 
 fn is_media(element: &Element) -> bool {
