@@ -69,9 +69,16 @@ impl<H: Host> Project<H> {
                 version.number - 1
             )
         });
-        let disputes = if version.number == self.current.number { self.disputes() } else { Vec::new() };
-        let disputed = disputes.last().map(|Dispute { version, path, current, persons }| {
-            let first = differences(current, persons, 1).0.pop();
+        // Each costs a merge, so only the newest that is open is worked out.
+        let open = self
+            .head
+            .disputes
+            .iter()
+            .rev()
+            .filter(|_| version.number == self.current.number)
+            .find_map(|sides| self.dispute(sides));
+        let disputed = open.map(|Dispute { version, path, current, persons }| {
+            let first = differences(&current, &persons, 1).0.pop();
             let place = first.map(|Difference { line, old, new }| format!(":{line} has {old:?} where they had {new:?}"));
             format!(
                 "v{version} replaced what the person had set in the Studio ({path}{}), so an export lacks it. The Studio asks them which to keep. Tell them so, or put theirs back.",
