@@ -128,6 +128,7 @@ const WALKS = {
     const saved = await page.through(EDIT);
     const again = await client.call(EDIT, page.input);
     assert.deepEqual([again.replayed, again.version.versionId], [true, saved.version.versionId]);
+    assert.deepEqual((await page.through(EDIT)).retimed, { duration: 4, toCheck: [] });
 
     writeFileSync(html, readFileSync(html, "utf8").replace("One idea", "Their words"));
     assert.deepEqual((await page.through(EDIT)).error.changedPaths, ["index.html"]);

@@ -69,6 +69,12 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
     let mut texts: BTreeMap<String, String> = texts.into_iter().map(|(path, text)| (path.to_owned(), text)).collect();
     let mut retimed = None;
     if let Some(items) = &input.retime {
+        for item in items {
+            let path = paths::text(&item.path)?;
+            if !files.contains_key(path) && !texts.contains_key(path) {
+                return Err(missing(project, path));
+            }
+        }
         let (changed, report) = retime(project, &files, &texts, items)?;
         for path in changed.keys().filter(|path| !texts.contains_key(*path)) {
             claim(paths::text(path)?, "retime".into())?;
@@ -95,7 +101,7 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
     Ok((files, retimed))
 }
 
-pub fn missing(project: &Project, path: &str) -> Error {
+fn missing(project: &Project, path: &str) -> Error {
     match project.film.stat(path) {
         Err(error) => error.into(),
         Ok(Some(_)) => paths::refuse(path, "is a folder, a link or a special file. Name a regular file."),

@@ -41,9 +41,6 @@ pub fn retime(
     let mut retimings = Vec::new();
     for Retime { path, id, start, duration, ripple } in items {
         let path = paths::text(path)?.to_owned();
-        if !files.contains_key(&path) && !texts.contains_key(&path) {
-            return Err(crate::changes::missing(project, &path));
-        }
         retimings.push(media::Retiming { path, id: id.clone(), start: *start, duration: *duration, ripple: *ripple });
     }
     let all = files.keys().chain(texts.keys().filter(|path| !files.contains_key(*path)));

@@ -15,58 +15,21 @@ mod scenes;
 mod script;
 mod selector;
 mod style;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod values;
 mod write;
 
+pub use terms::{Retime, Retimed, Shifted};
+
 use crate::Source;
 use editor::Editor;
-use motionbox_model::{Code, Error, Finding, Result};
+use motionbox_model::{Code, Error, Result};
 use page::Refusal;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// Each reads its files again.
 const MAX_ITEMS: usize = 100;
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Retime {
-    pub path: String,
-    /// An element's id or composition id, a `scene:` label, or `@` and an element's place among the file's start tags.
-    pub id: String,
-    /// In seconds from the start of its composition.
-    pub start: Option<f64>,
-    pub duration: Option<f64>,
-    pub ripple: Option<bool>,
-    /// A trim of the front ripples if the clip is a scene. Its start may then be below 0.
-    #[serde(default)]
-    pub closes_gap: bool,
-}
-
-/// By how many seconds a clip's edges, and what it shows, have moved in its composition.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Shifted {
-    pub file: String,
-    pub index: usize,
-    pub start: f64,
-    pub end: f64,
-    pub content: f64,
-    pub is_dropped: bool,
-}
-
-#[derive(Debug, Default)]
-pub struct Retimed {
-    /// The files that changed.
-    pub texts: BTreeMap<String, String>,
-    pub clips: Vec<Shifted>,
-    /// The length of each entry file whose length changed.
-    pub lengths: BTreeMap<String, f64>,
-    /// What could not follow.
-    pub findings: Vec<Finding>,
-}
 
 /// Applies `items` in order. `pages` are the film's HTML files, and `seconds_of` gives the length of a media file.
 pub fn retime(

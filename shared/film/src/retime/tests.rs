@@ -1,6 +1,7 @@
 use super::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use std::collections::BTreeMap;
 
 struct Files(BTreeMap<String, String>);
 
