@@ -13,8 +13,9 @@ MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import rende
 # Without those in these files that come out the same on any, since the run of all files has had them.
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
-SWEEPS := $(patsubst %,tests/%.test.mjs,animations crashes descriptions formats import kept-edits om-commands preview-page \
-	render-failures resources reuse skills templates timing-model)
+SWEEPS := $(patsubst %,tests/%.test.mjs,animations crashes descriptions formats import kept-edits made-sounds mix om-commands preview-page \
+	render-failures resources retime reuse skills speech studio-assets studio-comments studio-editing studio-home \
+	studio-timeline templates timing-model)
 # The Studio's main tests, which run in Firefox too.
 FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \
 	$(patsubst %,tests/%.test.mjs,studio preview-likeness studio-editing)
@@ -31,6 +32,8 @@ setup:
 	@scripts/setup.sh run
 
 demo: build
+	@scripts/setup.sh voice
+	target/release/motionbox setup voice --yes
 	@scripts/demo.sh
 
 tools: setup
@@ -102,7 +105,7 @@ install-check: setup
 bench: build
 	@scripts/setup.sh bench
 	@scripts/setup.sh test
-	missed=0; for name in store studio flatness render; do node bench/$$name.mjs || missed=1; done; exit $$missed
+	missed=0; for name in store studio flatness mix render; do node bench/$$name.mjs || missed=1; done; exit $$missed
 
 parity: build
 	@scripts/setup.sh bench

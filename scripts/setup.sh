@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whatever is missing for one purpose: run, compile, test, lint, package, bench, macos, glibc, or ffmpeg and its
+# Installs whatever is missing for one purpose: run, compile, test, lint, package, bench, voice, macos, glibc, or ffmpeg and its
 # versions. It needs Rust, and apt-get or Homebrew.
 # A toolchain that the system cannot give comes from conda-forge, into .tools/.
 set -euo pipefail
@@ -137,6 +137,7 @@ case ${1-} in
       [[ -x .tools/ffmpeg-$version/bin/ffmpeg ]] || conda_forge "ffmpeg-$version" "$MICROMAMBA" "ffmpeg=$wanted"
     done
     ;;
+  voice) [[ $OSTYPE != darwin* ]] || programs micromamba micromamba ;;
   glibc) [[ -d .tools/glibc/lib ]] || conda_forge glibc "$MICROMAMBA" sysroot_linux-64=2.34 libgcc ;;
   macos)
     [[ -x .tools/macos/bin/zig ]] || conda_forge macos "$MICROMAMBA" zig=0.15 \
@@ -146,5 +147,5 @@ case ${1-} in
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     node_packages bench
     ;;
-  *) fail "name a purpose: run, compile, test, lint, package, bench, macos, glibc or ffmpeg" ;;
+  *) fail "name a purpose: run, compile, test, lint, package, bench, voice, macos, glibc or ffmpeg" ;;
 esac

@@ -407,16 +407,12 @@ async function assertAccepted(place, files) {
 
 test("each feature that is left out is named with its line", async (t) => {
   const place = makePlace(t);
-  const lane = (target) => `<p data-automation='{"version":1,"lanes":[{"target":"${target}","points":[]}]}'></p>`;
   const ease = (name) => `<script>const options = { ease: "${name}" }</script>`;
   const features = [
     ["data-color-grading", '<p data-color-grading="warm"></p>'],
-    ["data-fx-chain", '<p data-fx-chain="[]"></p>'],
     ["data-motion-blur", "<p data-motion-blur></p>"],
     ["data-vfx-chain", '<p data-vfx-chain="[]"></p>'],
     ["data-hf-studio-", "<p data-hf-studio-path-offset></p>"],
-    ["hf-audio-group", "<hf-audio-group></hf-audio-group>"],
-    ["data-automation", lane("pan")],
     ["HyperShader", "<script>HyperShader.init({})</script>"],
     ["pretext", "<script>window.__hyperframes.pretext.prepare()</script>"],
     ["spring", ease("spring(0.5)")],
@@ -429,7 +425,12 @@ test("each feature that is left out is named with its line", async (t) => {
     },
     ...features.map(([name], index) => new RegExp(`a\\.html:${index + 2}: .*${name}.* is not supported`)),
   );
-  await assertAccepted(place, film(`<!-- HyperShader --><p>data-motion-blur</p>${lane("volume")}${ease("hold")}`));
+  await assertAccepted(
+    place,
+    film(
+      `<!-- HyperShader --><p>data-motion-blur</p>${`<p data-automation='{"version":1,"lanes":[{"target":"volume","points":[]}]}'></p>`}${ease("hold")}`,
+    ),
+  );
 });
 
 test("cycles, missing files and films past a limit are refused before a browser starts", async (t) => {

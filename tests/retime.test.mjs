@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect, expecting } from "./support/client.mjs";
 import { assertNear, film, frames, level, samples, wav } from "./support/media.mjs";
-import { ROOT, copyFilm, makePlace, writeFiles } from "./support/place.mjs";
+import { ROOT, copyFilm, makePlace, writeFiles, wideTest } from "./support/place.mjs";
 import { GSAP, render, withTimeline } from "./support/render.mjs";
 
 const FPS = 10;
@@ -117,7 +117,7 @@ test("it follows the edit's other changes, names what cannot follow, replays, an
   assert.deepEqual([again.replayed, again.retimed], [true, retimed]);
 });
 
-test("each template's second scene gets 2 s longer in one call, and back", async (t) => {
+wideTest("each template's second scene gets 2 s longer in one call, and back", async (t) => {
   const { retime, folder } = await project(t);
   const all = readdirSync(join(ROOT, "shared/templates")).filter((id) => id !== "blank");
   for (const id of all) {

@@ -5,7 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { comment, events } from "./support/comments.mjs";
-import { BLUE, RED, WHITE, assertColour, assertNear, fill, film, frames, level } from "./support/media.mjs";
+import { BLUE, RED, WHITE, assertColour, assertNear, fill, film, frames, loudnessOf } from "./support/media.mjs";
 import { probe, samples, synthesize } from "./support/media.mjs";
 import { ROOT, makePlace, writeFiles, WIDE } from "./support/place.mjs";
 import { gsapRelease, systemFont, useRegistry } from "./support/registry.mjs";
@@ -15,7 +15,7 @@ import { serveFolder } from "./support/web.mjs";
 const NAMES = readdirSync(SKILLS);
 const [NAVY, AMBER, CREAM, MINT] = ["14213d", "fca311", "f4efe6", "3ddc97"].map(rgb);
 const [GET, EDIT] = ["get", "edit"].map((verb) => `motion_${verb}_project`);
-const [IMPORT, PREVIEW, EXPORT] = ["motion_import_assets", "motion_open_preview", "motion_export_request"];
+const [PREVIEW, EXPORT] = ["motion_open_preview", "motion_export_request"];
 
 function rgb(hex) {
   return [...Buffer.from(hex, "hex")];
@@ -172,35 +172,20 @@ const WALKS = {
     synthesize(join(place.workspace, "talk.mp4"), "color=blue:64x36:r=2:d=4[out0];sine=d=4[out1]");
     const { job } = await (await openProject()).through(EXPORT);
     const plates = frames(job.path).map((frame) => boxOf(frame, [0, 0, 51]));
-    const lines = plates.map((plate) => Math.floor((plate?.height ?? 0) / 48));
-    assert.deepEqual(lines, [0, 1, 1, 1, 0, 2, 2, 2]);
+    const lines = plates.map((plate) => Math.floor((plate?.height ?? 0) / 76));
+    assert.deepEqual(lines, [0, 1, 1, 0, 0, 2, 2, 2]);
     for (const { left, right, bottom } of plates.filter(Boolean))
       assertNear([(left + right) / 2, bottom], [640, 720 * 0.92], 3, "the plate's place");
     assert.ok(boxOf(frames(job.path)[1], WHITE).width > 300);
+    assert.match(readFileSync(job.captions, "utf8"), /00:00:00,500 --> 00:00:01,500\nEvery order, in one place/);
   },
 
   async "motion-production/references/sound.md"({ place, openProject }) {
-    const tone = (name, hertz, decibels, seconds) => {
-      const source = `aevalsrc=${10 ** (decibels / 20)}*sin(2*PI*${hertz}*t):c=stereo:s=48000:d=${seconds}`;
-      synthesize(join(place.workspace, name), source);
-    };
-    tone("voice.wav", 1000, -20, 2);
-    tone("music.wav", 800, -14, 4);
-    const page = await openProject();
-    const [voice, music] = (await page.through(IMPORT)).items.map(({ specs }) => specs);
-    assertNear([voice.loudnessLufs, music.loudnessLufs, voice.soundSpans[0].end], [-20, -14, 2], 0.5);
-    const sound = samples((await page.through(EXPORT)).job.path);
-    const levels = (hertz, ...starts) => starts.map((from) => toneLevel(sound, hertz, from, from + 0.25));
-    assertNear(levels(800, 0.5, 1.5, 3.25, 4.5, 5.375), [-22, -32, -32, -22, -28], 1, "the music");
-    assertNear(levels(1000, 1.5, 3.25), [-16, -16], 1, "the voice");
-    assert.ok(Math.max(...levels(1000, 1, 3.75)) < -50);
-
-    await page.through("sh");
-    for (const [name, peak] of Object.entries({ "whoosh.wav": 0.3, "thud.wav": 0.05 })) {
-      const accent = samples(join(place.workspace, name));
-      const loudest = level(accent, peak - 0.05, peak + 0.05);
-      assert.ok(loudest > -22 && level(accent, 0.5, 0.6) < loudest - 20, `${name} peaks at ${loudest} dB`);
-    }
+    synthesize(join(place.workspace, "voice.wav"), "aevalsrc=0.1*sin(2*PI*5000*t):c=stereo:s=48000:d=2");
+    const { job } = await (await openProject()).through(EXPORT);
+    const sound = samples(job.path);
+    assertNear([sound.length / 48000, loudnessOf(job.path).lufs, job.loudness.lufs], [6, -14, -14], 0.5);
+    assert.ok(toneLevel(sound, 5000, 1.6, 3.4) > toneLevel(sound, 5000, 0.2, 1.4) + 30, "the voice is in its place");
   },
 
   async "motion-production/references/brand-fonts.md"({ place, openProject }) {

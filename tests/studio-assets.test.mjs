@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { ARCHIVO_WOFF2, installed } from "./support/fonts.mjs";
 import { BLUE, GREEN, RED, assertNear, fill, film, frames, synthesize, wav } from "./support/media.mjs";
-import { makePlace, until, writeFiles } from "./support/place.mjs";
+import { makePlace, until, writeFiles, wideTest } from "./support/place.mjs";
 import { openProject, press, says, showTab, withVariables } from "./support/studio.mjs";
 
 const PLAIN = { "index.html": film(fill("#f00")) };
@@ -68,7 +68,7 @@ test("uploads become assets, and a refusal names the person's file in plain word
   assert.deepEqual(contents(assets.map(({ path }) => join(created.project.directory, path))), contents(good));
 });
 
-test("the tab follows every asset of the folder, and asks only about those in view", async (t) => {
+wideTest("the tab follows every asset of the folder, and asks only about those in view", async (t) => {
   const icons = Array.from({ length: 150 }, (_, number) => [`icons/${number}.svg`, drawing()]);
   const others = { "main.ts": "let a;", "._a.png": "x", "out/a.mp4": "x", "node_modules/a.png": "x" };
   const files = { ...PLAIN, ...others, "Café/Tone.WAV": wav(0.5, () => 0), "broken.mp4": "x" };
@@ -106,34 +106,37 @@ test("the tab follows every asset of the folder, and asks only about those in vi
   await listed(page, ["icons/149.svg"]);
 });
 
-test("the routes keep thumbnails, serve only fonts on the page's origin, and name the file that they refuse", async (t) => {
-  const place = makePlace(t);
-  const client = await connect(place);
-  const { projectId, project, previewUrl } = await client.create();
-  const font = readFileSync(installed("Liberation Mono"));
-  writeFiles(project.directory, { "a.ttf": font, "logo.svg": drawing(), "logo.ttf": drawing(), "out/b.ttf": font });
-  // HD with no colour tags, and the values that red has in BT.709.
-  synthesize(join(project.directory, "shot.mp4"), "color=s=1280x720:d=0.1,format=yuv420p,lutyuv=y=63:u=102:v=240");
-  const ask = (route, path, base = previewUrl) => fetch(`${base}/assets/${route}?${new URLSearchParams({ path })}`);
+wideTest(
+  "the routes keep thumbnails, serve only fonts on the page's origin, and name the file that they refuse",
+  async (t) => {
+    const place = makePlace(t);
+    const client = await connect(place);
+    const { projectId, project, previewUrl } = await client.create();
+    const font = readFileSync(installed("Liberation Mono"));
+    writeFiles(project.directory, { "a.ttf": font, "logo.svg": drawing(), "logo.ttf": drawing(), "out/b.ttf": font });
+    // HD with no colour tags, and the values that red has in BT.709.
+    synthesize(join(project.directory, "shot.mp4"), "color=s=1280x720:d=0.1,format=yuv420p,lutyuv=y=63:u=102:v=240");
+    const ask = (route, path, base = previewUrl) => fetch(`${base}/assets/${route}?${new URLSearchParams({ path })}`);
 
-  const served = await ask("font", "a.ttf");
-  assert.deepEqual([served.headers.get("content-type"), Buffer.from(await served.arrayBuffer())], ["font/ttf", font]);
-  for (const path of ["logo.svg", "logo.ttf", "index.html", "out/b.ttf", "../project.json", "fonts/gone.ttf"]) {
-    const { error } = await (await ask("font", path)).json();
-    assert.ok(error.message.includes(path), error.message);
-  }
-  const refused = await (await fetch(`${previewUrl}/assets?name=我的.png`, { method: "PUT", body: "words" })).json();
-  assert.match(refused.items[0].error.message, /^我的\.png is damaged[^/]*$/);
+    const served = await ask("font", "a.ttf");
+    assert.deepEqual([served.headers.get("content-type"), Buffer.from(await served.arrayBuffer())], ["font/ttf", font]);
+    for (const path of ["logo.svg", "logo.ttf", "index.html", "out/b.ttf", "../project.json", "fonts/gone.ttf"]) {
+      const { error } = await (await ask("font", path)).json();
+      assert.ok(error.message.includes(path), error.message);
+    }
+    const refused = await (await fetch(`${previewUrl}/assets?name=我的.png`, { method: "PUT", body: "words" })).json();
+    assert.match(refused.items[0].error.message, /^我的\.png is damaged[^/]*$/);
 
-  const facts = await (await ask("facts", "shot.mp4")).json();
-  writeFiles(place.root, { "small.jpg": Buffer.from(facts.thumbnail.split(",")[1], "base64") });
-  assertNear(frames(join(place.root, "small.jpg"))[0].at(239, 134), RED, 8);
-  const withoutFfmpeg = await connect(place, { args: ["--ffprobe", join(place.root, "absent")] });
-  const other = (await withoutFfmpeg.call("motion_open_preview", { projectId })).previewUrl;
-  assert.deepEqual(await (await ask("facts", "shot.mp4", other)).json(), facts);
-  synthesize(join(project.directory, "new.mp4"), "color=red:s=64x48:d=0.2");
-  assert.equal((await (await ask("facts", "new.mp4", other)).json()).error.code, "FFMPEG_UNAVAILABLE");
-});
+    const facts = await (await ask("facts", "shot.mp4")).json();
+    writeFiles(place.root, { "small.jpg": Buffer.from(facts.thumbnail.split(",")[1], "base64") });
+    assertNear(frames(join(place.root, "small.jpg"))[0].at(239, 134), RED, 8);
+    const withoutFfmpeg = await connect(place, { args: ["--ffprobe", join(place.root, "absent")] });
+    const other = (await withoutFfmpeg.call("motion_open_preview", { projectId })).previewUrl;
+    assert.deepEqual(await (await ask("facts", "shot.mp4", other)).json(), facts);
+    synthesize(join(project.directory, "new.mp4"), "color=red:s=64x48:d=0.2");
+    assert.equal((await (await ask("facts", "new.mp4", other)).json()).error.code, "FFMPEG_UNAVAILABLE");
+  },
+);
 
 test("a missing file is named as the film names it, whatever loads it", async (t) => {
   const { page, created } = await openProject(t, PLAIN);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { comment as logComment, events } from "./support/comments.mjs";
 import { BLUE, RED, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
-import { makePlace, run, until, writeFiles } from "./support/place.mjs";
+import { makePlace, run, until, writeFiles, wideTest } from "./support/place.mjs";
 import {
   at,
   clickFilm,
@@ -139,33 +139,39 @@ test("comments have pins and marks, lead to their time, and can be cancelled and
   assert.deepEqual([thread.at(-1).who, thread.at(-1).text], ["user", "Darker still"]);
 });
 
-test("what is written while the server is away is kept, can be copied, and is sent to the next server", async (t) => {
-  const place = makePlace(t);
-  const folder = writeFiles(join(place.workspace, "it's a film"), { "index.html": BADGE });
-  const first = await startStudio(place, folder);
-  const page = await open(await newPage(place), first.url);
-  await first.stop();
-  await says(page, "#status", "The server has stopped");
-  await goToFrame(page, 18);
-  await comment(page, [110, 50], "#badge", "Written offline");
-  await says(page, ".comment", "Not sent");
-  await page.keyboard.press("c");
-  await clickFilm(page, 20, 20);
-  await says(page, "#subject", "#second");
-  await page.keyboard.type("Half a thought");
-  await press(page, "Copy unsent text");
-  assert.equal(await clipboard(page), "[0.60 s, index.html:6] Written offline\n[0.60 s, index.html:5] Half a thought");
+wideTest(
+  "what is written while the server is away is kept, can be copied, and is sent to the next server",
+  async (t) => {
+    const place = makePlace(t);
+    const folder = writeFiles(join(place.workspace, "it's a film"), { "index.html": BADGE });
+    const first = await startStudio(place, folder);
+    const page = await open(await newPage(place), first.url);
+    await first.stop();
+    await says(page, "#status", "The server has stopped");
+    await goToFrame(page, 18);
+    await comment(page, [110, 50], "#badge", "Written offline");
+    await says(page, ".comment", "Not sent");
+    await page.keyboard.press("c");
+    await clickFilm(page, 20, 20);
+    await says(page, "#subject", "#second");
+    await page.keyboard.type("Half a thought");
+    await press(page, "Copy unsent text");
+    assert.equal(
+      await clipboard(page),
+      "[0.60 s, index.html:6] Written offline\n[0.60 s, index.html:5] Half a thought",
+    );
 
-  await startStudio(place, folder, first.port);
-  await says(page, ".comment.pending", "Written offline");
-  await says(page, "#subject", "#second");
-  assert.equal(await page.locator("#comment-text").inputValue(), "Half a thought");
-  assert.deepEqual(
-    (await storedComments(page, 1)).map(({ text }) => text),
-    ["Written offline"],
-  );
-  await says(page, "#hint", `motionbox inbox '${folder.replace("'", "'\\''")}' --wait`);
-});
+    await startStudio(place, folder, first.port);
+    await says(page, ".comment.pending", "Written offline");
+    await says(page, "#subject", "#second");
+    assert.equal(await page.locator("#comment-text").inputValue(), "Half a thought");
+    assert.deepEqual(
+      (await storedComments(page, 1)).map(({ text }) => text),
+      ["Written offline"],
+    );
+    await says(page, "#hint", `motionbox inbox '${folder.replace("'", "'\\''")}' --wait`);
+  },
+);
 
 test("a comment keeps its frame, follows its element's line for every reader, and says when that has gone", async (t) => {
   /** Only the frame at 1/30 s is blue. */

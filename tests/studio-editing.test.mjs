@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, fill, film, synthesize } from "./support/media.mjs";
-import { makePlace, writeFiles } from "./support/place.mjs";
+import { makePlace, writeFiles, wideTest } from "./support/place.mjs";
 import { makeFilm } from "./support/render.mjs";
 import {
   MARKUP,
@@ -131,41 +131,44 @@ test("a click shows an element's variables, and a double click edits its text, i
   await says(page, ".message", "not bound to a variable");
 });
 
-test("a title typed while the agent changes a colour survives with it, and either can be restored later", async (t) => {
-  const { place, client, created, page, replace, source } = await openProject(t, { "index.html": TITLED });
-  const seen = await client.get(created);
-  await enterHeadline(page);
-  await page.keyboard.type(", wor");
-  const agents = await reloaded(page, () => replace("#ff0000", "#0000ff"));
-  await page.keyboard.type("ld");
-  await reloaded(page, () => page.keyboard.press("Enter"));
-  const both = TITLED.replace("#ff0000", "#0000ff").replace("Hello", "Hello, world");
-  assert.equal(source(), both);
-  const persons = await client.get(created);
+wideTest(
+  "a title typed while the agent changes a colour survives with it, and either can be restored later",
+  async (t) => {
+    const { place, client, created, page, replace, source } = await openProject(t, { "index.html": TITLED });
+    const seen = await client.get(created);
+    await enterHeadline(page);
+    await page.keyboard.type(", wor");
+    const agents = await reloaded(page, () => replace("#ff0000", "#0000ff"));
+    await page.keyboard.type("ld");
+    await reloaded(page, () => page.keyboard.press("Enter"));
+    const both = TITLED.replace("#ff0000", "#0000ff").replace("Hello", "Hello, world");
+    assert.equal(source(), both);
+    const persons = await client.get(created);
 
-  const stale = { projectId: seen.projectId, requestId: "stale", files: [{ path: "index.html", content: TITLED }] };
-  const expected = { expectedRevision: seen.revision, expectedVersionId: seen.currentVersionId };
-  await client.refused("VERSION_CONFLICT", "motion_edit_project", { ...stale, ...expected });
-  // A write straight to the file passes no check.
-  writeFiles(created.project.directory, { "index.html": TITLED.replace("#ff0000", "#00ff00") });
-  await says(page, ".message", "Your edits were kept");
-  await shows(page, GREEN);
-  assert.equal(source(), both.replace("#0000ff", "#00ff00"));
-  await showTab(page, "History");
-  await says(page, ".version.current", /Kept your edits, which v5 lacked.*Merged/);
-  await reloaded(page, () => press(page, "Use only the agent’s"));
-  assert.equal(source(), TITLED.replace("#ff0000", "#00ff00"));
+    const stale = { projectId: seen.projectId, requestId: "stale", files: [{ path: "index.html", content: TITLED }] };
+    const expected = { expectedRevision: seen.revision, expectedVersionId: seen.currentVersionId };
+    await client.refused("VERSION_CONFLICT", "motion_edit_project", { ...stale, ...expected });
+    // A write straight to the file passes no check.
+    writeFiles(created.project.directory, { "index.html": TITLED.replace("#ff0000", "#00ff00") });
+    await says(page, ".message", "Your edits were kept");
+    await shows(page, GREEN);
+    assert.equal(source(), both.replace("#0000ff", "#00ff00"));
+    await showTab(page, "History");
+    await says(page, ".version.current", /Kept your edits, which v5 lacked.*Merged/);
+    await reloaded(page, () => press(page, "Use only the agent’s"));
+    assert.equal(source(), TITLED.replace("#ff0000", "#00ff00"));
 
-  await client.close();
-  const later = await connect(place);
-  for (const [{ version }, content] of [
-    [agents, TITLED.replace("#ff0000", "#0000ff")],
-    [persons, both],
-  ]) {
-    await later.restore(await later.get(created), version.versionId);
-    assert.equal(source(), content);
-  }
-});
+    await client.close();
+    const later = await connect(place);
+    for (const [{ version }, content] of [
+      [agents, TITLED.replace("#ff0000", "#0000ff")],
+      [persons, both],
+    ]) {
+      await later.restore(await later.get(created), version.versionId);
+      assert.equal(source(), content);
+    }
+  },
+);
 
 test("an edit that meets the agent's shows a conflict, keeps what was typed, and can be applied again", async (t) => {
   const { client, created, page, replace, source } = await openProject(t, { "index.html": TITLED });
@@ -275,33 +278,36 @@ test("undo and redo go on where they were, on a new port and after a reload", as
   await page.locator("#redo:disabled").waitFor();
 });
 
-test("an image variable takes one of the film's pictures, or an upload, and no file that is not there", async (t) => {
-  const flat = (colour) =>
-    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><path d="M0 0h16v9H0z" fill="${colour}"/></svg>`;
-  const html = withVariables(
-    [{ id: "logo", type: "image", label: "Logo", default: "red.svg" }],
-    `<img data-var-src="logo" style="${at(0, 0, 320, 180)}">`,
-  );
-  const files = { "index.html": html, "red.svg": flat("#f00"), "图/blue #1 100%.svg": flat("#00f") };
-  const { place, page, source } = await openProject(t, files);
-  await showTab(page, "Variables");
-  await press(page, "Choose a picture for Logo");
-  await says(page, '.pictures [aria-pressed="true"]', "red.svg");
-  await page.waitForFunction(
-    '[...document.querySelectorAll(".picture img")].filter((one) => one.naturalWidth).length === 3',
-  );
-  await press(page, "blue #1 100%.svg");
-  await shows(page, BLUE);
+wideTest(
+  "an image variable takes one of the film's pictures, or an upload, and no file that is not there",
+  async (t) => {
+    const flat = (colour) =>
+      `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><path d="M0 0h16v9H0z" fill="${colour}"/></svg>`;
+    const html = withVariables(
+      [{ id: "logo", type: "image", label: "Logo", default: "red.svg" }],
+      `<img data-var-src="logo" style="${at(0, 0, 320, 180)}">`,
+    );
+    const files = { "index.html": html, "red.svg": flat("#f00"), "图/blue #1 100%.svg": flat("#00f") };
+    const { place, page, source } = await openProject(t, files);
+    await showTab(page, "Variables");
+    await press(page, "Choose a picture for Logo");
+    await says(page, '.pictures [aria-pressed="true"]', "red.svg");
+    await page.waitForFunction(
+      '[...document.querySelectorAll(".picture img")].filter((one) => one.naturalWidth).length === 3',
+    );
+    await press(page, "blue #1 100%.svg");
+    await shows(page, BLUE);
 
-  await press(page, "Choose a picture for Logo");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Upload")]);
-  await chooser.setFiles(synthesize(join(place.root, "green.png"), "color=0x00ff00:32x18", "-frames:v", "1"));
-  await shows(page, GREEN);
-  await page.locator("#variable-logo").fill("absent.png");
-  await page.keyboard.press("Enter");
-  await says(page, ".field-note.bad", "The film has no such picture");
-  assert.equal(source(), html.replace("red.svg", "assets/green.png"));
-});
+    await press(page, "Choose a picture for Logo");
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Upload")]);
+    await chooser.setFiles(synthesize(join(place.root, "green.png"), "color=0x00ff00:32x18", "-frames:v", "1"));
+    await shows(page, GREEN);
+    await page.locator("#variable-logo").fill("absent.png");
+    await page.keyboard.press("Enter");
+    await says(page, ".field-note.bad", "The film has no such picture");
+    assert.equal(source(), html.replace("red.svg", "assets/green.png"));
+  },
+);
 
 test("keys only type in a field, nothing is saved while the film fails, and undo gives the exact bytes", async (t) => {
   const html = `\ufeff${TITLED.replaceAll("\n", "\r\n")}`;

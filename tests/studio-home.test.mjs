@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, assertNear, fill, film, frames, probe, synthesize, wav } from "./support/media.mjs";
-import { ROOT, makePlace, processesOf, run, until, writeFiles } from "./support/place.mjs";
+import { ROOT, makePlace, processesOf, run, until, writeFiles, wideTest } from "./support/place.mjs";
 import { MARKUP, newPage, open, press, says, startStudio } from "./support/studio.mjs";
 import { ask, serveFolder, sha256 } from "./support/web.mjs";
 
@@ -119,56 +119,59 @@ test("a rename shows everywhere and keeps URLs; a removal asks, waits for no exp
   await page.getByText("This project has been removed.").waitFor();
 });
 
-test("listing draws nothing, thumbnails share one browser and are kept, and a damaged project is listed", async (t) => {
-  const place = makePlace(t);
-  const client = await connect(place);
-  const made = [];
-  // Each starts and ends black.
-  for (const colour of ["#f00", "#0f0", "#00f"]) {
-    const scene = `<div data-start="0.4" data-duration="0.2" style="inset:0;background:${colour};font:40px serif">Hi</div>`;
-    made.push(await create(client, colour, film(fill("#000") + scene)));
-  }
-  const base = made[0].previewUrl;
-  const longAgo = new Date("2020-02-03T04:05:06Z");
-  utimesSync(join(made[2].project.directory, "index.html"), longAgo, longAgo);
-  await client.get(made[2]);
-  const before = await projectsAt(base);
-  assert.deepEqual(
-    before.map(({ title, thumbnail }) => [title, thumbnail]),
-    ["#0f0", "#f00", "#00f"].map((title) => [title, null]),
-  );
-  assert.equal(before[2].changedAt, longAgo.toISOString());
+wideTest(
+  "listing draws nothing, thumbnails share one browser and are kept, and a damaged project is listed",
+  async (t) => {
+    const place = makePlace(t);
+    const client = await connect(place);
+    const made = [];
+    // Each starts and ends black.
+    for (const colour of ["#f00", "#0f0", "#00f"]) {
+      const scene = `<div data-start="0.4" data-duration="0.2" style="inset:0;background:${colour};font:40px serif">Hi</div>`;
+      made.push(await create(client, colour, film(fill("#000") + scene)));
+    }
+    const base = made[0].previewUrl;
+    const longAgo = new Date("2020-02-03T04:05:06Z");
+    utimesSync(join(made[2].project.directory, "index.html"), longAgo, longAgo);
+    await client.get(made[2]);
+    const before = await projectsAt(base);
+    assert.deepEqual(
+      before.map(({ title, thumbnail }) => [title, thumbnail]),
+      ["#0f0", "#f00", "#00f"].map((title) => [title, null]),
+    );
+    assert.equal(before[2].changedAt, longAgo.toISOString());
 
-  const browsers = new Set();
-  const isBrowser = ({ command }) => command.includes("--remote-debugging-pipe") && !command.includes("--type=");
-  const counting = setInterval(
-    () =>
-      processesOf(place)
-        .filter(isBrowser)
-        .forEach(({ command }) => browsers.add(/--user-data-dir=\S+/.exec(command)[0])),
-    100,
-  );
-  const drawAll = () => Promise.all(made.map(({ projectId }) => post(`${base}/projects/thumbnail`, { projectId })));
-  await drawAll().finally(() => clearInterval(counting));
-  assert.equal(browsers.size, 1);
-  for (const [at, colour] of [RED, GREEN, BLUE].entries()) {
-    const picture = await fetch(`${base}/projects/thumbnail?projectId=${made[at].projectId}`);
-    writeFiles(place.root, { "thumbnail.jpg": Buffer.from(await picture.arrayBuffer()) });
-    assertNear(frames(join(place.root, "thumbnail.jpg"))[0].at(200, 120), colour, 8);
-  }
-  const [file] = globSync(join(made[0].project.directory, "../stills/thumbnail/*"));
-  writeFiles(dirname(file), { [file.split("/").at(-1)]: "kept" });
-  await drawAll();
-  assert.equal(readFileSync(file, "utf8"), "kept");
+    const browsers = new Set();
+    const isBrowser = ({ command }) => command.includes("--remote-debugging-pipe") && !command.includes("--type=");
+    const counting = setInterval(
+      () =>
+        processesOf(place)
+          .filter(isBrowser)
+          .forEach(({ command }) => browsers.add(/--user-data-dir=\S+/.exec(command)[0])),
+      100,
+    );
+    const drawAll = () => Promise.all(made.map(({ projectId }) => post(`${base}/projects/thumbnail`, { projectId })));
+    await drawAll().finally(() => clearInterval(counting));
+    assert.equal(browsers.size, 1);
+    for (const [at, colour] of [RED, GREEN, BLUE].entries()) {
+      const picture = await fetch(`${base}/projects/thumbnail?projectId=${made[at].projectId}`);
+      writeFiles(place.root, { "thumbnail.jpg": Buffer.from(await picture.arrayBuffer()) });
+      assertNear(frames(join(place.root, "thumbnail.jpg"))[0].at(200, 120), colour, 8);
+    }
+    const [file] = globSync(join(made[0].project.directory, "../stills/thumbnail/*"));
+    writeFiles(dirname(file), { [file.split("/").at(-1)]: "kept" });
+    await drawAll();
+    assert.equal(readFileSync(file, "utf8"), "kept");
 
-  writeFiles(dirname(made[1].project.directory), { "project.json": "{" });
-  assert.deepEqual(
-    (await projectsAt(base)).map(({ title }) => title),
-    ["", "#f00", "#00f"],
-  );
-  await post(`${base}/projects/remove`, { projectId: made[1].projectId });
-  assert.equal((await projectsAt(base)).length, 2);
-});
+    writeFiles(dirname(made[1].project.directory), { "project.json": "{" });
+    assert.deepEqual(
+      (await projectsAt(base)).map(({ title }) => title),
+      ["", "#f00", "#00f"],
+    );
+    await post(`${base}/projects/remove`, { projectId: made[1].projectId });
+    assert.equal((await projectsAt(base)).length, 2);
+  },
+);
 
 test("a plain folder's page cannot list, make, rename or remove projects", async (t) => {
   const place = makePlace(t);
@@ -270,7 +273,7 @@ test("the gallery is Chinese, does not wait for a catalogue, and plays a templat
   assert.equal((await client.get(newest)).source.templateId, "blank");
 });
 
-test("a cancelled create leaves no project and opens nothing, however far it had come", async (t) => {
+wideTest("a cancelled create leaves no project and opens nothing, however far it had come", async (t) => {
   const place = makePlace(t);
   const { client, hold } = await slowCatalogue(place);
   const { previewUrl: base } = await create(client, "First");

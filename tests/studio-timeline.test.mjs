@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertNear, film, wav } from "./support/media.mjs";
-import { until } from "./support/place.mjs";
+import { until, wideTest } from "./support/place.mjs";
 import { goToFrame, openProject, press, reloaded, says, storedComments } from "./support/studio.mjs";
 
 const WIDE_PAGE = { viewport: { width: 1300, height: 800 } };
@@ -132,19 +132,22 @@ test("a scene ripples as it is dragged, edges snap, the length can be set, and s
   assert.equal(source(), html(5, 3, 5.033, 8, ' data-trimmed="1"'));
 });
 
-test("a clip that is held while the agent saves is retimed in the new film, unless the agent moved it", async (t) => {
-  const html = film('\n\n<div id="late" data-start="1" data-duration="2"></div>', { root: { duration: 10 } });
-  const { page, replace, source } = await openProject(t, { "index.html": html });
-  const late = clipsOf(page)("late");
-  const added = ["<body>", '<body><i data-start="8" data-duration="1"></i>'];
-  const withStart = (start) => html.replace(...added).replace('data-start="1"', `data-start="${start}"`);
-  await drag(page, late, 0.5, 2.5, () => reloaded(page, () => replace(...added)));
-  await until("the edit to be merged", () => source() === withStart(3.5));
-  await until("it to show", async () => /^late\n3\.5/.test(await late.getAttribute("title")));
+wideTest(
+  "a clip that is held while the agent saves is retimed in the new film, unless the agent moved it",
+  async (t) => {
+    const html = film('\n\n<div id="late" data-start="1" data-duration="2"></div>', { root: { duration: 10 } });
+    const { page, replace, source } = await openProject(t, { "index.html": html });
+    const late = clipsOf(page)("late");
+    const added = ["<body>", '<body><i data-start="8" data-duration="1"></i>'];
+    const withStart = (start) => html.replace(...added).replace('data-start="1"', `data-start="${start}"`);
+    await drag(page, late, 0.5, 2.5, () => reloaded(page, () => replace(...added)));
+    await until("the edit to be merged", () => source() === withStart(3.5));
+    await until("it to show", async () => /^late\n3\.5/.test(await late.getAttribute("title")));
 
-  await drag(page, late, 0.5, 1, () => reloaded(page, () => replace('"3.5"', '"0.5"')));
-  await says(page, ".message", /“late” was not saved/);
-  assert.equal(source(), withStart(0.5));
-  await reloaded(page, () => press(page, "Apply again"));
-  assert.equal(source(), withStart(4.5));
-});
+    await drag(page, late, 0.5, 1, () => reloaded(page, () => replace('"3.5"', '"0.5"')));
+    await says(page, ".message", /“late” was not saved/);
+    assert.equal(source(), withStart(0.5));
+    await reloaded(page, () => press(page, "Apply again"));
+    assert.equal(source(), withStart(4.5));
+  },
+);

@@ -133,6 +133,7 @@ impl EngineArgs {
             package_cache: self.package_cache.as_ref().map(std::path::absolute).transpose()?.or(usual.package_cache),
             render_cache: usual.render_cache,
             render_cache_mb: self.render_cache_mb,
+            speech: usual.speech,
         })
     }
 
@@ -146,6 +147,7 @@ pub fn usual_settings() -> Settings {
     Settings {
         package_cache: cache_folder("packages"),
         render_cache: cache_folder(RENDER_CACHE),
+        speech: motionbox_speech::Home(cache_folder("speech")),
         browser: motionbox_browser::Settings { browser_cache: cache_folder("browsers"), ..Default::default() },
         ..Settings::default()
     }

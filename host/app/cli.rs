@@ -13,6 +13,7 @@ use crate::commands::share::ShareArgs;
 use crate::commands::storage::StorageArgs;
 use crate::commands::studio::StudioArgs;
 use crate::commands::templates::NewArgs;
+use crate::commands::transcribe::TranscribeArgs;
 use crate::data_folder::DataArgs;
 use clap::{Parser, Subcommand};
 use std::path::PathBuf;
@@ -66,10 +67,12 @@ pub enum Command {
     Look(LookArgs),
     /// Look for flashes, dead time and cuts in a video
     Qa(QaArgs),
+    /// Write the words of recorded speech, with their times, as WebVTT
+    Transcribe(TranscribeArgs),
     /// Work with the cache of npm packages and fonts
     #[command(subcommand)]
     Packages(PackagesCommand),
-    /// Find a browser that works, or offer to fetch one, and check FFmpeg
+    /// Find a browser that works, or offer to fetch one, and check FFmpeg; or install a voice or a model for transcripts
     Setup(SetupArgs),
     /// Check the set-up, and say how to get what is missing
     Doctor {

@@ -60,6 +60,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Reopen(answer) => commands::inbox::reopen(answer)?,
         Command::Cancel(answer) => commands::inbox::cancel(answer)?,
         Command::Share(share) => commands::share::share(&share)?,
+        Command::Transcribe(args) => commands::transcribe::transcribe(&args)?,
         Command::Qa(qa) => commands::qa::qa(&qa)?,
         Command::Packages(PackagesCommand::Fetch(film)) => commands::packages::fetch(&film)?,
         Command::Setup(setup) => return commands::setup::setup(&setup),

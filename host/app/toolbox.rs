@@ -137,6 +137,7 @@ pub fn reserved(data: &Path, settings: &Settings) -> Reserved {
         settings.package_cache.clone(),
         settings.render_cache.clone(),
         settings.browser.browser_cache.clone(),
+        settings.speech.0.clone(),
         cache_folder(COMPONENT_CACHE),
         std::env::current_exe().ok(),
     ];

@@ -1,6 +1,6 @@
 // Small films, generated media, and videos decoded to pixels and samples.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 
 const BIG = { maxBuffer: 2 ** 31 };
 
@@ -118,3 +118,32 @@ export const numbered = (path, rate, seconds, ...options) =>
 
 /** Which of those frames a colour is, or null for white. */
 export const numberOf = ([, green]) => (green > 250 ? null : Math.round((green * 219) / 255 / 3));
+
+/** Integrated loudness and true peak, by FFmpeg's own meter. */
+export function loudnessOf(path) {
+  const meter = [
+    "-nostats",
+    "-i",
+    `file:${path}`,
+    "-vn",
+    "-af",
+    "ebur128=peak=true:framelog=verbose",
+    "-f",
+    "null",
+    "-",
+  ];
+  const summary = String(spawnSync("ffmpeg", meter).stderr).split("Summary:").at(-1);
+  return { lufs: Number(/I: +(\S+)/.exec(summary)[1]), truePeak: Number(/Peak: +(\S+)/.exec(summary)[1]) };
+}
+
+/** The times at which sound rises above a level after a pause. */
+export function onsets(sound, threshold = 0.01, pause = 0.15) {
+  const found = [];
+  let last = -Infinity;
+  for (const [at, value] of sound.entries()) {
+    if (Math.abs(value) < threshold) continue;
+    if (at - last > pause * 48000) found.push(at / 48000);
+    last = at;
+  }
+  return found;
+}

@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
-import { frames, isFlat, probe } from "../support/media.mjs";
+import { before, test } from "node:test";
+import { assertNear, frames, isFlat, loudnessOf, probe } from "../support/media.mjs";
 import { BINARY, ROOT, copyFilm, makePlace, run } from "../support/place.mjs";
+
+before(async (t) => assert.equal((await run(makePlace(t), ["setup", "voice", "--yes"])).status, 0));
 
 const templates = readdirSync(join(ROOT, "shared/templates")).map((name) => `shared/templates/${name}`);
 for (const folder of [...templates, "demo/film"]) {
@@ -26,6 +28,7 @@ test("the demo script prints the path of a film that keeps changing", (t) => {
   const options = { env: { ...place.env, MOTIONBOX_BIN: BINARY }, encoding: "utf8", stdio: "pipe" };
   const path = execFileSync(join(place.workspace, "scripts/demo.sh"), options).trim();
   assert.equal(probe(path).video.duration, "12.000000");
+  assertNear(loudnessOf(path).lufs, -14, 0.5, "the loudness");
   const seconds = frames(path, "fps=1");
   assert.equal(new Set(seconds.map(({ bytes }) => bytes.toString("latin1"))).size, 12);
   assert.deepEqual(seconds.filter(isFlat), []);

@@ -18,3 +18,4 @@ pub mod share;
 pub mod storage;
 pub mod studio;
 pub mod templates;
+pub mod transcribe;

@@ -73,15 +73,24 @@ fn follow_plan(args: &RenderArgs, shared: &Path) -> Result<()> {
 /// Prints the video's notes and its path.
 fn export_to_file(args: &RenderArgs, film: &Folder, order: Order<'_>, notice: Option<String>) -> Result<()> {
     let (settings, began) = (args.film.engine.settings()?, Instant::now());
-    let out = args.out.as_ref().map(std::path::absolute).transpose()?;
+    let (out, captions) = (args.out.as_ref().map(std::path::absolute).transpose()?, args.captions()?);
     let Exported { saved, report, .. } =
         with_progress(args.verbose, |progress| export(&settings, &FolderJob { film, out, began, progress }, order))?;
     let (video, report) = (saved?, report.expect("a video was saved"));
     let findings = report.findings.iter().map(ToString::to_string);
-    let notes: Vec<_> = notice.into_iter().chain(report.notices).chain(findings).collect();
-    if wants_json() {
-        return Ok(say(json!({ "video": video, "warnings": notes }))?);
+    let mut notes: Vec<_> = notice.into_iter().chain(report.notices).chain(findings).collect();
+    if let Some((folder, name, format)) = captions {
+        folder.write(&name, format.write(&report.subtitles).as_bytes())?;
+        notes.extend(report.subtitles.is_empty().then(|| format!("the film has no captions, so {name} is empty")));
     }
+    if wants_json() {
+        return Ok(say(json!({ "video": video, "warnings": notes, "loudness": report.levels }))?);
+    }
+    report
+        .checks
+        .iter()
+        .filter(|check| check.name == "loudness")
+        .for_each(|check| eprintln!("loudness {}", check.detail));
     if args.verbose {
         eprintln!("reused   {} frames", report.frames_reused);
         eprintln!("done     {} frames in {:.1}s", report.expected.frames, began.elapsed().as_secs_f32());

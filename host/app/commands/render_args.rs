@@ -4,11 +4,13 @@ use crate::args::FilmArgs;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use motionbox_engine::Options;
-use motionbox_model::{Format, FrameRate, Quality, Sound};
+use motionbox_files::Folder;
+use motionbox_model::{Format, FrameRate, Quality, Sound, SubtitleFormat};
 use std::path::PathBuf;
 
 /// The plan has settled these.
-const PLANNED: [&str; 13] = [
+const PLANNED: [&str; 14] = [
+    "loudness",
     "format",
     "transparent",
     "opaque",
@@ -55,6 +57,12 @@ pub struct RenderArgs {
     pub quality: Quality,
     #[arg(long, value_enum, default_value = "optional")]
     pub audio: Sound,
+    /// Bring the mix to this level, such as -14, with true peaks under -1 dBTP [default: the root's data-loudness]
+    #[arg(long, value_name = "LUFS", allow_negative_numbers = true)]
+    pub loudness: Option<f64>,
+    /// Also write the captions to this .srt or .vtt file
+    #[arg(long, value_name = "FILE")]
+    pub captions: Option<PathBuf>,
     /// Reuse nothing of earlier exports, and keep nothing
     #[arg(long)]
     pub no_cache: bool,
@@ -87,7 +95,28 @@ impl RenderArgs {
         let transparent = (self.transparent || self.opaque).then_some(self.transparent);
         let sound = if self.silent { Sound::Silent } else { self.audio };
         let (quality, rate, start, end, workers) = (self.quality, self.fps, self.from, self.to, self.workers);
-        Ok(Options { format: self.format()?, quality, sound, rate, transparent, start, end, workers })
+        Ok(Options {
+            format: self.format()?,
+            quality,
+            sound,
+            loudness: self.loudness,
+            rate,
+            transparent,
+            start,
+            end,
+            workers,
+        })
+    }
+
+    /// The folder, the name and the format of the subtitle file.
+    pub fn captions(&self) -> Result<Option<(Folder, String, SubtitleFormat)>> {
+        let Some(path) = self.captions.as_ref().map(std::path::absolute).transpose()? else { return Ok(None) };
+        let is_named =
+            |format: &SubtitleFormat| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(format.extension()));
+        let format = [SubtitleFormat::Srt, SubtitleFormat::Vtt].into_iter().find(is_named).filter(|_| !path.is_dir());
+        let found = format.zip(path.parent().zip(path.file_name().and_then(|name| name.to_str())));
+        let (format, (folder, name)) = found.context("--captions must name an .srt or a .vtt file")?;
+        Ok(Some((Folder::create(folder)?, name.to_owned(), format)))
     }
 
     pub fn format(&self) -> Result<Format> {

@@ -47,6 +47,11 @@ impl Confinement {
         Self { readable: Some(readable), ..Self::default() }
     }
 
+    /// For one that is sealed.
+    pub fn allow_reading(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.readable.get_or_insert_default().extend(paths);
+    }
+
     /// Has `spawn` start a child that is confined, as is all that the child starts.
     pub fn apply<T: Send>(&self, spawn: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
         // Landlock binds a thread and its descendants for good, so a thread is spent on it.

@@ -10,7 +10,7 @@ use crate::work::{Progress, Work};
 use crate::workers::draw_queue;
 use motionbox_browser::sandbox_warning;
 use motionbox_media::{check_encoder, join};
-use motionbox_model::{Result, Sound, Stage};
+use motionbox_model::{Result, Sound, Stage, Subtitle, VideoSpec};
 use motionbox_page::{Inputs, Toolchain};
 use motionbox_sound::{Mixed, Score, mix};
 
@@ -32,8 +32,8 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
             // Its own failure waits, since a worker that meets the same fault can say on which frame.
             let played = play(work);
             work.queue.close();
-            let (reference, score) = played?;
-            Ok((reference, mix_sound(work, score).map_err(stop)?))
+            let (reference, mut score) = played?;
+            Ok((reference, std::mem::take(&mut score.subtitles), mix_sound(work, score).map_err(stop)?))
         });
         std::thread::scope(|scope| {
             for _ in 0..workers {
@@ -47,27 +47,39 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
         run.check().inspect(|()| report(Stage::Mixing, 0.0))?;
         reference.join().expect("the reference browser's thread does not panic")
     });
-    let (Reference { stills, findings, frames_reused }, mixed) = played.map_err(stop)?;
+    let (Reference { stills, findings, frames_reused }, subtitles, mixed) = played.map_err(stop)?;
     let plan = work.plan.get().expect("the reference browser has loaded the film");
     let (sound, video) = (mixed.as_ref().map(|_| folder.join(SOUND)), folder.join(plan.expected.format.video_name()));
     report(Stage::Joining, 0.0);
     join(ffmpeg, &plan.expected, &plan.segments, folder, sound.as_deref(), &|done| report(Stage::Joining, done))?;
     report(Stage::Verifying, 0.0);
-    let (checks, motion) =
+    let (checks, motion, levels) =
         verify(tools, &video, plan, &stills, mixed.as_ref(), &|done| report(Stage::Verifying, done))?;
 
     let Segment { inputs, notices } = std::mem::take(&mut *work.gathered.lock());
     let warnings = work.film.warnings.iter().map(ToString::to_string);
     let notices = notices.into_iter().chain(warnings).chain(mixed.and_then(|mixed| mixed.notice)).collect();
-    Ok((Report { expected: plan.expected, checks, notices, findings, motion, frames_reused }, inputs))
+    let subtitles = within(subtitles, &plan.expected);
+    Ok((
+        Report { expected: plan.expected, checks, notices, findings, motion, levels, subtitles, frames_reused },
+        inputs,
+    ))
+}
+
+/// Those of a film that a part of it shows, in that part's time.
+fn within(subtitles: Vec<Subtitle>, video: &VideoSpec) -> Vec<Subtitle> {
+    let own = |time: f64| (time - video.rate.time_of(video.first)).clamp(0.0, video.seconds());
+    let moved = subtitles.into_iter().map(|one| Subtitle { start: own(one.start), end: own(one.end), ..one });
+    moved.filter(|one| one.end > one.start + 1e-6).collect()
 }
 
 /// None for a video without a sound track.
 fn mix_sound(Work { film, options, folder, plan, .. }: &Work<'_>, score: Score) -> Result<Option<Mixed>> {
     let expected = &plan.get().expect("the reference browser has loaded the film").expected;
-    let (score, is_limited) =
-        (if options.wants_sound() { score } else { Score::default() }, film.composition.dialect.rules().limits_mix);
-    let mixed = mix(&film.tools.ffmpeg, *film, score, expected, is_limited, &folder.path().join(SOUND))?;
+    let mut score = if options.wants_sound() { score } else { Score::default() };
+    score.loudness = options.loudness.or(score.loudness);
+    let is_limited = film.composition.dialect.rules().limits_mix;
+    let mixed = mix(&film.tools.ffmpeg, *film, &score, expected, is_limited, &folder.path().join(SOUND))?;
     if options.sound == Sound::Required && mixed.as_ref().is_none_or(|mixed| mixed.peak < AUDIBLE) {
         return Err(no_sound());
     }

@@ -1,5 +1,6 @@
 //! [`Options`]: what an export is asked for.
 
+use motionbox_film::LOUDNESS;
 use motionbox_model::{Code, Error, Format, FrameRate, Quality, Result, Sound, VideoSpec};
 use motionbox_page::Film;
 use motionbox_sound::Score;
@@ -10,7 +11,8 @@ pub struct Options {
     pub format: Format,
     pub quality: Quality,
     pub sound: Sound,
-    /// In place of the film's own.
+    /// In LUFS. It and the rate stand in for the film's own.
+    pub loudness: Option<f64>,
     pub rate: Option<FrameRate>,
     /// Whether a WebM or a MOV has alpha, and the page's background is cleared. By default it keeps what the film
     /// paints and has alpha elsewhere, unless the film is om's.
@@ -58,6 +60,10 @@ impl Options {
             return Err(Code::InvalidArgument.with("a GIF has no sound, so audio cannot be required"));
         } else if film.clears_background && !can_have_alpha {
             return Err(Code::InvalidArgument.with("only WebM and MOV can be transparent"));
+        }
+        if self.loudness.is_some_and(|lufs| !LOUDNESS.contains(&lufs)) {
+            let (least, most) = LOUDNESS.into_inner();
+            return Err(Code::InvalidArgument.with(format!("the loudness must be from {least} to {most} LUFS")));
         }
         film.is_transparent = can_have_alpha && self.transparent.unwrap_or(!film.composition.dialect.rules().is_opaque);
         film.composition.rate = self.format.rate(film.composition.rate, self.rate)?;

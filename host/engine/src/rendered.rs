@@ -3,7 +3,7 @@
 use motionbox_child::Scratch;
 use motionbox_files::{Digest, Files, Folder, OpenFile};
 use motionbox_media::sheet_name;
-use motionbox_model::{Check, Code, Finding, Result, VideoSpec};
+use motionbox_model::{Check, Code, Finding, Levels, Result, Subtitle, VideoSpec};
 use motionbox_picture::Motion;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,10 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// None if the video does not decode.
     pub motion: Option<Motion>,
+    /// Of the encoded file, if it has sound.
+    pub levels: Option<Levels>,
+    /// In the video's own time.
+    pub subtitles: Vec<Subtitle>,
     /// How many frames came from an earlier export.
     pub frames_reused: u32,
 }

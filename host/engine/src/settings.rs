@@ -27,13 +27,14 @@ pub struct Settings {
     /// Where segments and videos are kept for later exports, and how many megabytes of them.
     pub render_cache: Option<PathBuf>,
     pub render_cache_mb: u64,
+    pub speech: motionbox_speech::Home,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let (browser, media, network, package_cache, render_cache) = Default::default();
+        let (browser, media, network, package_cache, render_cache, speech) = Default::default();
         let (stall_seconds, render_cache_mb) = (Self::STALL_SECONDS, Self::RENDER_CACHE_MB);
-        Self { browser, media, stall_seconds, network, package_cache, render_cache, render_cache_mb }
+        Self { browser, media, stall_seconds, network, package_cache, render_cache, render_cache_mb, speech }
     }
 }
 
@@ -58,6 +59,12 @@ impl Settings {
             None => Launcher::new(Run::new(self.stall_seconds)?, &self.browser),
         };
         let run = launcher.run.clone();
-        Ok(Toolchain { ffmpeg: Ffmpeg::new(&run, &self.media), run, launcher, packages: self.packages().into() })
+        Ok(Toolchain {
+            ffmpeg: Ffmpeg::new(&run, &self.media),
+            run,
+            launcher,
+            packages: self.packages().into(),
+            speech: self.speech.clone(),
+        })
     }
 }

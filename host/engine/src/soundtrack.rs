@@ -18,5 +18,5 @@ pub fn soundtrack(tools: &Toolchain, film: Film<'_>, is_draft: bool, output: &Pa
     let score = page.sound(true)?;
     drop(page);
     let is_limited = film.composition.dialect.rules().limits_mix;
-    Ok(mix(&tools.ffmpeg, &film, score, &expected, is_limited, output)?.is_some())
+    Ok(mix(&tools.ffmpeg, &film, &score, &expected, is_limited, output)?.is_some())
 }

@@ -7,10 +7,10 @@ use motionbox_files::OpenFile;
 use motionbox_media::{
     Audio, Ffmpeg, Frames, MediaInfo, SAMPLE_RATE, Samples, Sheets, Speed, Video, frame_at, probe, scan,
 };
-use motionbox_model::{Check, Format, Result, VideoSpec};
+use motionbox_model::{Check, Format, Levels, Result, VideoSpec};
 use motionbox_page::Toolchain;
 use motionbox_picture::{Motion, Packing, Thumbnail};
-use motionbox_sound::{Envelope, Mixed};
+use motionbox_sound::{Envelope, Meter, Mixed};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -49,13 +49,15 @@ pub(crate) fn verify(
     stills: &Thumbnails,
     mixed: Option<&Mixed>,
     progress: &(dyn Fn(f64) + Sync),
-) -> Result<(Vec<Check>, Option<Motion>)> {
+) -> Result<(Vec<Check>, Option<Motion>, Option<Levels>)> {
     let expected = &plan.expected;
     let info = match OpenFile::at(path).map_err(Into::into).and_then(|file| probe(ffmpeg, &file, "the video")) {
         Ok(info) => info,
-        Err(error) => return Ok((vec![attempted(run, "container", Err(error))?], None)),
+        Err(error) => return Ok((vec![attempted(run, "container", Err(error))?], None, None)),
     };
-    let Some(video) = &info.video else { return Ok((vec![equal("codec", "no picture".into(), "one".into())], None)) };
+    let Some(video) = &info.video else {
+        return Ok((vec![equal("codec", "no picture".into(), "one".into())], None, None));
+    };
     let mut checks = streams(&info, video, expected, mixed.is_some());
     let every = f64::from(expected.frames.div_ceil(36));
     let sheets = Sheets { folder: path.parent().unwrap_or(path), every, frames: expected.frames };
@@ -94,7 +96,9 @@ pub(crate) fn verify(
         equal("picture_decodes", format!("{} frames", motion.frames), format!("{} frames", expected.frames))
     });
     checks.push(attempted(run, "picture_decodes", counted)?);
-    checks.extend(sound.map(|check| attempted(run, "sound_decodes", check)).transpose()?);
+    let levels = sound.as_ref().and_then(|sound| Some(sound.as_ref().ok()?.1));
+    checks.extend(sound.map(|sound| attempted(run, "sound_decodes", sound.map(|(check, _)| check))).transpose()?);
+    checks.extend(levels.zip(mixed.and_then(|mixed| mixed.target)).map(|(levels, target)| loudness(levels, target)));
     let sampled = sought.map(|sought| {
         distances.push((
             middle,
@@ -104,7 +108,7 @@ pub(crate) fn verify(
         compare_frames(if is_gif { MAX_GIF_DISTANCE } else { MAX_DISTANCE }, &distances, stills.len())
     });
     checks.extend([attempted(run, "sampled_frames", sampled)?, every_frame.finish()]);
-    Ok((checks, motion.ok()))
+    Ok((checks, motion.ok(), levels))
 }
 
 fn streams(info: &MediaInfo, video: &Video, expected: &VideoSpec, has_sound: bool) -> Vec<Check> {
@@ -170,21 +174,36 @@ fn compare_frames(limit: (f32, f32), distances: &[(u32, (f32, f32))], count: usi
     Check { name: "sampled_frames".into(), passed, detail }
 }
 
-fn compare_sound(ffmpeg: &Ffmpeg, path: &Path, audio: &Audio, expected: &VideoSpec, mixed: &Mixed) -> Result<Check> {
+fn compare_sound(
+    ffmpeg: &Ffmpeg,
+    path: &Path,
+    audio: &Audio,
+    expected: &VideoSpec,
+    mixed: &Mixed,
+) -> Result<(Check, Levels)> {
+    let mut meter = Meter::default();
     let (mut decoder, mut envelope) =
         (Samples::decode(ffmpeg, &OpenFile::at(path)?, "the video", audio, 0.0, Speed::NORMAL)?, Envelope::default());
     loop {
         let samples = decoder.read(SAMPLE_RATE)?;
         envelope.add(&samples);
+        meter.add(&samples);
         if samples.len() < SAMPLE_RATE {
             break;
         }
     }
     let (at, error) = mixed.envelope.largest_error(&envelope, mixed.peak);
     let seconds = envelope.samples as f64 / SAMPLE_RATE as f64;
-    Ok(Check {
-        name: "sound_decodes".into(),
-        passed: error <= MAX_LEVEL_ERROR && (seconds - expected.seconds()).abs() < SOUND_SLACK,
-        detail: format!("{seconds:.3} s, whose level differs from the mix's by at most {error:.1} dB, at {at:.2} s"),
-    })
+    let passed = error <= MAX_LEVEL_ERROR && (seconds - expected.seconds()).abs() < SOUND_SLACK;
+    let detail = format!("{seconds:.3} s, whose level differs from the mix's by at most {error:.1} dB, at {at:.2} s");
+    Ok((Check { name: "sound_decodes".into(), passed, detail }, meter.levels()))
+}
+
+fn loudness(Levels { lufs, true_peak }: Levels, target: f64) -> Check {
+    let lufs = lufs.unwrap_or(f64::NEG_INFINITY);
+    Check {
+        name: "loudness".into(),
+        passed: (lufs - target).abs() <= Levels::TOLERANCE && true_peak <= Levels::MAX_PEAK,
+        detail: format!("{lufs:.1} LUFS for {target} asked, with true peaks of {true_peak:.1} dBTP"),
+    }
 }

@@ -9,10 +9,13 @@ use motionbox_project::Outcome;
 const KEPT: usize = 30;
 const CURVE_POINTS: usize = 60;
 
-pub(crate) fn with_report(outcome: Outcome, Report { checks, notices, findings, motion, .. }: Report) -> Outcome {
+pub(crate) fn with_report(
+    outcome: Outcome,
+    Report { checks, notices, findings, motion, levels, .. }: Report,
+) -> Outcome {
     let notices = notices.iter().take(KEPT).map(|notice| notice.chars().take(600).collect()).collect();
     let (findings, qa) = (findings.into_iter().take(KEPT).collect(), motion.as_ref().map(qa));
-    Outcome { verification: checks, notices, findings, qa, ..outcome }
+    Outcome { verification: checks, notices, findings, qa, levels, ..outcome }
 }
 
 fn qa(motion: &Motion) -> Qa {

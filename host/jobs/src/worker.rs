@@ -49,6 +49,7 @@ impl ProjectJob<'_> {
             format: asked.format,
             quality: asked.quality,
             sound: asked.audio,
+            loudness: asked.loudness,
             // The request was refused if its rate did not parse.
             rate: asked.fps.as_ref().and_then(|text| text.parse().ok()),
             transparent: asked.transparent,
@@ -66,6 +67,7 @@ impl ProjectJob<'_> {
         if !matches!(stored.end(report.into_iter().fold(outcome, with_report))?.ended, Ended::Completed { .. }) {
             stored.dir.remove(&stored.video_name())?;
             stored.dir.remove(Record::SHEET)?;
+            stored.captions_name().map(|name| stored.dir.remove(&name)).transpose()?;
         }
         Ok(())
     }
@@ -100,6 +102,9 @@ impl Job for ProjectJob<'_> {
     fn save(&self, video: &Rendered) -> Result<Ended> {
         let (folder, file, Digest { sha256, size }) = (&self.stored.dir, video.verified()?, video.digest()?);
         folder.clone_file(&video.contact_sheet()?, Record::SHEET)?;
+        if let Some((format, name)) = self.stored.record.order.captions.zip(self.stored.captions_name()) {
+            folder.write(&name, format.write(&video.report.subtitles).as_bytes())?;
+        }
         video.save(folder, &self.stored.video_name())?;
         // The last chance to cancel. From here the job completes, whatever is asked.
         if self.stored.should_stop() {

@@ -2,11 +2,13 @@
 
 use crate::{Ffmpeg, FfmpegBuild, H264, Process};
 use motionbox_model::{Code, Format, Quality, Result, VideoSpec};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub(crate) const BT709: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
+
+pub(crate) const OPUS_RATE: [&str; 2] = ["-b:a", "192k"];
 
 pub fn segment_name(expected: &VideoSpec, index: usize) -> String {
     let container = if expected.format == Format::Gif { Format::Mov } else { expected.format };
@@ -132,4 +134,15 @@ pub fn start_sound<'a>(ffmpeg: &'a Ffmpeg, format: Format, filter: &str, output:
     };
     command.current_dir(output.parent().expect("it lies in a scratch folder")).arg(output).stdin(Stdio::piped());
     command.start(Code::EncoderFailed, "encoding the sound")
+}
+
+/// A file with the sound that the finished video will have, given what [`start_sound`] wrote.
+pub fn as_delivered(ffmpeg: &Ffmpeg, format: Format, sound: &Path) -> Result<PathBuf> {
+    if format != Format::Webm {
+        return Ok(sound.to_owned());
+    }
+    let (trial, mut command) = (sound.with_extension("webm"), ffmpeg.command()?);
+    command.args(["-progress", "pipe:1", "-i"]).arg(sound).args(ffmpeg.build()?.opus().0).args(OPUS_RATE).arg(&trial);
+    command.current_dir(sound.parent().expect("it lies in a scratch folder"));
+    command.start(Code::EncoderFailed, "encoding the sound")?.follow_progress("total_size").map(|_| trial)
 }

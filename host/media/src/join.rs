@@ -1,6 +1,6 @@
 //! Joining encoded segments and their sound into one video.
 
-use crate::encode::{segment_name, set_timescale};
+use crate::encode::{OPUS_RATE, segment_name, set_timescale};
 use crate::{Ffmpeg, SAMPLE_RATE, probe};
 use motionbox_files::OpenFile;
 use motionbox_model::{Code, Format, Result, VideoSpec};
@@ -53,7 +53,7 @@ pub fn join(
             sound.into_iter().for_each(|sound| _ = command.arg("-i").arg(sound));
             match expected.format {
                 Format::Webm => {
-                    command.args(["-c:v", "copy"]).args(opus).args(["-b:a", "192k", "-avoid_negative_ts", "disabled"])
+                    command.args(["-c:v", "copy"]).args(opus).args(OPUS_RATE).args(["-avoid_negative_ts", "disabled"])
                 }
                 Format::Mov => {
                     command.args(["-c:v", "copy", "-c:a", "pcm_s16le", "-movflags", "+faststart+write_colr"])

@@ -20,7 +20,7 @@ mod tone_map;
 pub use {
     capabilities::{FfmpegBuild, H264},
     convert::{Gif, for_display, write_gif, write_png},
-    encode::{check_encoder, segment_name, start_segment, start_sound},
+    encode::{as_delivered, check_encoder, segment_name, start_segment, start_sound},
     ffmpeg::Ffmpeg,
     join::join,
     probe::{Audio, MediaInfo, Video, decode_first_frame, probe, surprises},

@@ -1,10 +1,11 @@
 // A loaded film, which can be put into the state of any frame. Preview, stills, checks and export all drive this.
 import { animationEnds, seekAnimations } from "./animation/animations.js";
+import { findCaptions, showCaptions, subtitles } from "./captions/captions.js";
 import { allClips, forgetHiding, liftCuts, showClips } from "./composition/clips.js";
 import { fingerprint } from "./fingerprint/fingerprint.js";
 import { stillUrl } from "./media/footage.js";
 import { hostUrl } from "./host.js";
-import { checkMedia, followTime, mediaClips, onTimersTime, rehearse } from "./media/media.js";
+import { checkMedia, followTime, mediaClips, onTimersTime, openMedia, rehearse } from "./media/media.js";
 import { mounts } from "./composition/mounts.js";
 import { movingLength, showMovingPictures } from "./pictures/moving-pictures.js";
 import { playerEnds, seekPlayers } from "./animation/players.js";
@@ -19,7 +20,8 @@ import {
   seekEveryTimeline,
   seekTimelines,
 } from "./animation/timelines.js";
-import { Timing } from "./composition/timing.js";
+import { allGroups, busOf } from "./media/strip.js";
+import { Timing, numberAttribute } from "./composition/timing.js";
 import { recordedSound, runAudio } from "./media/web-audio.js";
 
 const clock = window.__motionboxClock;
@@ -38,6 +40,12 @@ const UNPAINTED = { isPainted: false, isPlaying: false };
 /** @param {number[]} ends @returns {number} */
 const latest = (ends) =>
   ends.filter((end) => end > 1 / 60 && end < ENDLESS_SECONDS).reduce((a, b) => Math.max(a, b), 0);
+
+/** @param {HTMLElement} root @returns {Timing} As far as media decides it, before there are timelines. */
+export function earlyTiming(root) {
+  const lengths = new Map(mediaClips().map((clip) => [/** @type {Element} */ (clip.element), clip.slot]));
+  return new Timing(root, setup.num / setup.den, (clip) => lengths.get(clip) ?? Infinity);
+}
 
 /**
  * Lets media load, and tell of it, while the film's scripts build the page.
@@ -75,6 +83,12 @@ export class Film {
     for (const timeline of hasFlatTimelines ? registered().values() : this.#timelines.values()) prime(timeline);
   }
 
+  /** Finishes what has waited for the film's length and its layout. */
+  async prepare() {
+    await openMedia(() => this.#timing());
+    findCaptions(this.#timing());
+  }
+
   /** @returns {Timing} */
   #timing() {
     const lengths = new Map(mediaClips().map((clip) => [/** @type {Element} */ (clip.element), clip.slot]));
@@ -89,13 +103,18 @@ export class Film {
   /** @returns {number} */
   #inferLength() {
     const timing = this.#timing();
+    const declared = hasFlatTimelines ? undefined : timing.declaredEnd(this.#root);
+    if (declared) return declared;
     const ownEnds = [...animationEnds(timing), ...playerEnds(timing)];
     if (hasFlatTimelines) return latest([...registered().values()].map(lengthOf)) || latest(ownEnds);
     const timelineEnds = [...this.#timelines].map(([host, timeline]) => timing.start(host) + lengthOf(timeline));
     const hosts = this.#root.querySelectorAll("[data-composition-id]");
     const direct = [...hosts].filter((host) => timing.host(host) === this.#root).map((host) => timing.end(host));
     const timed = mediaClips().filter(({ isTimed }) => isTimed);
-    const mediaEnds = timed.map(({ element }) => timing.cutEnd(element));
+    // A bed of music takes its length from the film.
+    const mediaEnds = timed
+      .filter(({ element }) => !element.matches("[data-music]:not([data-duration])"))
+      .map(({ element }) => timing.cutEnd(element));
     const ends = [...timelineEnds, ...direct, ...mediaEnds, ...ownEnds];
     return latest(ends) || latest(allClips(this.#root).map((clip) => timing.end(clip)));
   }
@@ -154,6 +173,7 @@ export class Film {
       await work.finish();
       const timing = this.#timing();
       showClips(this.#root, timing, time);
+      showCaptions(timingNow, time);
       await seekAnimations(timing);
       for (const clip of mediaClips()) clip.followScene(time);
       const hasTold = await followTime(timingNow, how);
@@ -217,7 +237,15 @@ export class Film {
     const clips = [...played, ...(isLast ? await recordedSound(mediaClips(), this.length) : [])];
     const declared = window.__om?.sound?.();
     const lacksSoundtrack = Boolean(declared?.hits?.length || declared?.music) && !document.getElementById("om-sound");
-    return { clips, lacksSoundtrack };
+    const [groups, master] = [allGroups().map(busOf), busOf(this.#root)];
+    return {
+      clips,
+      groups,
+      master,
+      loudness: numberAttribute(this.#root, "data-loudness"),
+      subtitles: subtitles(),
+      lacksSoundtrack,
+    };
   }
 
   /** Describes the frame that was last reached. @param {number} frame */

@@ -1,7 +1,8 @@
 // From a parsed page to a film that is ready for its first frame.
 import { beginStartingStyles } from "./animation/animations.js";
 import { allClips, forgetHiding, layOut } from "./composition/clips.js";
-import { Film, loadMedia } from "./film.js";
+import { loadCues, offerCues } from "./captions/cues.js";
+import { Film, earlyTiming, loadMedia } from "./film.js";
 import { keepKeyframes } from "./composition/keyframes.js";
 import { mountAll, mounts } from "./composition/mounts.js";
 import { moveEdited } from "./composition/moved.js";
@@ -26,6 +27,8 @@ function findRoot() {
   return root;
 }
 
+const timingNow = () => earlyTiming(findRoot());
+
 /** @returns {Promise<unknown> | undefined} */
 function canvasFontsLoaded() {
   const texts = [document.documentElement.textContent, JSON.stringify(prelude.values)];
@@ -43,6 +46,7 @@ async function assemble() {
   await Promise.all([sheetsLoaded, prelude.loaded]);
   keepKeyframes();
   await Promise.all([resourcesLoaded(), canvasFontsLoaded()]);
+  await loadCues(timingNow);
   beginStartingStyles();
   await runScripts();
   await scriptLoadsEnded();
@@ -52,6 +56,7 @@ async function assemble() {
 
 /** @returns {Promise<Film>} */
 async function load() {
+  offerCues(timingNow);
   if (setup.rules.loadsAsWritten) {
     applyOmVariables();
     await Promise.all([prelude.loaded, canvasFontsLoaded()]);
@@ -61,6 +66,7 @@ async function load() {
   const root = findRoot();
   refuseUnsupported();
   await loadMedia(root, filmBuilt(root));
+  await loadCues(timingNow);
   await resourcesLoaded();
   await showMovingPictures(() => 0);
   if (problems.length === 0) problems.push(...unboundProblems(root));
@@ -70,6 +76,7 @@ async function load() {
     moveEdited();
   }
   if (film.length <= 0) throw new Error("nothing gives the film a length; set data-duration on its root");
+  await film.prepare();
   return film;
 }
 

@@ -99,7 +99,7 @@
   const base = `
     @layer motionbox-off {
       [data-motionbox-off], [data-motionbox-off] * { visibility: hidden !important }
-      [data-motionbox-off="flow"] { display: none !important }
+      [data-motionbox-off="flow"], hf-audio-group { display: none !important }
     }`;
   const restyling = `
     @layer motionbox-on { [data-motionbox-on]:not([style*="visibility: hidden"]) { visibility: visible !important } }

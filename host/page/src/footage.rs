@@ -3,7 +3,7 @@
 use crate::prepared::{Prepared, media_name};
 use motionbox_media::{MediaInfo, Playback, SAMPLE_RATE, Speed, StillDecoder};
 use motionbox_model::{Code, Result};
-use motionbox_sound::Sources;
+use motionbox_sound::{Sources, find_beats};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Up to this many frames ahead, decoding on is cheaper than seeking.
@@ -111,6 +111,13 @@ impl<'a> Footage<'a> {
         let mut decoder = self.film.decode(url, &audio, from, speed)?;
         let samples = decoder.read((seconds * SAMPLE_RATE as f64).round() as usize)?;
         Ok(samples.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect())
+    }
+
+    /// In the file's seconds. Sound without a steady pulse has none.
+    pub fn beats(&self, url: &str) -> Result<Vec<f64>> {
+        let Some(audio) = Sources::audio(self.film, url)? else { return Ok(Vec::new()) };
+        let found = find_beats(&self.film.tools.ffmpeg, &self.film.open_media(url)?, &media_name(url), &audio)?;
+        Ok(found.map(|beats| beats.times).unwrap_or_default())
     }
 
     pub fn has_video(&self) -> bool {

@@ -4,6 +4,7 @@ mod film;
 mod fonts;
 mod footage;
 mod inputs;
+mod made;
 mod origin;
 mod page;
 mod prepared;

@@ -205,7 +205,7 @@ impl<'a> Origin<'a> {
         if name == "advanced" {
             return number("frame").map(|_| self.film.tools.run.advance()).map(|()| Reply::ok("text/plain", ""));
         }
-        self.record_media(field("url")?, if name == "length" { MEDIA } else { FOOTAGE });
+        self.record_media(field("url")?, if ["length", "words", "beats"].contains(&name) { MEDIA } else { FOOTAGE });
         let rate = || number("rate").map(|rate| rate.clamp(MIN_RATE, MAX_RATE));
         let reply = match name {
             // An element may have other sources to try, so the page decides whether this failure matters.
@@ -225,6 +225,11 @@ impl<'a> Origin<'a> {
                     self.footage.still(number("clip")? as u32, field("url")?, number("at")?, rate()?)?;
                 Ok(Reply::ok(content_type, bytes))
             }
+            "words" => match self.film.made.folder(self.film.tools, field("url")?) {
+                Some(folder) => Ok(Reply::ok("text/vtt", std::fs::read(folder?.join(motionbox_speech::WORDS))?)),
+                None => Err(malformed()),
+            },
+            "beats" => Ok(Reply::ok("application/json", json!(self.footage.beats(field("url")?)?).to_string())),
             "samples" => {
                 let speed = Speed { rate: rate()?, keeps_pitch: field("keepsPitch")? == "true" };
                 let bytes =

@@ -2,6 +2,7 @@
 
 use crate::film::Film;
 use crate::fonts::Fonts;
+use crate::made::{MadeSounds, SOUND, made_by};
 use crate::toolchain::Toolchain;
 use crate::uploads::{Uploads, upload_name};
 use motionbox_files::OpenFile;
@@ -21,6 +22,7 @@ pub struct Prepared<'a> {
     /// Whether its pages keep account of what they load.
     pub records_inputs: bool,
     pub(crate) uploads: Uploads,
+    pub(crate) made: MadeSounds,
     pub(crate) hashes: Mutex<HashMap<String, String>>,
     /// By URL.
     probed: Mutex<HashMap<String, Arc<OnceLock<Result<MediaInfo>>>>>,
@@ -38,6 +40,9 @@ impl<'a> Deref for Prepared<'a> {
 pub fn media_name(url: &str) -> String {
     if upload_name(url).is_some() {
         return "a file that a script made".to_owned();
+    }
+    if let Some(attribute) = made_by(url) {
+        return format!("the sound of {attribute}");
     }
     file_path(url).unwrap_or_else(|| url.chars().take(200).collect())
 }
@@ -62,13 +67,16 @@ impl<'a> Prepared<'a> {
                 Fonts::fetch(&families, packages)
             })
         })?;
-        let (records_inputs, uploads, hashes, probed) = Default::default();
-        Ok(Self { film, tools, fonts, records_inputs, uploads, hashes, probed })
+        let (records_inputs, uploads, made, hashes, probed) = Default::default();
+        Ok(Self { film, tools, fonts, records_inputs, uploads, made, hashes, probed })
     }
 
     pub(crate) fn open_media(&self, url: &str) -> Result<OpenFile> {
         if let Some(name) = upload_name(url) {
             return Ok(OpenFile::at(&self.uploads.path(&name)?)?);
+        }
+        if let Some(folder) = self.made.folder(self.tools, url) {
+            return Ok(OpenFile::at(&folder?.join(SOUND))?);
         }
         let Some(path) = file_path(url) else {
             let remote = url.to_owned();

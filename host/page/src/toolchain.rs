@@ -13,6 +13,7 @@ pub struct Toolchain {
     pub ffmpeg: Ffmpeg,
     pub launcher: Launcher,
     pub packages: Arc<Packages>,
+    pub speech: motionbox_speech::Home,
 }
 
 impl Toolchain {

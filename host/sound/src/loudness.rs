@@ -3,10 +3,37 @@
 use ebur128::{EbuR128, Mode};
 use motionbox_files::OpenFile;
 use motionbox_media::{Audio, Ffmpeg, SAMPLE_RATE, Sample, Samples, Speed};
-use motionbox_model::{Code, Result};
+use motionbox_model::{Code, Levels, Result};
 
 pub(crate) fn peak(samples: &[Sample]) -> f32 {
     samples.as_flattened().iter().fold(0.0, |peak, value| value.abs().max(peak))
+}
+
+/// Measures a finished sound as it goes by.
+pub struct Meter(EbuR128);
+
+impl Default for Meter {
+    fn default() -> Self {
+        Self(EbuR128::new(2, SAMPLE_RATE as u32, Mode::I | Mode::TRUE_PEAK).expect("stereo at 48 kHz can be measured"))
+    }
+}
+
+impl Meter {
+    pub fn add(&mut self, samples: &[Sample]) {
+        self.0.add_frames_f32(samples.as_flattened()).expect("the samples come in pairs");
+    }
+
+    /// Where 1 is full scale.
+    pub(crate) fn true_peak(&self) -> f64 {
+        (0..2).filter_map(|channel| self.0.true_peak(channel).ok()).fold(0.0, f64::max)
+    }
+
+    /// To a hundredth. Silence has a peak of -120.
+    pub fn levels(&self) -> Levels {
+        let rounded = |level: f64| (level * 100.0).round() / 100.0;
+        let lufs = self.0.loudness_global().ok().filter(|lufs| lufs.is_finite());
+        Levels { lufs: lufs.map(rounded), true_peak: rounded(20.0 * self.true_peak().max(1e-6).log10()) }
+    }
 }
 
 /// A file's sound as it would play in a film, where mono fills both channels.

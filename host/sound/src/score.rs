@@ -1,7 +1,25 @@
-//! [`Score`]: a film's sound as plain data, which its page reports.
+//! [`Score`]: a film's sound as plain data, which its page reports. Times are the film's seconds.
 
+use crate::line::Line;
 use motionbox_media::Speed;
+use motionbox_model::Subtitle;
 use serde::Deserialize;
+use std::collections::HashMap;
+
+/// What is done to a clip, a group or the whole mix, in this order. The `Strip` of `strip.js`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Strip {
+    pub volume: Line,
+    /// The text of `data-fx-chain`.
+    pub chain: Option<String>,
+    /// Those that move the chain, by their targets.
+    pub lanes: HashMap<String, Line>,
+    /// They multiply.
+    pub gains: Vec<Line>,
+    /// By how many dB it gives way to speech. What has any such number is no speech itself.
+    pub duck: Option<f32>,
+}
 
 /// The `SoundClip` of `media-clip.js`.
 #[derive(Debug, Clone, Deserialize)]
@@ -13,25 +31,15 @@ pub struct SoundClip {
     pub(crate) from: f64,
     #[serde(flatten)]
     pub(crate) speed: Speed,
+    /// Its speed, if that changes.
+    pub(crate) ramp: Option<Line>,
     pub(crate) loops: bool,
     /// Where in the file each round after the first begins.
     pub(crate) loop_from: f64,
-    /// Lines of times and gains, which multiply.
-    gains: Vec<Vec<(f64, f64)>>,
-}
-
-impl SoundClip {
-    pub(crate) fn gain_at(&self, time: f64) -> f32 {
-        let level = |line: &Vec<(f64, f64)>| {
-            let next = line.partition_point(|&(at, _)| at <= time);
-            match (next.checked_sub(1).map(|last| line[last]), line.get(next)) {
-                (Some((from, a)), Some(&(to, b))) => a + (b - a) * (time - from) / (to - from),
-                (Some((_, gain)), None) | (None, Some(&(_, gain))) => gain,
-                (None, None) => 1.0,
-            }
-        };
-        self.gains.iter().map(level).product::<f64>() as f32
-    }
+    #[serde(default)]
+    pub(crate) strip: Strip,
+    /// Its place among the score's groups.
+    pub(crate) group: Option<usize>,
 }
 
 /// What `Film.sound` of `film.js` gives.
@@ -39,19 +47,12 @@ impl SoundClip {
 #[serde(rename_all = "camelCase")]
 pub struct Score {
     pub clips: Vec<SoundClip>,
+    pub(crate) groups: Vec<Strip>,
+    pub(crate) master: Strip,
+    /// The level that the mix is to have, in LUFS.
+    pub loudness: Option<f64>,
+    /// Its captions, as they were shown.
+    pub subtitles: Vec<Subtitle>,
     /// An om film declares sounds that om has not synthesised.
     pub lacks_soundtrack: bool,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lines_of_gain_multiply_and_hold_their_ends() {
-        let gains = vec![vec![(1.0, 0.0), (3.0, 1.0)], vec![(0.0, 0.5)], Vec::new()];
-        let (url, speed) = (String::new(), Speed::NORMAL);
-        let clip = SoundClip { url, start: 0.0, end: 4.0, from: 0.0, speed, loops: false, loop_from: 0.0, gains };
-        assert_eq!([0.0, 2.0, 3.5].map(|time| clip.gain_at(time)), [0.0, 0.25, 0.5]);
-    }
 }

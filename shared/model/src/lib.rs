@@ -6,8 +6,10 @@ mod format;
 mod frame_rate;
 #[cfg(feature = "guest")]
 mod guest;
+mod levels;
 mod report;
 mod stage;
+mod subtitles;
 mod video;
 
 pub use {
@@ -15,8 +17,10 @@ pub use {
     error::{Applied, Error, FileError, Result},
     format::{Format, Quality, Sound},
     frame_rate::FrameRate,
+    levels::Levels,
     report::{Check, Finding, Qa, Remark, Severity},
     stage::Stage,
+    subtitles::{Subtitle, SubtitleFormat},
     video::VideoSpec,
 };
 

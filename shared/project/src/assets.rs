@@ -46,6 +46,12 @@ pub struct Specs {
     /// The stretches that are not silent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sound_spans: Option<Vec<Span>>,
+    /// Of music with a steady pulse.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bpm: Option<f64>,
+    /// Their times, in seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beats: Option<Vec<f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub font_family: Option<String>,
     /// Such as Bold Italic.

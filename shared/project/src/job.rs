@@ -4,7 +4,7 @@
 
 use crate::{Expected, Host, Order, record, timestamp};
 use motionbox_files::{FileError, Files, Rename, Sharing};
-use motionbox_model::{Check, Code, Error, Finding, Qa, Result, Stage};
+use motionbox_model::{Check, Code, Error, Finding, Levels, Qa, Result, Stage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -70,6 +70,7 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     #[serde(default)]
     pub qa: Option<Qa>,
+    pub levels: Option<Levels>,
     pub progress: Option<Progress>,
 }
 
@@ -107,6 +108,11 @@ impl<H: Host> Job<H> {
     /// The name of a completed job's video.
     pub fn video_name(&self) -> String {
         self.record.order.format.video_name()
+    }
+
+    /// The name of its subtitle file, if it was asked for one.
+    pub fn captions_name(&self) -> Option<String> {
+        self.record.order.captions.map(|format| format!("film.{}", format.extension()))
     }
 
     pub fn open(dir: H::Dir) -> Result<Self> {
@@ -178,6 +184,7 @@ impl<H: Host> Job<H> {
             notices: Vec::new(),
             findings: Vec::new(),
             qa: None,
+            levels: None,
             progress: None,
         }
     }

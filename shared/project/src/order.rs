@@ -1,6 +1,6 @@
 //! [`Order`]: the choices of an export.
 
-use motionbox_model::{Format, Quality, Sound};
+use motionbox_model::{Format, Quality, Sound, SubtitleFormat};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,9 @@ pub struct Order {
     pub quality: Quality,
     #[serde(default)]
     pub format: Format,
+    /// In LUFS.
+    pub loudness: Option<f64>,
+    pub captions: Option<SubtitleFormat>,
     pub transparent: Option<bool>,
     /// In place of the film's own, such as `30000/1001`.
     pub fps: Option<String>,

@@ -12,9 +12,13 @@ use std::process::ExitCode;
 use url::Url;
 
 mod shell;
+mod speech;
 
 #[derive(Debug, Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct SetupArgs {
+    #[command(subcommand)]
+    speech: Option<speech::SpeechCommand>,
     /// Do not ask before downloading
     #[arg(long)]
     yes: bool,
@@ -28,8 +32,11 @@ pub struct SetupArgs {
     engine: EngineArgs,
 }
 
-pub fn setup(SetupArgs { yes, from, sha256, engine }: &SetupArgs) -> Result<ExitCode> {
+pub fn setup(SetupArgs { speech, yes, from, sha256, engine }: &SetupArgs) -> Result<ExitCode> {
     let settings = engine.settings()?;
+    if let Some(command) = speech {
+        return speech::set_up_speech(&settings.speech, command).map(|()| ExitCode::SUCCESS);
+    }
     let has_ffmpeg = check_ffmpeg(&settings)?;
     let browser = match working_browser(&settings.browser, settings.stall_seconds) {
         Err(error) if error.code == Code::BrowserUnavailable && settings.browser.chromium.is_none() => {

@@ -23,7 +23,7 @@ export function readTime(text) {
 /** Lint has refused the source's. This is for what scripts set. @param {string} name @param {string} text */
 function refuse(name, text) {
   const { problems } = window.__motionbox;
-  const problem = `${name}=${JSON.stringify(text)} is no time${name === "data-start" ? ", nor a clip's id" : ""}`;
+  const problem = `${name}=${JSON.stringify(text)} is no time${["data-start", "data-end"].includes(name) ? ", nor a clip's id" : ""}`;
   if (!problems.includes(problem)) problems.push(problem);
 }
 
@@ -54,6 +54,8 @@ export const observed = new WeakMap();
 export class Timing {
   /** @type {Map<Element, number>} */
   #starts = new Map();
+  /** @type {Map<Element, number>} */
+  #ends = new Map();
   /** @type {Set<Element>} The clips from whose ends others start. */
   #followed = new Set();
   #knowsFollowed = false;
@@ -79,7 +81,7 @@ export class Timing {
     if (start === undefined) {
       // A chain of references that comes back here finds 0.
       this.#starts.set(element, 0);
-      start = this.#resolve(element);
+      start = this.#resolve(element, "data-start");
       this.#starts.set(element, start);
     }
     return start;
@@ -98,8 +100,18 @@ export class Timing {
     if (seen) return seen.end;
     const duration = timeAttribute(element, "data-duration") ?? 0;
     if (duration > 0) return this.start(element) + duration;
-    const end = timeAttribute(element, "data-end");
-    return end === null ? this.start(element) + this.#naturalLength(element) : this.#origin(element) + end;
+    return this.declaredEnd(element) ?? this.start(element) + this.#naturalLength(element);
+  }
+
+  /** @param {Element} element @returns {number | undefined} By `data-end`, which may follow a clip as a start does. */
+  declaredEnd(element) {
+    if (!element.hasAttribute("data-end")) return undefined;
+    let end = this.#ends.get(element);
+    if (end === undefined) {
+      this.#ends.set(element, 0);
+      this.#ends.set(element, (end = this.#resolve(element, "data-end")));
+    }
+    return end;
   }
 
   /** @param {Element} element @returns {number} Its end, or that of a composition around it if that comes first. */
@@ -159,30 +171,30 @@ export class Timing {
     return host ? this.zero(host) : 0;
   }
 
-  /** @param {Element} element @returns {number} */
-  #resolve(element) {
+  /** @param {Element} element @param {string} name @returns {number} */
+  #resolve(element, name) {
     const origin = this.#origin(element);
-    const text = element.getAttribute("data-start")?.trim() ?? "0";
+    const text = element.getAttribute(name)?.trim() ?? "0";
     const seconds = readTime(text);
     if (seconds !== null) return origin + Math.max(0, seconds);
-    const whole = this.#named(element, text);
+    const whole = this.named(element, text);
     const [, id = "", sign = "+", offset = "0"] = whole
       ? []
       : (/^(\S+?)\s*([+-])\s*([\d.:]+\s*(?:m?s)?)$/i.exec(text) ?? []);
-    const target = whole ?? this.#named(element, id);
+    const target = whole ?? this.named(element, id);
     const shift = readTime(offset);
     if (!target || shift === null) {
       // While the film loads, a script may yet add that clip.
-      if (window.__motionbox.media.hasBegun) refuse("data-start", text);
+      if (window.__motionbox.media.hasBegun) refuse(name, text);
       return origin;
     }
-    this.#followed.add(target);
+    if (name === "data-start") this.#followed.add(target);
     const end = this.end(target);
     return Math.max(origin, (Number.isFinite(end) ? end : this.start(target)) + (sign === "-" ? -shift : shift));
   }
 
   /** @param {Element} from @param {string} id @returns {Element | null} */
-  #named(from, id) {
+  named(from, id) {
     if (!id) return null;
     const name = CSS.escape(id);
     return (

@@ -94,19 +94,23 @@ function defineSlugs(selector, values, isDefault) {
   if (style.length > 0) document.adoptedStyleSheets.push(sheet);
 }
 
-/** @param {Map<Element, import("./mounts.js").Mount>} mounts */
+/** @typedef {Map<Element, import("./mounts.js").Mount>} Mounts */
+
+/** @param {Element | null} element @param {Mounts} mounts @returns {Values} */
+export const valuesAt = (element, mounts) =>
+  element ? (mounts.get(element)?.values ?? valuesAt(element.parentElement, mounts)) : topValues;
+
+/** @param {Mounts} mounts */
 export function applyVariables(mounts) {
-  /** @param {Element | null} element @returns {Values} */
-  const valuesAt = (element) =>
-    element ? (mounts.get(element)?.values ?? valuesAt(element.parentElement)) : topValues;
   checkColours(setup.declared, setup.values);
   defineSlugs(":root", topValues, true);
   defineSlugs(":root, [data-composition-id]:not([data-composition-id] *)", setup.values, false);
   for (const { id, values } of mounts.values()) defineSlugs(`[data-composition-id="${CSS.escape(id)}"]`, values, true);
   for (const element of document.querySelectorAll("[data-composition-id]")) {
-    if (element instanceof HTMLElement) setProperties(element, valuesAt(element));
+    if (element instanceof HTMLElement) setProperties(element, valuesAt(element, mounts));
   }
-  for (const element of document.querySelectorAll("[data-var-text], [data-var-src]")) bind(element, valuesAt(element));
+  for (const element of document.querySelectorAll("[data-var-text], [data-var-src]"))
+    bind(element, valuesAt(element, mounts));
 }
 
 /** An om film's variables go on `<html>`, and bind the elements that scripts add too. */

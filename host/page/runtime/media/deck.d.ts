@@ -26,6 +26,17 @@ interface Schedule {
   from: number;
   loopFrom: number;
   rate: number;
+  /** In place of the rate. */
+  ramp?: Ramp;
+}
+
+/** A speed that follows a lane. */
+interface Ramp {
+  /** How many of the file's seconds are played between two times. */
+  between(from: number, to: number): number;
+  /** When so many have been played. */
+  after(from: number, played: number): number;
+  line(): [number, number][];
 }
 
 /** A stretch that is played without a jump or a change of speed. */
@@ -96,6 +107,8 @@ interface Recording {
 
 interface MediaHub {
   decks: Map<Element, Deck>;
+  /** The URLs of narration, effects and music. */
+  made: WeakMap<Element, string>;
   deckOf(element: HTMLMediaElement): Deck;
   hasBegun: boolean;
   /** The frame's. */

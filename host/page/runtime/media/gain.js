@@ -1,65 +1,23 @@
 // How loudly a media element plays. Its gain is the product of some lines.
 import { numberAttribute, timeAttribute } from "../composition/timing.js";
+import { clamp, lanesOf, valueAt } from "./lanes.js";
 
-/** @typedef {[number, number][]} Line Times and gains, joined by straight lines. Its end values hold. */
-/** @typedef {{ t: number, v: number, curve?: number, viaX?: number, viaY?: number }} Point */
+/** @typedef {import("./lanes.js").Line} Line */
 
 /** 12 dB. */
 const MAX_GAIN = 3.98;
-const MAX_POINTS = 512;
-/** How many straight pieces stand for a curve. */
-const PIECES = 64;
 const { hasPlainMedia } = window.__motionbox.setup.rules;
-
-/** @param {number} value @param {number} low @param {number} high @returns {number} */
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 /** @param {unknown} gain @returns {number} */
 const clampGain = (gain) => clamp(Number(gain) || 0, 0, MAX_GAIN);
 
-/** @param {Line} line @param {number} time @returns {number} */
-export function valueAt(line, time) {
-  const next = line.findIndex(([at]) => at > time);
-  if (next <= 0) return line.at(next)?.[1] ?? 1;
-  const [[from, a], [to, b]] = [line[next - 1], line[next]];
-  return a + ((b - a) * (time - from)) / (to - from);
-}
+/** @param {Element} element @returns {number} */
+const authoredOf = (element) => clampGain(numberAttribute(element, "data-volume") ?? 1);
 
-/** @param {Point} point @returns {Line} The shape of the segment after it, from (0, 0) to just before (1, 1). */
-function shapeOf({ curve = 0, viaX, viaY }) {
-  // The pieces are shortest at the ends, where a curve may be steepest.
-  const steps = Array.from({ length: PIECES }, (_, index) => Math.sin((Math.PI * index) / PIECES / 2) ** 2);
-  if (viaX === undefined || viaY === undefined)
-    return curve ? steps.map((x) => [x, x ** (4 ** clamp(curve, -1, 1))]) : [[0, 0]];
-  const via = [viaX, viaY].map((value) => clamp(value, 0.001, 0.999));
-  const weight = Math.max(1, ...via.map((value) => Math.abs(value - 0.5) / Math.min(value, 1 - value)));
-  return steps.map((u) => {
-    const pull = 2 * weight * u * (1 - u);
-    const [x, y] = via.map((at) => (pull * (at + (at - 0.5) / weight) + u * u) / ((1 - u) ** 2 + pull + u * u));
-    return [x, y];
-  });
-}
-
-/** @type {Map<string, Line>} By the attribute's text. */
-const lanes = new Map();
-
-/** @param {HTMLElement} element @returns {Line} Its volume lane, in the clip's time. */
-function laneOf({ dataset: { automation = '{ "lanes": [] }' } }) {
-  const known = lanes.get(automation);
-  if (known) return known;
-  /** @type {Point[]} Any other target has been refused. */
-  const all = JSON.parse(automation).lanes[0]?.points ?? [];
-  const points = [...new Map(all.map((point) => [point.t, point])).values()].sort((a, b) => a.t - b.t);
-  /** @type {Line} */
-  const lane = points.slice(0, MAX_POINTS).flatMap((point, index, kept) => {
-    const next = kept[index + 1];
-    /** @type {Line} */
-    const shape = next ? shapeOf(point) : [[0, 0]];
-    const { t, v } = next ?? point;
-    return shape.map(([x, y]) => /** @type {Line[0]} */ ([point.t + x * (t - point.t), point.v + y * (v - point.v)]));
-  });
-  lanes.set(automation, lane);
-  return lane;
+/** @param {HTMLElement} element @param {number} zero @returns {Line} Its volume lane, as far as `data-volume` leaves room. */
+function laneOf(element, zero) {
+  const most = MAX_GAIN / authoredOf(element);
+  return (lanesOf(element).get("volume") ?? []).map(([time, gain]) => [zero + time, clamp(gain, 0, most)]);
 }
 
 export class Gain {
@@ -74,6 +32,11 @@ export class Gain {
     this.#element = element;
   }
 
+  /** @param {HTMLElement} element A group or the root. @returns {Line[]} */
+  static ofBus(element) {
+    return [[[0, element.hasAttribute("data-hidden") ? 0 : authoredOf(element)]], laneOf(element, 0)];
+  }
+
   /** @returns {boolean} */
   get isMuted() {
     const element = this.#element;
@@ -86,13 +49,8 @@ export class Gain {
   }
 
   /** @returns {number} */
-  get #authored() {
-    return numberAttribute(this.#element, "data-volume") ?? 1;
-  }
-
-  /** @returns {number} */
   get #volume() {
-    return clampGain(hasPlainMedia ? this.#authored : this.#element.volume);
+    return hasPlainMedia ? authoredOf(this.#element) : clampGain(this.#element.volume);
   }
 
   /** Notes a frame's gain. Frames come in order, and a level stretch keeps only its ends. @param {number} time */
@@ -118,14 +76,13 @@ export class Gain {
   }
 
   /**
-   * The lines of the frames that were sampled. A lane multiplies `data-volume`, and beats a script.
+   * The lines of the frames that were sampled, of which the first comes before any effect. A lane multiplies `data-volume`, and beats a script.
    * @param {{ zero: number, start: number, end: number }} span When its lane counts from, and when it is heard.
    * @returns {Line[]}
    */
   lines({ zero, start, end }, volumes = this.#volumes, mutes = this.#mutes) {
-    /** @type {Line} */
-    const lane = laneOf(this.#element).map(([t, v]) => [zero + t, clampGain(clampGain(this.#authored) * v)]);
-    return [lane.length > 0 ? lane : volumes, mutes, this.#fades(start, end)];
+    const lane = laneOf(this.#element, zero);
+    return [lane.length > 0 ? [[0, authoredOf(this.#element)]] : volumes, lane, mutes, this.#fades(start, end)];
   }
 
   /** With the element as it is now. @param {Parameters<Gain["lines"]>[0]} span @param {number} time */

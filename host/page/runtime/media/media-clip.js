@@ -1,12 +1,16 @@
 // One video or audio element as a part of the film: whether its timing or a script plays it, and what it adds to the mix.
 import { Gain } from "./gain.js";
+import { rampOf } from "./ramp.js";
+import { groupOf, stripOf } from "./strip.js";
 import { inPoint, observed, playbackRate, timeAttribute } from "../composition/timing.js";
 
 /** @typedef {import("../composition/timing.js").Timing} Timing */
+/** @typedef {import("./lanes.js").Line} Line */
+/** @typedef {import("./strip.js").Strip} Strip */
 
 /**
  * A run in the mix.
- * @typedef {Omit<MediaRun, "file"> & { url: string, gains: import("./gain.js").Line[] }} SoundClip
+ * @typedef {Omit<MediaRun, "file" | "ramp"> & { url: string, ramp?: Line, strip?: Strip, group?: number }} SoundClip
  */
 
 const prelude = window.__motionbox;
@@ -53,9 +57,8 @@ export class MediaClip {
   /** @returns {number} How long it takes to play from there. */
   get #naturalLength() {
     const { file, chosen, move } = this.deck;
-    return (
-      Math.max(0, (file.facts?.duration ?? 0) - this.#from) / ((!move && chosen.rate) || playbackRate(this.element))
-    );
+    const [left, rate] = [Math.max(0, (file.facts?.duration ?? 0) - this.#from), !move && chosen.rate];
+    return rate ? left / rate : (rampOf(this.element, 0)?.after(0, left) ?? left / playbackRate(this.element));
   }
 
   /** @returns {number} How long its slot is when it declares no length. */
@@ -78,8 +81,9 @@ export class MediaClip {
       start,
       end: Math.min(end, element.loop && !hasPlainMedia ? Infinity : zero + this.#naturalLength),
     };
-    const head = start > zero && !element.loop ? (start - zero) * rate : 0;
-    return { start, end, from: this.#from + head, loopFrom, rate };
+    const ramp = rampOf(element, zero);
+    const head = start > zero && !element.loop ? (ramp?.between(zero, start) ?? (start - zero) * rate) : 0;
+    return { start, end, from: this.#from + head, loopFrom, rate, ramp };
   }
 
   /** Brings the deck into line with the page. @param {Timing} timing */
@@ -131,15 +135,23 @@ export class MediaClip {
   /** @param {number} filmLength @returns {SoundClip[]} */
   sound(filmLength) {
     const { runs, routedAt } = this.deck;
-    const gains = this.gain.lines(this.#spanIn(filmLength));
-    return (this.gain.isEverHeard ? runs : []).flatMap(({ file: { url, facts }, ...run }) => {
-      const runsOut = run.loops ? Infinity : run.start + ((facts?.duration ?? 0) - run.from) / run.rate;
+    const span = this.#spanIn(filmLength);
+    const [lines, group] = [this.gain.lines(span), groupOf(this.element)];
+    return (this.gain.isEverHeard ? runs : []).flatMap(({ file: { url, facts }, ramp, ...run }) => {
+      const left = (facts?.duration ?? 0) - run.from;
+      const runsOut = run.loops ? Infinity : (ramp?.after(run.start, left) ?? run.start + left / run.rate);
       const end = Math.min(run.end, runsOut, routedAt, filmLength);
       if (!url || run.rate === 0 || !(end > run.start)) return [];
-      /** @param {import("./gain.js").Line} line */
+      // An effect is heard after its clip.
+      const last = this.element.dataset.fxChain ? Infinity : end;
+      /** @param {Line} line */
       const part = (line) =>
-        line.filter((_, at) => (line[at + 1]?.[0] ?? Infinity) >= run.start && (line[at - 1]?.[0] ?? -Infinity) <= end);
-      return [{ ...run, url, end, gains: gains.map(part) }];
+        line.filter(
+          (_, at) => (line[at + 1]?.[0] ?? Infinity) >= run.start && (line[at - 1]?.[0] ?? -Infinity) <= last,
+        );
+      return [
+        { ...run, url, end, ramp: ramp?.line(), strip: stripOf(this.element, span.zero, lines.map(part)), group },
+      ];
     });
   }
 }

@@ -1,5 +1,6 @@
 // All of a film's video and audio elements, wherever they are: finding them, and bringing them to a time.
 import * as footage from "./footage.js";
+import { nameMadeSounds } from "./made.js";
 import { MediaClip } from "./media-clip.js";
 import * as playback from "./playback.js";
 import { timeAttribute } from "../composition/timing.js";
@@ -18,6 +19,9 @@ const clips = new Map();
 /** @returns {MediaClip[]} Those that have something to play. */
 export const mediaClips = () => [...clips.values()].filter(({ deck }) => deck.runs.some(({ file }) => file.facts));
 
+/** @param {Element} element @returns {MediaClip | undefined} */
+export const clipOf = (element) => clips.get(/** @type {Deck} */ (media.decks.get(element)));
+
 /** @param {Deck} deck */
 async function open({ element, file }) {
   try {
@@ -27,8 +31,9 @@ async function open({ element, file }) {
   }
 }
 
-/** Finds the elements and the sources that are new, and opens them. */
-async function find() {
+/** Finds the elements and the sources that are new, and opens them. @param {() => Timing} timingNow */
+export async function openMedia(timingNow) {
+  nameMadeSounds(timingNow);
   for (const root of prelude.roots())
     for (const element of root.querySelectorAll("video, audio"))
       media.deckOf(/** @type {HTMLMediaElement} */ (element));
@@ -130,7 +135,7 @@ export async function onTimersTime(run) {
  * @returns {Promise<boolean>} Whether scripts may have answered with changes.
  */
 export async function followTime(timingNow, how) {
-  await find();
+  await openMedia(timingNow);
   if (clips.size === 0) return false;
   const [all, timing] = [[...clips.values()].filter(({ element }) => element.ownerDocument.defaultView), timingNow()];
   for (const clip of all) clip.update(timing);

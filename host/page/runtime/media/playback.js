@@ -70,11 +70,12 @@ function play(clip, timing, time) {
   if (!isWanted || !(runs || (wait > 0 && wait < CUE)) || !isReady(clip)) return false;
   const real = media.real(element);
   const behind = deck.position(time) - real.currentTime;
-  if (!live.has(clip) || (!real.seeking && Math.abs(behind) > LOST * Math.max(1, deck.rate))) {
+  const rate = deck.move ? deck.rate : (deck.schedule?.ramp?.between(time - 0.05, time + 0.05) ?? deck.rate / 10) * 10;
+  if (!live.has(clip) || (!real.seeking && Math.abs(behind) > LOST * Math.max(1, rate))) {
     real.currentTime = deck.position(time);
   } else {
-    const nudge = Math.abs(behind) > DRIFT ? Math.max(-0.25, Math.min(0.25, (2 * behind) / deck.rate)) : 0;
-    real.playbackRate = Math.max(0.0625, Math.min(16, deck.rate * (1 + nudge)));
+    const nudge = Math.abs(behind) > DRIFT ? Math.max(-0.25, Math.min(0.25, (2 * behind) / rate)) : 0;
+    real.playbackRate = Math.max(0.0625, Math.min(16, rate * (1 + nudge)));
   }
   if (runs && real.paused) real.play().catch(() => {});
   live.add(clip);

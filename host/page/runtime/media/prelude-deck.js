@@ -6,11 +6,14 @@
   /** In seconds. A playing element that is sought by less is only being kept in step, and plays on. */
   const IN_STEP = 0.5 * (prelude.setup.den / prelude.setup.num);
 
+  /** @type {WeakMap<Element, string>} */
+  const made = new WeakMap();
+
   /** @param {HTMLMediaElement} element @returns {string[]} */
-  const urlsOf = (element) =>
-    element.getAttribute("src")
-      ? [element.src]
-      : [...element.querySelectorAll("source")].map(({ src }) => src).filter(Boolean);
+  function urlsOf(element) {
+    const own = made.get(element) ?? (element.getAttribute("src") && element.src);
+    return own ? [own] : [...element.querySelectorAll("source")].map(({ src }) => src).filter(Boolean);
+  }
 
   /** @implements {Deck} */
   class Playhead {
@@ -63,23 +66,25 @@
       const { file, move, schedule, loops } = this;
       const { start = 0, end = Infinity, from = 0, loopFrom = 0 } = schedule ?? {};
       const common = { file, end, loops, loopFrom, keepsPitch: this.element.preservesPitch };
-      if (!move) return { ...common, start, from, rate: schedule ? this.rate : 0 };
+      const ramp = this.chosen.rate === undefined ? schedule?.ramp : undefined;
+      if (!move) return { ...common, start, from, rate: schedule ? this.rate : 0, ramp };
       return { ...common, start: move.at, from: move.from, rate: move.isPaused ? 0 : this.rate };
     }
 
     /** @param {number} time @param {MediaRun} [run] */
     position(time, run = this.#line()) {
-      const { start, end, from, rate, loops, loopFrom, file } = run;
-      const reached = from + Math.max(0, Math.min(time, end) - start) * rate;
+      const { start, end, from, rate, ramp, loops, loopFrom, file } = run;
+      const until = Math.max(start, Math.min(time, end));
+      const reached = from + (ramp?.between(start, until) ?? (until - start) * rate);
       const round = (file.facts?.duration ?? 0) - loopFrom;
       const wraps = loops && round > 0 ? Math.max(0, Math.floor((reached - loopFrom + 1e-6) / round)) : 0;
       return wraps > 0 ? Math.max(loopFrom, reached - wraps * round) : reached;
     }
 
     endsAt() {
-      const { start, from, rate, loops, file } = this.#line();
+      const { start, from, rate, ramp, loops, file } = this.#line();
       const left = loops ? Infinity : (file.facts?.duration ?? Infinity) - from;
-      return left <= 1e-6 ? start : start + left / rate;
+      return left <= 1e-6 ? start : (ramp?.after(start, left) ?? start + left / rate);
     }
 
     /** @param {number} time */
@@ -134,6 +139,7 @@
   prelude.media = {
     ...prelude.media,
     decks,
+    made,
     recordings: [],
     hasBegun: false,
     time: 0,

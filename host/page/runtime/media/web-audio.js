@@ -81,7 +81,7 @@ export async function recordedSound(clips, filmLength) {
     await feedAll(recording, clips, filmLength);
     const file = wave(await recording.finish());
     if (!file) continue;
-    const plain = { url: await handOver(file), rate: 1, keepsPitch: true, loops: false, loopFrom: 0, gains: [] };
+    const plain = { url: await handOver(file), rate: 1, keepsPitch: true, loops: false, loopFrom: 0 };
     for (const { start, end } of recording.spans.filter((span) => span.end > span.start))
       sounds.push({ ...plain, start, end: Math.min(end, filmLength), from: recording.timeAt(start) });
   }

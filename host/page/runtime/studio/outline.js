@@ -20,7 +20,10 @@ function labelOf(element) {
   const source = element.getAttribute("src") ?? element.querySelector(":scope > source")?.getAttribute("src");
   const text = element.textContent?.trim().replace(/\s+/g, " ").slice(0, 60);
   const file = source?.startsWith("data:") ? "" : source?.split("/").at(-1);
-  return nameOf(element) || file || text || element.classList[0] || element.localName;
+  const { say, music, sfx } = element.dataset;
+  return (
+    nameOf(element) || say?.slice(0, 60) || music || sfx || file || text || element.classList[0] || element.localName
+  );
 }
 
 /** @param {import("../media/media-clip.js").MediaClip} source @returns {string | null} The path of a file that is heard. */

@@ -104,6 +104,16 @@ impl Host for State {
         Ok(wit::Loudness { lufs, peak, spans })
     }
 
+    fn find_beats(&mut self, input: Resource<File>, name: String) -> Result<Option<wit::Beats>> {
+        let file = self.handles.get(&input)?;
+        let found =
+            self.with_engine(MediaOperation::MeasureSound, |tools| match &file.info(&tools.ffmpeg, &name)?.audio {
+                Some(audio) => motionbox_sound::find_beats(&tools.ffmpeg, &file.open, &name, audio),
+                None => Ok(None),
+            })?;
+        Ok(found.map(|motionbox_sound::Beats { bpm, times }| wit::Beats { bpm, times }))
+    }
+
     fn lint(&mut self, film: Resource<Dir>, entry: String) -> Result<Vec<wit::Finding>> {
         self.allow(MediaOperation::Lint)?;
         let report = lint(self.readable(&film)?, &entry, self.environment().engine.network, &Variables::new());

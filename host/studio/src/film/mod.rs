@@ -54,7 +54,9 @@ async fn answer(
 ) -> Response {
     let url_path = request.uri().path().to_owned();
     if let Some(name) = url_path.strip_prefix(runtime::PREFIX) {
-        return runtime::file(name).map_or_else(not_found, |text| text_response(name, text));
+        // Each load asks for many of these. They never change, and the next server has another port.
+        let kept = |text| ([(header::CACHE_CONTROL, "max-age=3600")], text_response(name, text)).into_response();
+        return runtime::file(name).map_or_else(not_found, kept);
     }
     let Some(place) = shared.films.get(key_of(&url_path).0) else {
         return back_under_key(&shared, &request).map_or_else(not_found, IntoResponse::into_response);
@@ -71,7 +73,7 @@ async fn answer(
         };
         let (prefix, query) = (format!("/{key}/{PACKAGES}"), head.uri.query());
         match (rest.strip_prefix(&runtime::PREFIX[1..]), told("sec-fetch-dest"), told("sec-fetch-site")) {
-            (Some(route @ ("length" | "still" | "samples" | "made")), ..) => {
+            (Some(route @ ("length" | "still" | "samples" | "words" | "beats" | "made")), ..) => {
                 Some(Found::Made(match media.answer(&load()?, route, query.unwrap_or_default(), body.into()) {
                     Ok((kind, bytes)) => ([(header::CONTENT_TYPE, kind)], bytes).into_response(),
                     Err(error) => (StatusCode::NOT_FOUND, error.message).into_response(),

@@ -15,7 +15,7 @@ pub struct Uuid(#[schemars(pattern(r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$
 #[serde(transparent)]
 pub struct Id(#[schemars(length(min = 1, max = 100))] String);
 
-/// Your name for this request, 1-100 characters. Retry with the same one and it is applied only once.
+/// 1-100 characters of your choice. A retry with it applies once.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct RequestId(#[schemars(length(min = 1, max = 100))] String);

@@ -2,7 +2,7 @@
 
 use crate::{Guest, Project};
 use motionbox_files::{Files, optional};
-use motionbox_model::{Check, Error, Finding, Format, Qa, Quality, Result};
+use motionbox_model::{Check, Error, Finding, Format, Levels, Qa, Quality, Result};
 use motionbox_project::{Ended, Expected, Job, JobState, timestamp};
 use motionbox_sdk::media;
 use schemars::JsonSchema;
@@ -55,6 +55,12 @@ struct Video {
     /// The path of one JPEG with frames from all through the video.
     #[serde(skip_serializing_if = "Option::is_none")]
     contact_sheet: Option<String>,
+    /// The path of the subtitle file that captions asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    captions: Option<String>,
+    /// Measured in the encoded file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loudness: Option<Levels>,
     bytes: u64,
     sha256: String,
     /// The copy that outputPath asked for.
@@ -105,8 +111,18 @@ impl JobView {
                     (path_of(&job.video_name()), view.qa.as_ref().map(|_| path_of(Job::<Guest>::SHEET)));
                 let (output_path, output_error) =
                     (copy.clone().and_then(|copy| copy.ok()), copy.and_then(|copy| copy.err()));
-                view.video =
-                    Some(Video { path, download_url, contact_sheet, bytes, sha256, output_path, output_error });
+                let (captions, loudness) = (job.captions_name().map(|name| path_of(&name)), outcome.levels);
+                view.video = Some(Video {
+                    path,
+                    download_url,
+                    contact_sheet,
+                    captions,
+                    loudness,
+                    bytes,
+                    sha256,
+                    output_path,
+                    output_error,
+                });
             }
             Ended::Failed(failure) => view.error = Some(failure),
             Ended::Cancelled => {}

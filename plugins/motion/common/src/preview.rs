@@ -17,7 +17,7 @@ fn url_of(project: &Project, entry: &str, embedded: bool) -> Result<Option<Strin
     Ok(media::preview_url(&project.film.0, &options)?)
 }
 
-/// foreground (default): show the preview, or queue it while this chat is inactive. now: show it in this turn only. background: show nothing.
+/// foreground (default): show the preview, or queue it while this chat is inactive. now: only in this turn. background: never.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Presentation {

@@ -134,13 +134,16 @@ pub struct AssetView {
     asset: Asset,
     #[serde(skip_serializing_if = "Option::is_none")]
     sound_spans_truncated: Option<Truncated>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    beats_truncated: Option<Truncated>,
 }
 
 impl AssetView {
     pub fn of(project: &Project, mut asset: Asset, spans: usize) -> Self {
         let sound_spans_truncated =
             asset.specs.sound_spans.as_mut().and_then(|all| cut(all, spans, project, Assets::PATH));
-        Self { asset, sound_spans_truncated }
+        let beats_truncated = asset.specs.beats.as_mut().and_then(|all| cut(all, spans, project, Assets::PATH));
+        Self { asset, sound_spans_truncated, beats_truncated }
     }
 }
 

@@ -86,10 +86,7 @@ fn judge(batch: &mut Batch<Guest>, name: &str, blob: Blob) -> Result<Examined> {
     }
     let (mime_type, extension) =
         kind_of(&info, &header).ok_or_else(|| unsupported(gap.unwrap_or("is of another type")))?;
-    let mut warnings = media::check_decoding(file, name).map_err(|error| unreadable(error, gap.unwrap_or(DAMAGED)))?;
-    if ["avi", "ts", "mpg", "mxf", "flv", "wmv", "dv", "aiff", "caf", "w64", "ac3"].contains(&extension) {
-        warnings.push("Browsers do not play this type, so the preview lacks it. Stills and exports have it.".into());
-    }
+    let warnings = media::check_decoding(file, name).map_err(|error| unreadable(error, gap.unwrap_or(DAMAGED)))?;
     let mut specs = Specs { duration: info.duration, has_audio: info.audio.is_some(), warnings, ..Specs::default() };
     if let Some(video) = info.video {
         (specs.width, specs.height, specs.video_codec) = (Some(video.width), Some(video.height), Some(video.codec));
@@ -102,6 +99,10 @@ fn judge(batch: &mut Batch<Guest>, name: &str, blob: Blob) -> Result<Examined> {
             (Some(audio.codec), Some(audio.sample_rate), Some(audio.channels));
         specs.loudness_lufs = sound.lufs.map(to_tenth);
         specs.peak_dbfs = (sound.peak > 0.0).then(|| to_tenth(20.0 * sound.peak.log10()));
+        if specs.video_codec.is_none() {
+            let beats = media::find_beats(file, name).map_err(|error| unreadable(error, DAMAGED))?;
+            (specs.bpm, specs.beats) = beats.map(|beats| (beats.bpm, beats.times)).unzip();
+        }
         specs.sound_spans = Some(sound.spans.into_iter().map(|(start, end)| Span { start, end }).collect());
     }
     Ok(Examined { blob, mime_type, extension, specs })

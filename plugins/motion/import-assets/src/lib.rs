@@ -74,7 +74,7 @@ export_tool!(ImportAssets);
 
 impl Tool for ImportAssets {
     const NAME: &str = "motion_import_assets";
-    const DESCRIPTION: &str = "Copies local pictures (SVG too), video, sound and fonts into the project's assets/ folder as one new version, judged by content. Returns each one's path and specs, with loudness and the spans that are not silent. A bad item fails alone. Nothing is overwritten or put on the timeline.";
+    const DESCRIPTION: &str = "Copies local pictures (SVG too), video, sound and fonts into the project's assets/ folder as one new version, judged by content. Returns each one's path and specs, with loudness, beats and silences. A bad item fails alone. Nothing is overwritten or put on the timeline.";
     const ANNOTATIONS: Annotations = Annotations::ADDS;
     type Input = Input;
     type Output = Output;

@@ -34,7 +34,8 @@ export_tool!(ListVersions);
 
 impl Tool for ListVersions {
     const NAME: &str = "motion_list_versions";
-    const DESCRIPTION: &str = "Lists a project's versions, newest first, five a page. All versions are kept. Each says whether it can be restored.";
+    const DESCRIPTION: &str =
+        "Lists a project's versions, newest first, five a page. All are kept. Each says if it can be restored.";
     const ANNOTATIONS: Annotations = Annotations::READS;
     type Input = Input;
     type Output = Output;

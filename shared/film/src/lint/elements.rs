@@ -9,8 +9,7 @@ use serde_json::Value;
 use std::collections::HashSet;
 
 /// How the attributes begin that other engines act on and this one does not.
-const UNSUPPORTED: [&str; 5] =
-    ["data-color-grading", "data-fx-chain", "data-motion-blur", "data-vfx-chain", "data-hf-studio-"];
+const UNSUPPORTED: [&str; 4] = ["data-color-grading", "data-motion-blur", "data-vfx-chain", "data-hf-studio-"];
 
 const TIMES: [&str; 7] = [
     "data-duration",
@@ -41,6 +40,7 @@ impl Linter<'_> {
             let place = Place { file, line: element.line };
             self.timing(element, place, &ids, is_part);
             self.unsupported(element, place);
+            self.sound(element, place);
             self.found.has_om_marks |= element.attributes.iter().any(|(name, _)| name.starts_with("data-om-"));
             // Hosts are told apart by the runtime.
             let own_id = element
@@ -87,13 +87,7 @@ impl Linter<'_> {
 
     fn unsupported(&mut self, element: &Element, place: Place<'_>) {
         let names = element.attributes.iter().map(|(name, _)| name.as_str());
-        let attributes = names.filter(|name| UNSUPPORTED.iter().any(|start| name.starts_with(start)));
-        let lanes: Option<Value> =
-            element.attribute("data-automation").map(|json| serde_json::from_str(json).unwrap_or_default());
-        let is_volume = |lanes: &Vec<Value>| lanes.iter().all(|lane| lane["target"] == "volume");
-        let lanes = lanes.filter(|json| !json["lanes"].as_array().is_some_and(is_volume));
-        let group = (element.tag == "hf-audio-group").then_some("<hf-audio-group>");
-        for name in attributes.chain(group).chain(lanes.map(|_| "data-automation of anything but volume")) {
+        for name in names.filter(|name| UNSUPPORTED.iter().any(|start| name.starts_with(start))) {
             let fix = "Remove it, and write its effect into the film's own HTML or media.";
             self.report(place.error("unsupported_feature", format!("{name} is not supported"), fix));
         }
@@ -107,7 +101,13 @@ impl Linter<'_> {
             (false, Some(_)) => self.found.conditional.push((When::HasClips(true), finding)),
             (false, None) => {}
         };
-        for name in TIMES {
+        let names_clip = |text: &str| {
+            let shifted = text.rsplit_once(['+', '-']).filter(|(_, offset)| seconds(offset).is_some());
+            [Some(text), shifted.map(|(id, _)| id)].into_iter().flatten().any(|id| ids.contains(id.trim()))
+        };
+        for name in
+            TIMES.into_iter().filter(|name| *name != "data-end" || !element.attribute(name).is_some_and(names_clip))
+        {
             if let Some(text) = element.attribute(name).filter(|text| seconds(text).is_none()) {
                 let fix = "Write seconds, such as 2, 0.5, 500ms or 1:02.5.";
                 refuse(place.error("invalid_number", format!("{name}={text:?} is not a time"), fix));

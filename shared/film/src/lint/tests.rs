@@ -74,7 +74,25 @@ fn markup() {
     );
     let twice = |muted| body(&format!("<video src=a.mp4 {muted}></video><audio src=a.mp4></audio>"));
     pair("index.html:2 Warning video_audio_double_source", twice(""), twice("muted"));
-    pair("index.html:2 Error unsupported_feature", body("<p data-fx-chain=[]></p>"), body("<p data-fx=[]></p>"));
+    pair("index.html:2 Error unsupported_feature", body("<p data-vfx-chain=[]></p>"), body("<p data-vfx=[]></p>"));
+    let chain = |node: &str| format!(r#"data-fx-chain='{{"version":1,"nodes":[{{"id":"a",{node}}}]}}'"#);
+    let lane = |target: &str| {
+        chain(r#""type":"gain""#) + &format!(r#" data-automation='{{"lanes":[{{"target":"{target}","points":[]}}]}}'"#)
+    };
+    let param = |param: &str| chain(&format!(r#""type":"lowpass","params":{{{param}}}"#));
+    for (finding, wrong, right) in [
+        ("Error invalid_sound", chain(r#""type":"wah""#), chain(r#""type":"lowshelf""#)),
+        ("Error invalid_sound", param("").replace(":1,", ":2,"), param("")),
+        ("Error invalid_sound", param(r#""q":"high""#), param(r#""q":"2""#)),
+        ("Error invalid_sound", param(r#""poles":3"#), param(r#""poles":1"#)),
+        ("Warning idle_sound_setting", param(r#""freq":80"#), param(r#""frequency":80"#)),
+        ("Error invalid_sound", lane("pan"), lane("rate")),
+        ("Warning idle_sound_setting", lane("fx.b.gain"), lane("fx.a.gain")),
+        ("Error invalid_sound", "data-duck=-12".into(), "data-duck=12".into()),
+        ("Error invalid_sound", "data-loudness=14".into(), "data-loudness=-14".into()),
+    ] {
+        pair(&format!("index.html:2 {finding}"), body(&format!("<p {wrong}></p>")), body(&format!("<p {right}></p>")));
+    }
 }
 
 #[test]

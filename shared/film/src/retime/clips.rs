@@ -220,9 +220,12 @@ impl<'a> Clips<'a> {
             }
             .max(0.0);
             let duration = time(element, "data-duration").filter(|duration| *duration > 0.0);
-            let is_endless = element.attribute("loop").is_some() || (kind == Kind::Plain && element.tag != "img");
+            let is_endless = ["loop", "data-music"].iter().any(|name| element.attribute(name).is_some())
+                || (kind == Kind::Plain && element.tag != "img");
             let (end, ending) = match duration.map(|duration| start + duration).or(time(element, "data-end")) {
                 Some(end) => (end, Ending::Declared),
+                // It ends with another clip.
+                None if element.attribute("data-end").is_some() => (f64::NAN, Ending::Unknown),
                 None if is_endless => (f64::NAN, Ending::Open),
                 None => (setting.source_length)(element).map_or((f64::NAN, Ending::Unknown), |length| {
                     (start + (length - in_point(element)).max(0.0) / rate(element), Ending::Natural)

@@ -384,9 +384,12 @@ impl<'a> Editor<'a> {
         }
         let cut = plan.cut.filter(|cut| clip.start < cut.at - NEAR && cut.at + NEAR < clip.end.min(plan.clips.length));
         let is_cut = plan.target != Some(at) && !differs(slot.content, 0.0) && plan.scenes.owner(clip).is_none();
-        if let Some(cut) =
-            cut.filter(|_| is_cut && !clip.has("muted") && !mentions(clip, &["id", "class", "src"], &MUSIC_WORDS))
-        {
+        if let Some(cut) = cut.filter(|_| {
+            is_cut
+                && !clip.has("muted")
+                && !clip.has("data-music")
+                && !mentions(clip, &["id", "class", "src"], &MUSIC_WORDS)
+        }) {
             let message =
                 format!("{name} plays on, so what followed at {} s is no longer in step with it", written(cut.at));
             found.push(place.warning("media_plays_on", message, "If it has speech, cut it in two there."));

@@ -1,0 +1,93 @@
+//! [`MadeSounds`]: narration, effects and music, which a page names by URLs and FFmpeg reads as files.
+
+use crate::runtime::PREFIX;
+use crate::toolchain::Toolchain;
+use motionbox_child::Scratch;
+use motionbox_files::Folder;
+use motionbox_film::{MAX_SECONDS, SPEEDS, Sfx, TEMPOS, file_path, named};
+use motionbox_model::{Code, Error, Result};
+use motionbox_sound::{Bed, write_music, write_sfx};
+use motionbox_speech::{DEFAULT_VOICE, Narration, SPEECH, speak};
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use url::Url;
+
+/// The file that holds each one's sound, in a folder of its own.
+pub(crate) const SOUND: &str = SPEECH;
+
+pub(crate) enum Made {
+    Speech(Narration),
+    Effect(Sfx),
+    Music(Bed),
+}
+
+/// The attribute that asks for the sound at this URL, if it is a made one.
+pub(crate) fn made_by(url: &str) -> Option<String> {
+    let kind = file_path(url)?.strip_prefix(&PREFIX[1..])?.to_owned();
+    ["say", "sfx", "music"].contains(&kind.as_str()).then(|| format!("data-{kind}"))
+}
+
+impl Made {
+    /// Lint has read the source's attributes. This can fail for those that a script has set.
+    fn at(url: &str, attribute: &str) -> Result<Self> {
+        let wrong = |why: String| -> Error { Code::RenderFailed.with(format!("{attribute} is wrong: {why}")) };
+        let fields: HashMap<String, String> =
+            Url::parse(url).iter().flat_map(|url| url.query_pairs().into_owned()).collect();
+        let text = |name: &str| fields.get(name).map_or("", String::as_str);
+        let number = |name: &str, default: f64, range: RangeInclusive<f64>| {
+            let value = fields
+                .get(name)
+                .map_or(Some(default), |text| text.trim().parse().ok())
+                .filter(|value| range.contains(value));
+            value.ok_or_else(|| wrong(format!("its {name} must be from {} to {}", range.start(), range.end())))
+        };
+        Ok(match attribute {
+            "data-say" => {
+                let voice = fields.get("voice").map_or(DEFAULT_VOICE, String::as_str).to_owned();
+                Self::Speech(Narration { text: text("text").to_owned(), voice, speed: number("speed", 1.0, SPEEDS)? })
+            }
+            "data-sfx" => Self::Effect(named(text("name")).map_err(wrong)?),
+            _ => Self::Music(Bed {
+                mood: named(text("mood")).map_err(wrong)?,
+                bpm: number("bpm", 0.0, TEMPOS)?,
+                seconds: number("seconds", 0.0, 0.01..=MAX_SECONDS)?,
+                seed: number("seed", 0.0, 0.0..=1e9)? as u64,
+            }),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct MadeSounds {
+    scratch: OnceLock<Result<Scratch>>,
+    /// By URL.
+    folders: Mutex<HashMap<String, Arc<OnceLock<Result<PathBuf>>>>>,
+}
+
+impl MadeSounds {
+    /// The folder that holds the sound of a URL, which is made once. None if the URL is no such sound's.
+    pub fn folder(&self, tools: &Toolchain, url: &str) -> Option<Result<PathBuf>> {
+        let attribute = made_by(url)?;
+        let cell = Arc::clone(self.folders.lock().entry(url.to_owned()).or_default());
+        let made = cell.get_or_init(|| self.make(tools, url, Made::at(url, &attribute)?)).clone();
+        // A preview asks again once the voice has been installed.
+        Some(made.inspect_err(|_| _ = self.folders.lock().remove(url)))
+    }
+
+    fn make(&self, tools: &Toolchain, url: &str, made: Made) -> Result<PathBuf> {
+        let scratch = self.scratch.get_or_init(|| Ok(Scratch::new()?)).as_ref().map_err(Clone::clone)?;
+        let folder = Folder::create(&scratch.path().join(motionbox_model::sha256(url)))?;
+        let (home, stall_seconds) = (tools.speech.clone(), tools.run.stall_seconds());
+        tools.run.wait_for(move || {
+            let done = match &made {
+                Made::Speech(narration) => speak(&home, narration, stall_seconds, &folder),
+                Made::Effect(name) => write_sfx(*name, &folder.path().join(SOUND)),
+                Made::Music(bed) => write_music(bed, &folder.path().join(SOUND)),
+            };
+            done.map(|()| folder.path().to_owned())
+        })?
+    }
+}
