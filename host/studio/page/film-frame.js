@@ -1,7 +1,7 @@
 // One load of a film, in a frame of another origin. `remote.js` of the page runtime answers on the other side.
 import { listOf, numberOf, textOf } from "./facts.js";
 import { withoutKeys } from "./reasons.js";
-import { urlForLoad } from "./sites.js";
+import { takeSite } from "./sites.js";
 
 /** The runtime gives up on a film well before this, so the frame has no runtime. */
 const LOAD_LIMIT_MS = 60_000;
@@ -66,10 +66,11 @@ export class FilmFrame {
 
   /** @param {HTMLElement} parent @param {string} url @param {string} lessons Those of an earlier load. */
   async load(parent, url, lessons) {
-    const { href, origin } = await urlForLoad(url);
-    if (this.isClosed) return;
-    this.#origin = origin;
-    parent.prepend(Object.assign(this.element, { src: href, name: lessons }));
+    const site = await takeSite(url);
+    if (this.isClosed) return site.release(true);
+    this.#closed.signal.addEventListener("abort", () => site.release(this.#waiting.size === 0));
+    this.#origin = site.url.origin;
+    parent.prepend(Object.assign(this.element, { src: site.url.href, name: lessons }));
     const pinging = setInterval(() => this.#ping(), PING_MS);
     this.#closed.signal.addEventListener("abort", () => clearInterval(pinging));
     const loaded = await new Promise((resolve) => {

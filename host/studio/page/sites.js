@@ -1,5 +1,12 @@
-// Each load of a film gets a site of its own, and so a process and a storage of its own. A script that never ends then
-// stops neither this page nor the next load.
+// Loads of a film that live at once have different sites, and so different processes. A script that never ends then
+// stops neither this page nor another load.
+
+/** Holds an empty frame of each site. It keeps the site's process, in which a later load is much quicker. */
+const keepers = document.body
+  .appendChild(Object.assign(document.createElement("div"), { hidden: true }))
+  .attachShadow({ mode: "closed" });
+/** @type {HTMLIFrameElement[]} Those whose sites have no load. */
+const idle = [];
 
 /** @type {Promise<boolean> | undefined} */
 let hasSites;
@@ -24,5 +31,21 @@ const checkSites = (url) =>
     () => false,
   ));
 
-/** @param {string} url A film's, as the server gives it. @returns {Promise<URL>} */
-export const urlForLoad = async (url) => ((await checkSites(url)) ? onNewSite(url) : new URL(url));
+/**
+ * @param {string} url A film's, as the server gives it.
+ * @returns {Promise<{ url: URL, release: (isAnswering: boolean) => void }>} A site that may be stuck is not used again.
+ */
+export async function takeSite(url) {
+  if (!(await checkSites(url))) return { url: new URL(url), release() {} };
+  let keeper = idle.pop();
+  if (!keeper) {
+    keeper = document.createElement("iframe");
+    keeper.sandbox.add("allow-same-origin");
+    keepers.appendChild(keeper).src = new URL("/.motionbox/token", onNewSite(url)).href;
+  }
+  const [own, { hostname }] = [keeper, new URL(keeper.src)];
+  return {
+    url: Object.assign(new URL(url), { hostname }),
+    release: (isAnswering) => (isAnswering ? void idle.push(own) : own.remove()),
+  };
+}

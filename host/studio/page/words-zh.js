@@ -4,6 +4,7 @@ import comments from "./comments/words-zh.js";
 import editing from "./editing/words-zh.js";
 import exporting from "./exports/words-zh.js";
 import home from "./home/words-zh.js";
+import reasons from "./reasons-zh.js";
 import timeline from "./timeline/words-zh.js";
 
 /** @type {Record<string, string>} */
@@ -13,7 +14,9 @@ export const CHINESE = {
   ...editing,
   ...exporting,
   ...home,
+  ...reasons,
   ...timeline,
+  "Ripple, snapping": "波纹编辑、吸附",
   "1 comment waiting": "1 条评论待处理",
   "1 error": "1 个错误",
   "1 warning": "1 个警告",

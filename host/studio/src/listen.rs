@@ -58,8 +58,8 @@ pub(crate) fn listen(runtime: &Handle, setup: Arc<Setup>, port: Option<u16>) -> 
     Ok(shared)
 }
 
-/// A web page can point a name of its own at 127.0.0.1, so only the loopback names are answered. Each load of a film has
-/// a site of its own under `localhost`.
+/// A web page can point a name of its own at 127.0.0.1, so only the loopback names are answered. Films load from
+/// names under `localhost`.
 async fn guard(State((policy, has_sites)): State<(HeaderValue, bool)>, request: Request, next: Next) -> Response {
     let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()?.rsplit_once(':'));
     if !host.is_some_and(|(name, _)| {
@@ -70,7 +70,7 @@ async fn guard(State((policy, has_sites)): State<(HeaderValue, bool)>, request: 
     let mut response = next.run(request).await;
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_SECURITY_POLICY, policy);
-    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     response
 }

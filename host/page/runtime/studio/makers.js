@@ -1,6 +1,14 @@
 // In a preview, notes what the film's scripts do to the page: the line that made each element, and the clips they time.
 // A classic script, because it must run before the film's own, and before the clock takes over animation frames.
 (() => {
+  // An export begins with nothing stored, and an earlier load may have had this site. A side panel may refuse both.
+  try {
+    localStorage.clear();
+    sessionStorage.clear();
+  } catch {
+    // Nothing was stored, then.
+  }
+
   /** @type {WeakMap<object, Error>} A stack is cheap to take, and is only turned into text when it is read. */
   const makers = new WeakMap();
   const requestFrame = window.requestAnimationFrame.bind(window);

@@ -1,8 +1,6 @@
 // This folder's texts in Chinese, by their English.
-import reasons from "../reasons-zh.js";
 
 export default {
-  ...reasons,
   "Cancelling…": "正在取消…",
   "Checking every frame…": "正在逐帧检查…",
   "Copied. Paste it into your browser.": "已复制，请粘贴到浏览器中。",
@@ -30,7 +28,6 @@ export default {
   "Preparing…": "正在准备…",
   "ProRes, for editing": "ProRes，适合剪辑",
   Quality: "画质",
-  "Ripple, snapping": "波纹编辑、吸附",
   "Short and silent": "无声短片",
   Standard: "标准",
   "The export did not start": "未能开始导出",
