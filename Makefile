@@ -13,9 +13,10 @@ MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import rende
 # Without those in these files that come out the same on any, since the run of all files has had them.
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
-SWEEPS := $(patsubst %,tests/%.test.mjs,animations crashes descriptions formats import kept-edits made-sounds mix om-commands preview-page \
-	render-failures resources retime reuse skills speech studio-assets studio-comments studio-editing studio-home \
-	studio-timeline templates timing-model)
+SWEEPS := $(patsubst %,tests/%.test.mjs, \
+	animations captions causes crashes descriptions formats import kept-edits made-sounds mix om-commands packages \
+	preview-page render-failures resources retime reuse skills speech studio-assets studio-comments studio-editing \
+	studio-exports studio-home studio-timeline templates timing-model)
 # The Studio's main tests, which run in Firefox too.
 FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \
 	$(patsubst %,tests/%.test.mjs,studio preview-likeness studio-editing)
@@ -62,7 +63,6 @@ endif
 test: quick
 	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG)
 	$(call with_ffmpeg,$(NEWEST_FFMPEG)) scripts/test.sh tests/*.test.mjs
-	scripts/test.sh $(MEDIA_TESTS)
 	STUDIO_BROWSER=firefox scripts/test.sh $(FIREFOX_TESTS)
 
 test-all: test lint check-macos sweeps
@@ -75,6 +75,7 @@ sweeps: package
 	@scripts/setup.sh glibc
 	scripts/test.sh $(SWEEPS) tests/wide/*.test.mjs
 	WIDE= STUDIO_BROWSER=firefox scripts/test.sh tests/preview-{likeness,page}.test.mjs tests/studio-{editing,timeline}.test.mjs
+	WIDE= scripts/test.sh $(MEDIA_TESTS)
 	$(foreach one,$(OTHER_FFMPEGS),WIDE= $(call with_ffmpeg,$(one)) scripts/test.sh $(MEDIA_TESTS) &&) true
 	PATH=$(CURDIR)/.tools/ffmpeg-$(NEWEST_FFMPEG)/bin:$$PATH scripts/test.sh tests/skills-scripts.test.mjs
 

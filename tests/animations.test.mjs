@@ -4,10 +4,11 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Gauges, during } from "./support/gauges.mjs";
+import { openAtFullSize } from "./support/likeness.mjs";
 import { GREEN, RED, film } from "./support/media.mjs";
 import { WIDE, makePlace } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
-import { filmFrame, goToFrame, openProject, shows } from "./support/studio.mjs";
+import { filmFrame, goToFrame, shows } from "./support/studio.mjs";
 
 /** The gauges of an export that begins at a later frame. */
 class LaterGauges extends Gauges {
@@ -547,10 +548,14 @@ test("a frame that is left alone does not change, and a preview that goes back s
   const head = `${HELPERS}<style>html { background: #888 }
     @keyframes flash { from { background: #00f } 30%, to { background: #f00 } }
     .over { animation: none !important; background: #0f0 }</style>`;
-  const { page } = await openProject(t, { "index.html": film(rows.join(""), { root: { duration: 2 }, head, after }) });
-  const frame = await filmFrame(page);
+  const place = makePlace(t);
+  const { page } = await openAtFullSize(
+    place,
+    makeFilm(place, film(rows.join(""), { root: { duration: 2 }, head, after })),
+  );
   const show = async (number, colour) => {
     await goToFrame(page, number);
+    const frame = await filmFrame(page);
     await shows(page, colour);
     // Each of these takes a frame of the browser's own.
     for (let paints = 0; paints < 5; paints++) await frame.evaluate("__motionboxStudio.nextPaint()");

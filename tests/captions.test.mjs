@@ -7,7 +7,7 @@ import { readCues, textOf } from "../host/page/runtime/captions/subtitles.js";
 import { captionsOf, wordsOf } from "../host/page/runtime/captions/words.js";
 import { connect } from "./support/client.mjs";
 import { film, frames, wav } from "./support/media.mjs";
-import { makePlace, seeded, writeFiles } from "./support/place.mjs";
+import { makePlace, seeded, writeFiles, wideTest } from "./support/place.mjs";
 import { attemptRender, makeFilm, render } from "./support/render.mjs";
 
 const SRT =
@@ -114,21 +114,28 @@ test("captions follow their clip's trim and rate, mark the word, run right to le
   );
 });
 
-test("a vertical film's captions keep to two lines in the safe area, and a job writes those of its range", async (t) => {
-  const place = makePlace(t);
-  const client = await connect(place);
-  const created = await client.create();
-  const long = `1\n00:00:00,000 --> 00:00:04,000\n${"让每一个想法都动起来，用画面讲好你的故事。".repeat(2)}\n\n2\n00:00:04,000 --> 00:00:06,000\nWe make every moment of your working week a little more wonderful\n`;
-  const root = { width: 360, height: 640, fps: 2, duration: 6, fonts: "local" };
-  writeFiles(created.project.directory, {
-    "index.html": film('<div data-captions-src="a.srt"></div>', { root, head: MARKED }),
-    "a.srt": long,
-  });
-  const job = await client.export(await client.get(created), { captions: "vtt", range: { start: 1 }, quality: "high" });
-  for (const frame of frames(job.path)) {
-    const { left, right, top, bottom } = boxOf(frame, [0, 0, 255]);
-    assert.ok(left >= 45 && right <= 315 && bottom <= 474 && bottom - top < 60, String([left, right, top, bottom]));
-  }
-  const cues = cuesIn(readFileSync(job.captions));
-  assert.deepEqual([cues[0], cues.at(-1)[1]], [[0, 1, "让每一个想法都动起来，用画面讲好你的故事。"], 5]);
-});
+wideTest(
+  "a vertical film's captions keep to two lines in the safe area, and a job writes those of its range",
+  async (t) => {
+    const place = makePlace(t);
+    const client = await connect(place);
+    const created = await client.create();
+    const long = `1\n00:00:00,000 --> 00:00:04,000\n${"让每一个想法都动起来，用画面讲好你的故事。".repeat(2)}\n\n2\n00:00:04,000 --> 00:00:06,000\nWe make every moment of your working week a little more wonderful\n`;
+    const root = { width: 360, height: 640, fps: 2, duration: 6, fonts: "local" };
+    writeFiles(created.project.directory, {
+      "index.html": film('<div data-captions-src="a.srt"></div>', { root, head: MARKED }),
+      "a.srt": long,
+    });
+    const job = await client.export(await client.get(created), {
+      captions: "vtt",
+      range: { start: 1 },
+      quality: "high",
+    });
+    for (const frame of frames(job.path)) {
+      const { left, right, top, bottom } = boxOf(frame, [0, 0, 255]);
+      assert.ok(left >= 45 && right <= 315 && bottom <= 474 && bottom - top < 60, String([left, right, top, bottom]));
+    }
+    const cues = cuesIn(readFileSync(job.captions));
+    assert.deepEqual([cues[0], cues.at(-1)[1]], [[0, 1, "让每一个想法都动起来，用画面讲好你的故事。"], 5]);
+  },
+);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { BLUE, assertColour, film, frames, wav } from "./support/media.mjs";
-import { located, makePlace, run, withMounts, writeFiles, writeScript } from "./support/place.mjs";
+import { located, makePlace, run, withMounts, writeFiles, writeScript, wideTest } from "./support/place.mjs";
 import { attemptRender, makeFilm, render } from "./support/render.mjs";
 
 const NO_BROWSER = ["--chromium", "/no/chromium"];
@@ -32,7 +32,7 @@ test("a wrong letter case, encoding, value or --out is named before a browser st
     assert.match((await run(place, ["render", folder, ...flags, ...NO_BROWSER])).stderr, cause);
 });
 
-test("a module that is not UTF-8 fails, and a load that opens many files slowly has not stalled", async (t) => {
+wideTest("a module that is not UTF-8 fails, and a load that opens many files slowly has not stalled", async (t) => {
   const place = makePlace(t);
   const names = [..."abcdef"].map((name) => `${name}.wav`);
   const after = '<script type="module">import "./colour.js"</script>';

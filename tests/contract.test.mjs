@@ -114,6 +114,7 @@ async function spoilEveryCall(t, spoil) {
         { path: "notes.md", content: "" },
       ],
       replacements: [{ path: "index.html", find: "old", replace: "new" }],
+      retime: [{ path: "index.html", id: "film", duration: 0.2, ripple: false }],
       deleteFiles: ["assets/dot.png"],
       copyFiles: [{ path: "logo.svg", sourcePath: join(place.workspace, "logo.svg") }],
       resolveComments: [{ id: comment(created.project.directory, { t: null }), note: "Done." }],

@@ -12,7 +12,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, assertColour, assertNear, film, frames, level } from "./support/media.mjs";
 import { samples, synthesize } from "./support/media.mjs";
-import { CHROMIUM, ROOT, WINDOWED, makePlace, run, start, until, writeFiles, writeScript } from "./support/place.mjs";
+import {
+  CHROMIUM,
+  ROOT,
+  WINDOWED,
+  makePlace,
+  run,
+  start,
+  until,
+  writeFiles,
+  writeScript,
+  wideTest,
+} from "./support/place.mjs";
 import { fontRelease, gsapRelease, pack, serveProxy, serveRegistry } from "./support/registry.mjs";
 import { systemFont, useRegistry } from "./support/registry.mjs";
 import { attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
@@ -219,7 +230,7 @@ test("fonts are exact from frame 0 however they are asked for, and an unknown on
   );
 });
 
-test("a link that fixes an axis draws the font at that value", async (t) => {
+wideTest("a link that fixes an axis draws the font at that value", async (t) => {
   const place = makePlace(t);
   const name = "@fontsource-variable/archivo";
   const read = (path) => [path, readFileSync(join(ROOT, "node_modules", name, path))];
@@ -245,7 +256,7 @@ test("a link that fixes an axis draws the font at that value", async (t) => {
   assert.equal(new Set([1, 3, 4].map((index) => reach(wide, index))).size, 3);
 });
 
-test("a font whose server answers 502 is never swapped unseen", async (t) => {
+wideTest("a font whose server answers 502 is never swapped unseen", async (t) => {
   const place = makePlace(t);
   const registry = await useRegistry(place, [fontRelease(place, "@fontsource/named", { 400: FONTS.mono })]);
   const web = await serveFolder(place, writeFiles(join(place.root, "web"), OWN_FONTS));
@@ -454,7 +465,7 @@ test("a cdnjs library whose package is not known is never taken from a namesake"
   assert.deepEqual([proxy.take(), registry.take()], [["cdnjs.cloudflare.com:443"], []]);
 });
 
-test("a download that goes silent fails, and a slow one outlasts the stall limit", async (t) => {
+wideTest("a download that goes silent fails, and a slow one outlasts the stall limit", async (t) => {
   const place = makePlace(t);
   const releases = ["mute", "half", "slow"].map((name) => pack(place, name, "1.0.0", painting("#f00")));
   const { routes } = await useRegistry(place, releases);

@@ -18,11 +18,11 @@ test("the page plays the film, loops, and pauses", async (t) => {
   const { page } = await setUp(t, { "index.html": colours(RED, BLUE) });
   await shows(page, RED);
   await says(page, "#time", "0.00 / 2.00 s");
-  await page.getByRole("button", { name: "Play" }).click();
+  await page.getByRole("button", { name: "Play", exact: true }).click();
   await shows(page, BLUE);
   await shows(page, RED);
   await page.keyboard.press("Space");
-  await page.getByRole("button", { name: "Play" }).waitFor();
+  await page.getByRole("button", { name: "Play", exact: true }).waitFor();
   await page.locator("#scrub").focus();
   await page.keyboard.press("Space");
   await page.getByRole("button", { name: "Pause" }).waitFor();
@@ -112,7 +112,7 @@ test("footage shows the frame of its own time, when paused and when playing", as
     await page.locator("#scrub").fill(String(frame));
     await shows(page, colour);
   }
-  await page.getByRole("button", { name: "Play" }).click();
+  await page.getByRole("button", { name: "Play", exact: true }).click();
   await shows(page, BLUE);
   assert.equal(await page.locator("#problems").textContent(), "");
 });

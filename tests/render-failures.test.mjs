@@ -132,7 +132,7 @@ test("a film reaches its own files, and no others", async (t) => {
   }
 });
 
-test("a page that never ends a frame fails, naming it, and a slow encoder does not", async (t) => {
+wideTest("a page that never ends a frame fails, naming it, and a slow encoder does not", async (t) => {
   const place = makePlace(t);
   const endless = script('addEventListener("hf-seek", ({ detail }) => { while (detail.time > 0.32); })');
   await assertFails(place, makeFilm(place, endless), ["--stall-seconds", "6"], /RENDER_STALLED.*rendering frame 10/);
@@ -189,7 +189,7 @@ test("a missing or failing program is named with its remedy", async (t) => {
   assertColour(frames(await render(place, folder, "--xvfb", "/no/xvfb"))[0].at(9, 9), RED);
 });
 
-test("an encoder's failure is reported, and its exit status 0 is not believed", async (t) => {
+wideTest("an encoder's failure is reported, and its exit status 0 is not believed", async (t) => {
   const place = makePlace(t);
   const folder = makeFilm(place, GOOD);
   const encoder = (body) => [

@@ -178,7 +178,7 @@ const words = (second, head = "") =>
     },
   );
 
-test("one word renders one scene, unless a hidden scene can show in another", async (t) => {
+wideTest("one word renders one scene, unless a hidden scene can show in another", async (t) => {
   const { place } = setUp(t);
   const folder = makeFilm(place, words("two"));
   const first = await exported(place, folder);

@@ -89,7 +89,7 @@ test("a click picks the smallest thing that can be seen, and finds the line that
   assert.doesNotMatch(host.element, /data-motionbox/);
 });
 
-test("comments have pins and marks, lead to their time, and can be cancelled and reopened", async (t) => {
+wideTest("comments have pins and marks, lead to their time, and can be cancelled and reopened", async (t) => {
   const labels = `<script>window.__timelines.main = { seek() {}, duration: () => 3, labels: { "scene:dawn": 0, beat: 1, "scene:dusk": 1.5 } }</script>`;
   const html = film(fill("#f00", 0, 3) + labels, { root: { duration: 3, "no-timeline": null } });
   const { client, created, page } = await openProject(t, { "index.html": html });

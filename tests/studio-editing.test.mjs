@@ -202,27 +202,30 @@ test("an edit that meets the agent's shows a conflict, keeps what was typed, and
   await shows(page, GREEN);
 });
 
-test("a write that replaces the person's edit asks every tab, across reloads, until one side is taken", async (t) => {
-  const { place, page, save, source } = await openProject(t, { "index.html": TITLED });
-  const other = await open(await newPage(place), page.url());
-  await page.bringToFront();
-  for (const [theirs, choice, result] of [
-    ["First", "Keep mine", "Hello!"],
-    [MARKUP.replaceAll('"', ""), "Keep the agent’s"],
-  ]) {
-    await enterHeadline(page);
-    await page.keyboard.type("!");
-    await reloaded(page, () => page.keyboard.press("Enter"));
-    await save({ "index.html": TITLED.replace("Hello", theirs) });
-    await page.reload();
-    const shown = theirs.replace("&amp;", "&");
-    for (const tab of [page, other]) await says(tab, ".dispute", `${result ? "HeadlineHello!" : "Hello!!"}${shown}`);
-    await page.locator("#play:enabled").waitFor();
-    await (result ? reloaded(page, () => press(page, choice)) : press(page, choice));
-    for (const tab of [page, other]) await tab.locator(".dispute").waitFor({ state: "detached" });
-    assert.equal(source(), TITLED.replace("Hello", result ?? theirs));
-  }
-});
+wideTest(
+  "a write that replaces the person's edit asks every tab, across reloads, until one side is taken",
+  async (t) => {
+    const { place, page, save, source } = await openProject(t, { "index.html": TITLED });
+    const other = await open(await newPage(place), page.url());
+    await page.bringToFront();
+    for (const [theirs, choice, result] of [
+      ["First", "Keep mine", "Hello!"],
+      [MARKUP.replaceAll('"', ""), "Keep the agent’s"],
+    ]) {
+      await enterHeadline(page);
+      await page.keyboard.type("!");
+      await reloaded(page, () => page.keyboard.press("Enter"));
+      await save({ "index.html": TITLED.replace("Hello", theirs) });
+      await page.reload();
+      const shown = theirs.replace("&amp;", "&");
+      for (const tab of [page, other]) await says(tab, ".dispute", `${result ? "HeadlineHello!" : "Hello!!"}${shown}`);
+      await page.locator("#play:enabled").waitFor();
+      await (result ? reloaded(page, () => press(page, choice)) : press(page, choice));
+      for (const tab of [page, other]) await tab.locator(".dispute").waitFor({ state: "detached" });
+      assert.equal(source(), TITLED.replace("Hello", result ?? theirs));
+    }
+  },
+);
 
 test("typing goes on when the agent renames the variable, and is kept when it removes it", async (t) => {
   const { page, save, source } = await openProject(t, { "index.html": TITLED });
@@ -346,7 +349,7 @@ test("keys only type in a field, nothing is saved while the film fails, and undo
   assert.equal(await versionNumber(), number + steps.length);
 });
 
-test("the history restores any version, and a refused restore shows once, whoever asked", async (t) => {
+wideTest("the history restores any version, and a refused restore shows once, whoever asked", async (t) => {
   const { place, client, created, page, save } = await openProject(t, { "index.html": film(fill("#f00")) });
   const lost = film(fill("#0f0"));
   const { version } = await save({ "index.html": lost });

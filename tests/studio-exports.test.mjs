@@ -5,7 +5,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { assertNear, fill, film, probe } from "./support/media.mjs";
-import { ROOT, until } from "./support/place.mjs";
+import { ROOT, until, wideTest } from "./support/place.mjs";
 import { at, open, openProject, press, reloaded, says, withVariables } from "./support/studio.mjs";
 
 const format = (page, name) => page.locator("#formats").getByRole("button", { name });
@@ -31,7 +31,7 @@ const isInSight = (locator) =>
     return isInside && element.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
   });
 
-test("in a narrow panel, a double click starts one export, whose progress and errors are in sight", async (t) => {
+wideTest("in a narrow panel, a double click starts one export, whose progress and errors are in sight", async (t) => {
   const long = { "index.html": film(fill("#f00"), { root: { duration: 3000 } }) };
   const viewport = { width: 420, height: 560 };
   const { client, created, page, save } = await openProject(t, long, { embedded: true, viewport });
@@ -68,7 +68,7 @@ test("in a narrow panel, a double click starts one export, whose progress and er
   assert.deepEqual([gif.name, probe(gif.path).video.codec_name], ["Film v3 320x180 draft.gif", "gif"]);
 });
 
-test("each video says what it holds and keeps its download, and a background can be left out", async (t) => {
+wideTest("each video says what it holds and keeps its download, and a background can be left out", async (t) => {
   const name = [{ id: "name", type: "string", default: "You" }];
   const body = `<div style="${at(0, 0, 100, 100)};background:#f00"></div>`;
   const head = "<style>body { background: #00f }</style>";

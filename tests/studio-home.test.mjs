@@ -76,48 +76,57 @@ test("the list follows another process, with thumbnails and export states, and i
   }
 });
 
-test("a rename shows everywhere and keeps URLs; a removal asks, waits for no export, and is told to the page", async (t) => {
-  const place = makePlace(t);
-  const [client, other] = [await connect(place), await connect(place)];
-  const created = await create(client, "Draft");
-  const job = await client.export(await client.get(created), { quality: "draft" });
-  const page = await open(await newPage(place), created.previewUrl);
-  const elsewhere = (await other.call("motion_open_preview", { projectId: created.projectId })).previewUrl;
-  await post(`${elsewhere}/projects/rename`, { projectId: created.projectId, title: "From elsewhere" });
-  await says(page, "#title", "From elsewhere");
+wideTest(
+  "a rename shows everywhere and keeps URLs; a removal asks, waits for no export, and is told to the page",
+  async (t) => {
+    const place = makePlace(t);
+    const [client, other] = [await connect(place), await connect(place)];
+    const created = await create(client, "Draft");
+    const job = await client.export(await client.get(created), { quality: "draft" });
+    const page = await open(await newPage(place), created.previewUrl);
+    const elsewhere = (await other.call("motion_open_preview", { projectId: created.projectId })).previewUrl;
+    await post(`${elsewhere}/projects/rename`, { projectId: created.projectId, title: "From elsewhere" });
+    await says(page, "#title", "From elsewhere");
 
-  await press(page, "Projects and templates");
-  await press(page, "Rename From elsewhere");
-  await page.getByLabel("New title").fill(" 发布 Final ");
-  await press(page, "Rename");
-  await says(page, "#title", "发布 Final");
-  const now = await client.call("motion_open_preview", { projectId: created.projectId });
-  assert.deepEqual([(await client.get(created)).title, now.previewUrl], ["发布 Final", created.previewUrl]);
-  assert.match(decodeURIComponent((await client.job(job)).downloadUrl), /\/发布 Final[^/]*\.mp4$/);
-  assert.equal((await fetch(job.downloadUrl)).status, 200);
-  for (const [title, code] of [[" ", "INVALID_ARGUMENT"], ["字".repeat(101), "INVALID_ARGUMENT"], ["字".repeat(100)]]) {
-    const answer = await post(`${elsewhere}/projects/rename`, { projectId: created.projectId, title });
-    assert.equal(answer?.error.code, code);
-  }
+    await press(page, "Projects and templates");
+    await press(page, "Rename From elsewhere");
+    await page.getByLabel("New title").fill(" 发布 Final ");
+    await press(page, "Rename");
+    await says(page, "#title", "发布 Final");
+    const now = await client.call("motion_open_preview", { projectId: created.projectId });
+    assert.deepEqual([(await client.get(created)).title, now.previewUrl], ["发布 Final", created.previewUrl]);
+    assert.match(decodeURIComponent((await client.job(job)).downloadUrl), /\/发布 Final[^/]*\.mp4$/);
+    assert.equal((await fetch(job.downloadUrl)).status, 200);
+    for (const [title, code] of [
+      [" ", "INVALID_ARGUMENT"],
+      ["字".repeat(101), "INVALID_ARGUMENT"],
+      ["字".repeat(100)],
+    ]) {
+      const answer = await post(`${elsewhere}/projects/rename`, { projectId: created.projectId, title });
+      assert.equal(answer?.error.code, code);
+    }
 
-  const hour = await client.write(await client.get(created), { "index.html": film("", { root: { duration: 3600 } }) });
-  const running = await client.startExport(hour, { quality: "draft" });
-  await says(page, ".project", "Exporting");
-  await press(page, `Remove ${"字".repeat(100)}`);
-  await press(page, "Remove for good");
-  await says(page, "#remove-error", "It is being exported.");
-  await client.call("motion_export_cancel", { requestId: "stop", projectId: created.projectId, jobId: running.id });
-  await client.ended(running);
-  await press(page, "Cancel");
-  await says(page, ".project", "Changed since export");
-  await press(page, `Remove ${"字".repeat(100)}`);
-  await press(page, "Remove for good");
-  await page.getByText("This project has been removed.").waitFor();
-  await says(page, "#projects", "No projects yet");
-  assert.equal(existsSync(dirname(created.project.directory)), false);
-  await page.reload();
-  await page.getByText("This project has been removed.").waitFor();
-});
+    const hour = await client.write(await client.get(created), {
+      "index.html": film("", { root: { duration: 3600 } }),
+    });
+    const running = await client.startExport(hour, { quality: "draft" });
+    await says(page, ".project", "Exporting");
+    await press(page, `Remove ${"字".repeat(100)}`);
+    await press(page, "Remove for good");
+    await says(page, "#remove-error", "It is being exported.");
+    await client.call("motion_export_cancel", { requestId: "stop", projectId: created.projectId, jobId: running.id });
+    await client.ended(running);
+    await press(page, "Cancel");
+    await says(page, ".project", "Changed since export");
+    await press(page, `Remove ${"字".repeat(100)}`);
+    await press(page, "Remove for good");
+    await page.getByText("This project has been removed.").waitFor();
+    await says(page, "#projects", "No projects yet");
+    assert.equal(existsSync(dirname(created.project.directory)), false);
+    await page.reload();
+    await page.getByText("This project has been removed.").waitFor();
+  },
+);
 
 wideTest(
   "listing draws nothing, thumbnails share one browser and are kept, and a damaged project is listed",
@@ -219,59 +228,66 @@ async function slowCatalogue(place) {
   return { hold, client: await connect(place, { args: ["--catalog", web.url] }) };
 }
 
-test("the gallery is Chinese, does not wait for a catalogue, and plays a template without making a project", async (t) => {
-  const place = makePlace(t);
-  const { client } = await slowCatalogue(place);
-  const created = await create(client, "影片");
-  const page = await open(await newPage(place), `${created.previewUrl}?lang=zh`);
-  // The server's own limit on a catalogue would end the wait, so it is the page's request that is held.
-  const { promise: released, resolve: release } = Promise.withResolvers();
-  await page.route("**/templates/refresh", (route) => released.then(() => route.continue()));
-  await page.locator("#show-home").click();
-  await until("the built-in ones show", async () => (await page.locator(".template").count()) === BUILT_IN.length);
-  assert.doesNotMatch((await page.locator("#home").innerText()).replaceAll(/WebGL|3D/g, ""), /[a-z]/i);
-  const poster = page.locator('[src$="/blank.jpg"]');
-  await until("the poster has loaded", () => poster.evaluate(({ naturalWidth }) => naturalWidth === 640));
-  release();
-  await says(page, ".template", "贺卡");
-  for (const query of ["统计图表", "chart DATA"]) {
-    await page.locator("#search").fill("没有");
-    await listed(page, "#templates", []);
-    await page.locator("#search").fill(query);
-    await listed(page, "#templates", ["数据图表"]);
-  }
+wideTest(
+  "the gallery is Chinese, does not wait for a catalogue, and plays a template without making a project",
+  async (t) => {
+    const place = makePlace(t);
+    const { client } = await slowCatalogue(place);
+    const created = await create(client, "影片");
+    const page = await open(await newPage(place), `${created.previewUrl}?lang=zh`);
+    // The server's own limit on a catalogue would end the wait, so it is the page's request that is held.
+    const { promise: released, resolve: release } = Promise.withResolvers();
+    await page.route("**/templates/refresh", (route) => released.then(() => route.continue()));
+    await page.locator("#show-home").click();
+    await until("the built-in ones show", async () => (await page.locator(".template").count()) === BUILT_IN.length);
+    assert.doesNotMatch((await page.locator("#home").innerText()).replaceAll(/WebGL|3D/g, ""), /[a-z]/i);
+    const poster = page.locator('[src$="/blank.jpg"]');
+    await until("the poster has loaded", () => poster.evaluate(({ naturalWidth }) => naturalWidth === 640));
+    release();
+    await says(page, ".template", "贺卡");
+    for (const query of ["统计图表", "chart DATA"]) {
+      await page.locator("#search").fill("没有");
+      await listed(page, "#templates", []);
+      await page.locator("#search").fill(query);
+      await listed(page, "#templates", ["数据图表"]);
+    }
 
-  await page.locator("#search").fill("");
-  await page.locator(".template", { hasText: "贺卡" }).click();
-  const [screen, scrub] = [page.locator("#trial-screen"), page.locator("#trial-scrub")];
-  await until("it plays by itself", async () => Number(await scrub.inputValue()) > 0);
-  await until("it is heard", () => screen.locator("audio").evaluate(({ played }) => played.length > 0));
-  await page.locator("#trial-play").click();
-  for (const [frame, colour] of [
-    [20, BLUE],
-    [3, RED],
-  ]) {
-    await scrub.fill(String(frame));
-    await hasColour(place, screen, colour);
-  }
-  await press(page, "取消");
-  await screen.locator("iframe").first().waitFor({ state: "detached" });
+    await page.locator("#search").fill("");
+    await page.locator(".template", { hasText: "贺卡" }).click();
+    const [screen, scrub] = [page.locator("#trial-screen"), page.locator("#trial-scrub")];
+    await until("it plays by itself", async () => Number(await scrub.inputValue()) > 0);
+    await until("it is heard", () => screen.locator("audio").evaluate(({ played }) => played.length > 0));
+    await page.locator("#trial-play").click();
+    for (const [frame, colour] of [
+      [20, BLUE],
+      [3, RED],
+    ]) {
+      await scrub.fill(String(frame));
+      await hasColour(place, screen, colour);
+    }
+    await press(page, "取消");
+    await screen.locator("iframe").first().waitFor({ state: "detached" });
 
-  await page.locator(".template", { hasText: "参考视频" }).click();
-  await until("it plays", () =>
-    screen.locator("video").evaluate(({ played, videoWidth }) => played.length > 0 && videoWidth === 64),
-  );
-  await press(page, "取消");
+    await page.locator(".template", { hasText: "参考视频" }).click();
+    await until("it plays", () =>
+      screen.locator("video").evaluate(({ played, videoWidth }) => played.length > 0 && videoWidth === 64),
+    );
+    await press(page, "取消");
 
-  await page.locator(".template", { hasText: "空白" }).click();
-  await screen.locator("iframe:not(.loading)").contentFrame().getByText("Untitled film").waitFor({ state: "attached" });
-  assert.equal((await projectsAt(created.previewUrl)).length, 1);
-  await page.locator("#create-title").fill("From the gallery");
-  await press(page, "创建");
-  await says(page, "#title", "From the gallery");
-  const [newest] = (await client.call("motion_get_project", {})).projects;
-  assert.equal((await client.get(newest)).source.templateId, "blank");
-});
+    await page.locator(".template", { hasText: "空白" }).click();
+    await screen
+      .locator("iframe:not(.loading)")
+      .contentFrame()
+      .getByText("Untitled film")
+      .waitFor({ state: "attached" });
+    assert.equal((await projectsAt(created.previewUrl)).length, 1);
+    await page.locator("#create-title").fill("From the gallery");
+    await press(page, "创建");
+    await says(page, "#title", "From the gallery");
+    const [newest] = (await client.call("motion_get_project", {})).projects;
+    assert.equal((await client.get(newest)).source.templateId, "blank");
+  },
+);
 
 wideTest("a cancelled create leaves no project and opens nothing, however far it had come", async (t) => {
   const place = makePlace(t);

@@ -27,50 +27,56 @@ async function drag(page, element, from, seconds, whileHeld = () => {}) {
 
 const clipsOf = (page) => (name) => page.locator(".clip", { hasText: name });
 
-test("without a ripple, clips move and trim in their own files, keeping references, quotes and in points", async (t) => {
-  const body = `<div id="intro" data-start='0'  data-duration=2 title="a &amp; b"></div>\r
+wideTest(
+  "without a ripple, clips move and trim in their own files, keeping references, quotes and in points",
+  async (t) => {
+    const body = `<div id="intro" data-start='0'  data-duration=2 title="a &amp; b"></div>\r
 <div id="next" data-start="intro + 0.5" data-duration="2"></div>\r
 <div data-start="7" data-end="9">ended</div>
 <div id="host" data-composition-id="part" data-composition-src="part.html" data-start="5" data-duration="5" data-no-timeline></div>
 <audio id="tone" src="tone.wav" data-start="4.6" data-duration="4" data-media-start="1"></audio>
 <div id="timed" data-start="0" data-duration="1"></div><script>timed.dataset.duration = 1.5</script>`;
-  const files = {
-    "index.html": `\ufeff${film(body, { root: { duration: 10 } })}`,
-    "part.html": film('<div id="inner" data-start="1" data-duration="2"></div>', {
-      root: { "composition-id": "part" },
-    }),
-  };
-  const { page, source } = await openProject(t, { ...files, "tone.wav": wav(8, () => 0) }, WIDE_PAGE);
-  const clip = clipsOf(page);
-  await page.locator("#ripple").click();
-  assert.deepEqual(await page.locator(".scene").allTextContents(), ["host"]);
+    const files = {
+      "index.html": `\ufeff${film(body, { root: { duration: 10 } })}`,
+      "part.html": film('<div id="inner" data-start="1" data-duration="2"></div>', {
+        root: { "composition-id": "part" },
+      }),
+    };
+    const { page, source } = await openProject(t, { ...files, "tone.wav": wav(8, () => 0) }, WIDE_PAGE);
+    const clip = clipsOf(page);
+    await page.locator("#ripple").click();
+    assert.deepEqual(await page.locator(".scene").allTextContents(), ["host"]);
 
-  const keys = async (name, key) => (await clip(name).click(), page.keyboard.press(key));
-  const edits = [
-    [() => drag(page, clip("next"), 0.5, -0.8), "intro + 0.5", "intro - 0.3"],
-    [() => drag(page, clip("intro"), 1, 0.6), /=2 (.*)intro - 0.3/s, "=2.6 $1intro - 0.9"],
-    [() => drag(page, clip("ended"), 0.5, -0.5), '"7" data-end="9"', '"6.5" data-end="8.5"'],
-    [
-      () => drag(page, clip("tone"), 0, 0.8),
-      '"4.6" data-duration="4" data-media-start="1"',
-      '"5.4" data-duration="3.2" data-media-start="1.8"',
-    ],
-    [() => keys("ended", "Alt+Shift+ArrowRight"), '"6.5" data-end="8.5"', '"7.5" data-end="9.5"'],
-    [async () => (await goToFrame(page, 255), keys("ended", "]")), '"9.5"', '"8.5"'],
-    [() => drag(page, clip("inner"), 0.5, 0.7), 'data-start="1"', 'data-start="1.7"', "part.html"],
-  ];
-  for (const [act, before, after, file = "index.html"] of edits) {
-    await reloaded(page, act);
-    files[file] = files[file].replace(before, after);
-    assert.deepEqual([source(), source("part.html")], Object.values(files));
-  }
+    const keys = async (name, key) => (await clip(name).click(), page.keyboard.press(key));
+    const edits = [
+      [() => drag(page, clip("next"), 0.5, -0.8), "intro + 0.5", "intro - 0.3"],
+      [() => drag(page, clip("intro"), 1, 0.6), /=2 (.*)intro - 0.3/s, "=2.6 $1intro - 0.9"],
+      [() => drag(page, clip("ended"), 0.5, -0.5), '"7" data-end="9"', '"6.5" data-end="8.5"'],
+      [
+        () => drag(page, clip("tone"), 0, 0.8),
+        '"4.6" data-duration="4" data-media-start="1"',
+        '"5.4" data-duration="3.2" data-media-start="1.8"',
+      ],
+      [() => keys("ended", "Alt+Shift+ArrowRight"), '"6.5" data-end="8.5"', '"7.5" data-end="9.5"'],
+      [async () => (await goToFrame(page, 255), keys("ended", "]")), '"9.5"', '"8.5"'],
+      [() => drag(page, clip("inner"), 0.5, 0.7), 'data-start="1"', 'data-start="1.7"', "part.html"],
+    ];
+    for (const [act, before, after, file = "index.html"] of edits) {
+      await reloaded(page, act);
+      files[file] = files[file].replace(before, after);
+      assert.deepEqual([source(), source("part.html")], Object.values(files));
+    }
 
-  await drag(page, clip("next"), 0.5, 1, () => page.keyboard.press("Escape"));
-  await drag(page, clip("timed"), 0.5, 3);
-  assert.match(await clip("timed").getAttribute("title"), /A script sets its timing/);
-  await reloaded(page, () => drag(page, clip("inner"), 0.5, -5));
-  assert.deepEqual([source(), source("part.html")], [files["index.html"], files["part.html"].replace('"1.7"', '"0"')]);
-});
+    await drag(page, clip("next"), 0.5, 1, () => page.keyboard.press("Escape"));
+    await drag(page, clip("timed"), 0.5, 3);
+    assert.match(await clip("timed").getAttribute("title"), /A script sets its timing/);
+    await reloaded(page, () => drag(page, clip("inner"), 0.5, -5));
+    assert.deepEqual(
+      [source(), source("part.html")],
+      [files["index.html"], files["part.html"].replace('"1.7"', '"0"')],
+    );
+  },
+);
 
 test("a scene ripples as it is dragged, edges snap, the length can be set, and sound has a waveform", async (t) => {
   const html = (a, b, c, length, trim = "") =>

@@ -121,7 +121,7 @@ test("J, K and L shuttle, the loop can be turned off, and a save keeps the film 
     await says(page, "#speed", speed);
   }
   await page.keyboard.press("k");
-  await page.getByRole("button", { name: "Play" }).waitFor();
+  await page.getByRole("button", { name: "Play", exact: true }).waitFor();
 
   await goToFrame(page, 90);
   await page.keyboard.press("l");
@@ -138,7 +138,7 @@ test("J, K and L shuttle, the loop can be turned off, and a save keeps the film 
   await goToFrame(page, 3);
   await page.keyboard.press("j");
   await says(page, "#time", "0.00 /");
-  await page.getByRole("button", { name: "Play" }).waitFor();
+  await page.getByRole("button", { name: "Play", exact: true }).waitFor();
 
   const ruler = await page.locator("#ruler").boundingBox();
   await page.mouse.move(ruler.x + 4, ruler.y + 10);
@@ -183,7 +183,7 @@ test("a narrow panel can comment and show the tabs, in Chinese too", async (t) =
   await press(page, "语言");
   await says(page, "#versions", "Current");
   await page.reload();
-  await page.getByRole("button", { name: "Play" }).waitFor();
+  await page.getByRole("button", { name: "Play", exact: true }).waitFor();
 });
 
 /** The status of a request to the Studio's own port. `fetch` would not send another Host. */

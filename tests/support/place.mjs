@@ -56,8 +56,14 @@ export function makePlace(t, { browser = WIDE ? CHROMIUM : HEADLESS_SHELL } = {}
   };
   const deferred = [];
   t.after(async () => {
-    for (const work of deferred.reverse()) await work();
+    // One that fails must not leave the others' processes to keep the run alive.
+    const failures = [];
+    for (const work of deferred.reverse())
+      await Promise.resolve()
+        .then(work)
+        .catch((error) => failures.push(error));
     rmSync(root, { recursive: true, force: true, maxRetries: 20 });
+    if (failures.length > 0) throw failures[0];
   });
   return { root, data, workspace, home, tmp, env, defer: (work) => deferred.push(work) };
 }

@@ -47,7 +47,7 @@ export const keepDraft = (address, draft) =>
   keep(`draft/${topicOf(followed(address))}`, draft && { ...draft, ...followed(address) });
 
 /** @returns {Draft[]} Those whose variable is gone. */
-export const orphans = () => keptUnder("draft/").filter((draft) => draft.entry === ENTRY && !declared(draft));
+export const orphans = () => keptUnder("draft/variable/").filter((draft) => draft.entry === ENTRY && !declared(draft));
 
 /**
  * The new variable that is most like one that has gone, if one stands out.
