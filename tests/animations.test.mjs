@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Gauges, during } from "./support/gauges.mjs";
-import { openAtFullSize } from "./support/likeness.mjs";
+import { decode, differing, openAtFullSize } from "./support/likeness.mjs";
 import { GREEN, RED, film } from "./support/media.mjs";
 import { WIDE, makePlace } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
@@ -565,5 +565,11 @@ test("a frame that is left alone does not change, and a preview that goes back s
   await sleep(500);
   assert.ok(first.equals(await page.locator("#picture").screenshot()), "the frame changed by itself");
   assert.ok(!first.equals(await show(19, GREEN)));
-  assert.ok(first.equals(await show(12, RED)), "the frame is not what it was");
+  const [before, again] = [first, await show(12, RED)].map(decode);
+  // The marquee's letters, in the first rows, are smoothed by where they were first painted.
+  const [top, rest] = [
+    differing(before, again, 100),
+    differing(before.subarray(3 * 320 * 20), again.subarray(3 * 320 * 20), 0),
+  ];
+  assert.deepEqual([top, rest], [0, 0], "the frame is not what it was");
 });

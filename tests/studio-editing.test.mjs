@@ -66,8 +66,10 @@ test("each type of variable is saved as a version that changes only its default'
     "Tint",
   ]);
   const enter = async (field, text) => (await field.fill(text), field.press("Enter"));
+  // In Firefox, `fill` does not replace a number.
+  const type = async (field, keys) => (await field.press("Control+a"), field.pressSequentially(keys));
   const edits = [
-    [() => enter(page.locator("#variable-size"), "42"), '"default":20', '"default":42'],
+    [() => type(page.locator("#variable-size"), "42\n"), '"default":20', '"default":42'],
     [() => enter(page.locator("#variable-tint"), "0000ff"), "#ff0000", "#0000ff"],
     [() => page.getByLabel("Bold").check(), "false", "true"],
     [() => page.locator("#variable-side").selectOption("Right"), '"default":"l"', '"default":"r"'],

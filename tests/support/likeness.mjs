@@ -20,10 +20,10 @@ export async function openAtFullSize(place, folder) {
 }
 
 const TO_RGB = ["-v", "error", "-i", "-", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"];
-const decode = (input) => execFileSync("ffmpeg", TO_RGB, { input, maxBuffer: 2 ** 28 });
+export const decode = (input) => execFileSync("ffmpeg", TO_RGB, { input, maxBuffer: 2 ** 28 });
 
 /** How many pixels differ by more than `levels`. */
-function differing(a, b, levels) {
+export function differing(a, b, levels) {
   let count = 0;
   for (let at = 0; at < a.length; at += 3)
     count += [at, at + 1, at + 2].some((index) => !(Math.abs(a[index] - b[index]) <= levels));
