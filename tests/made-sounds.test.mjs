@@ -68,12 +68,11 @@ for (const [mood, bpm] of WIDE ? documented("data-music").map((mood, at) => [moo
     });
     const { specs } = items[0];
     assertNear(specs.bpm, bpm, 1, "the tempo");
-    assertNear(
-      specs.beats,
-      specs.beats.map((time) => 1 + (Math.round(((time - 1) * bpm) / 60) * 60) / bpm),
-      0.03,
-      "the beats",
-    );
+    // No beat is struck while the last chord rings.
+    const struck = specs.beats.filter((time) => time < 11.5);
+    const nearest = struck.map((time) => 1 + (Math.round(((time - 1) * bpm) / 60) * 60) / bpm);
+    assertNear(struck, nearest, 0.03, "the beats");
+    assert.ok(struck.length >= (9 * bpm) / 60, `there are only ${struck.length} beats`);
   });
 }
 

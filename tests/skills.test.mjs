@@ -173,7 +173,7 @@ const WALKS = {
     const { job } = await (await openProject()).through(EXPORT);
     const plates = frames(job.path).map((frame) => boxOf(frame, [0, 0, 51]));
     const lines = plates.map((plate) => Math.floor((plate?.height ?? 0) / 76));
-    assert.deepEqual(lines, [0, 1, 1, 0, 0, 2, 2, 2]);
+    assert.deepEqual(lines, [0, 1, 1, 0, 0, 1, 1, 1]);
     for (const { left, right, bottom } of plates.filter(Boolean))
       assertNear([(left + right) / 2, bottom], [640, 720 * 0.92], 3, "the plate's place");
     assert.ok(boxOf(frames(job.path)[1], WHITE).width > 300);

@@ -87,7 +87,7 @@ fn track(raw: &[f32]) -> Option<Beats> {
     let mut hops: Vec<usize> = std::iter::successors(Some(last), |at| best[*at].1).collect();
     hops.reverse();
     // Those before the music has begun, and after it has ended, are none.
-    let is_heard = |at: &usize| onsets[*at] > 0.5;
+    let is_heard = |at: &usize| onsets[*at] > 1.0;
     let hops = &hops[hops.iter().position(is_heard)?..=hops.iter().rposition(is_heard)?];
     // An onset is strongest when the window's newest hop has just taken it in.
     let times: Vec<f64> = hops.iter().map(|at| seconds(at * HOP)).collect();

@@ -109,7 +109,8 @@ impl Output<'_> {
     /// A lossy encoder adds to the peaks and takes from the loudness. So its file is measured, and made again if need be.
     fn bring_to(&self, mix: Stream<'_>, target: f64) -> Result<Mixed> {
         let master = Master::record(mix, self.length, self.path.parent().expect("it lies in a scratch folder"))?;
-        let (mut aim, mut ceiling) = (target, Levels::MAX_PEAK - if self.format == Format::Mov { 0.1 } else { 1.0 });
+        // Meters differ by some tenths on sound near the top of the band.
+        let (mut aim, mut ceiling) = (target, Levels::MAX_PEAK - if self.format == Format::Mov { 0.4 } else { 1.0 });
         for attempt in 1.. {
             let Some(gain) = master.gain_for(aim, ceiling)? else { break };
             let mixed = self.encode(master.play(gain, ceiling)?, "anull")?;

@@ -7,7 +7,7 @@ use motionbox_media::Sample;
 use std::collections::VecDeque;
 
 /// How many samples the wave is rebuilt from, and at how many points in each.
-const SPAN: usize = 16;
+const SPAN: usize = 32;
 const FACTOR: usize = 4;
 
 /// In dB, milliseconds and milliseconds. Both channels get one gain, which reaches each peak's in a straight line.
