@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, WHITE, fill, film, synthesize } from "./support/media.mjs";
 import { until, wideTest } from "./support/place.mjs";
-import { MARKUP, colourOf, openProject, says, shows } from "./support/studio.mjs";
+import { IS_FIREFOX, MARKUP, colourOf, openProject, says, shows } from "./support/studio.mjs";
 
 /** One second of each colour. */
 const colours = (...all) =>
@@ -151,7 +151,7 @@ test("lint and script errors show as text with their places, and go when they ar
   assert.ok(red > 50 && red < 200 && green < 10, "the last good film stays, dimmed");
 
   await save({ "index.html": film(`${fill("#00f")}\n<script>throw new Error('${MARKUP}')</script>`) });
-  await says(page, "#problems", `index.html:5: Uncaught Error: ${MARKUP}`);
+  await says(page, "#problems", `index.html:5: ${IS_FIREFOX ? "" : "Uncaught "}Error: ${MARKUP}`);
   assert.equal(await page.locator("#problems :is(img, b)").count(), 0);
   await shows(page, BLUE);
   await save({ "index.html": colours(GREEN) });

@@ -118,7 +118,7 @@
       const { target } = event;
       if (event instanceof ErrorEvent) {
         // Only the stack has the name that a sub-composition's script was given.
-        const frames = String(event.error?.stack).matchAll(/^ +at (?:.* \()?(\S+):(\d+):\d+\)?$/gm);
+        const frames = String(event.error?.stack).matchAll(/^(?: +at (?:.* \()?|[^\s@]*@)(\S+):(\d+):\d+\)?$/gm);
         const [, file = event.filename, line = event.lineno] =
           [...frames].find(([, at]) => !/\.min\.js$/.test(at)) ?? [];
         if (!event.message.includes("ResizeObserver loop")) {
