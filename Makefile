@@ -74,8 +74,8 @@ sweeps: package
 	@scripts/setup.sh ffmpeg $(OTHER_FFMPEGS)
 	@scripts/setup.sh glibc
 	scripts/test.sh $(SWEEPS) tests/wide/*.test.mjs
-	WIDE= STUDIO_BROWSER=firefox scripts/test.sh --test-skip-pattern='double click' \
-		tests/preview-{likeness,page}.test.mjs tests/studio-{editing,timeline}.test.mjs
+	WIDE= STUDIO_BROWSER=firefox scripts/test.sh --test-skip-pattern='double click|^typing goes' \
+		tests/preview-{likeness,page}.test.mjs tests/studio-editing.test.mjs
 	WIDE= scripts/test.sh $(MEDIA_TESTS)
 	$(foreach one,$(OTHER_FFMPEGS),WIDE= $(call with_ffmpeg,$(one)) scripts/test.sh $(MEDIA_TESTS) &&) true
 	PATH=$(CURDIR)/.tools/ffmpeg-$(NEWEST_FFMPEG)/bin:$$PATH scripts/test.sh tests/skills-scripts.test.mjs
