@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { assertAlike, openAtFullSize } from "./support/likeness.mjs";
 import { BLUE, GREEN, RED, assertNear, fill, film, numberOf, numbered, samples } from "./support/media.mjs";
 import { synthesize, toneLevel, wav } from "./support/media.mjs";
@@ -44,6 +45,21 @@ test("what scripts have done is as in an export, stepping forwards, backwards an
   await press(studio.page, "Pause");
   const rested = await studio.page.locator("iframe[data-frame]:not(.loading)").getAttribute("data-frame");
   await assertAlike(place, folder, studio, [Number(rested)], 30);
+});
+
+test("an observer of size is told on its frame, however late the browser paints", async (t) => {
+  const place = makePlace(t);
+  const script = `tl.to("#watched", { width: 304, duration: 1, ease: "none" });
+    new ResizeObserver(([{ contentRect }]) => (told.style.width = contentRect.width + "px")).observe(watched)`;
+  const page = film(box("watched", 0) + box("told", 20), withTimeline(script));
+  const folder = makeFilm(place, { ...GSAP, "index.html": page });
+  const studio = await openAtFullSize(place, folder);
+  // A frame that lies outside the window is not painted.
+  const moveTo = (left) => studio.page.locator("#screen").evaluate(({ style }, left) => (style.left = left), left);
+  await moveTo("-9000px");
+  await sleep(300);
+  await Promise.all([goToFrame(studio.page, 2), sleep(1000).then(() => moveTo("0"))]);
+  await assertAlike(place, folder, studio, [2], 30);
 });
 
 const FOOTAGE = [

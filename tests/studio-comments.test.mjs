@@ -6,6 +6,7 @@ import { comment as logComment, events } from "./support/comments.mjs";
 import { BLUE, RED, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
 import { makePlace, run, until, writeFiles, wideTest } from "./support/place.mjs";
 import {
+  BADGE,
   at,
   clickFilm,
   clipboard,
@@ -22,13 +23,6 @@ import {
   storedComments,
   withVariables,
 } from "./support/studio.mjs";
-
-const BADGE = film(
-  `<section id="first" data-start="0" data-duration="0.5" style="inset:0;background:#111"></section>
-<section id="second" data-start="0.5" data-duration="0.5" style="inset:0;background:#111">
-<div id="badge" style="${at(100, 40, 120, 100)};background:#f00"></div>
-</section>`,
-);
 
 test("a click picks the smallest thing that can be seen, and finds the line that made it", async (t) => {
   const body = [

@@ -9,6 +9,7 @@ import { connect } from "./support/client.mjs";
 import { BLUE, GREEN, RED, assertColour, assertNear, fill, film, frames, probe } from "./support/media.mjs";
 import { ROOT, makePlace, processesOf, until, writeFiles } from "./support/place.mjs";
 import {
+  BADGE,
   MARKUP,
   at,
   clickFilm,
@@ -27,13 +28,6 @@ import {
 } from "./support/studio.mjs";
 
 const AWKWARD = `--make it "blue" = $(echo x) & 'bold' 蓝色`;
-const BADGE = film(
-  `<section id="first" data-start="0" data-duration="0.5" style="inset:0;background:#111"></section>
-<section id="second" data-start="0.5" data-duration="0.5" style="inset:0;background:#111">
-<div id="badge" style="${at(100, 40, 120, 100)};background:#f00"></div>
-</section>`,
-);
-
 test("under phase1 a comment reaches the agent, and its note, the new frame and an export come back", async (t) => {
   const { client, created, page } = await openProject(t, { "index.html": BADGE });
   await says(page, "#comments", "No comments yet");

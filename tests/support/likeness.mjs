@@ -30,8 +30,22 @@ export function differing(a, b, levels) {
   return count;
 }
 
-/** Goes to each frame in turn. `fps` is the film's. So many `strays` may differ by more, up to a quarter of the range. */
-export async function assertAlike(place, folder, { page, clip }, order, fps, { levels = LEVELS, strays = 0 } = {}) {
+/** As `differing`, but for what smoothing explains: a level between those around it in `b`, and within 64 of its own. */
+function unexplained(a, b, width) {
+  const isBetween = (index) => {
+    const around = [-width, 0, width].flatMap((row) => [-1, 0, 1].map((x) => b[index + 3 * (row + x)] ?? b[index]));
+    return a[index] >= Math.min(...around) - LEVELS && a[index] <= Math.max(...around) + LEVELS;
+  };
+  let count = 0;
+  for (let index = 0; index < a.length; index++) {
+    const gap = Math.abs(a[index] - b[index]);
+    count += gap > LEVELS && (gap > 64 || !isBetween(index));
+  }
+  return count;
+}
+
+/** Goes to each frame in turn. `fps` is the film's. So many pixels on `edges` may be smoothed otherwise. */
+export async function assertAlike(place, folder, { page, clip }, order, fps, { levels = LEVELS, edges = 0 } = {}) {
   const [distinct, out] = [[...new Set(order)], mkdtempSync(join(place.root, "look-"))];
   const times = distinct.map((frame) => (frame + 0.01) / fps);
   const { status, stderr } = await run(place, ["look", folder, "--at", String(times), "--out", out]);
@@ -43,7 +57,8 @@ export async function assertAlike(place, folder, { page, clip }, order, fps, { l
     let [shown, count] = [];
     const isAlike = async () => {
       const pixels = decode((shown = await page.screenshot({ clip })));
-      return (count = differing(pixels, bytes, levels)) <= strays && differing(pixels, bytes, 64) === 0;
+      count = differing(pixels, bytes, levels);
+      return count === 0 || (count <= edges && unexplained(pixels, bytes, clip.width) === 0);
     };
     // The film's process paints after it has answered.
     await until("the pictures agree", isAlike, 15_000).catch(() => {

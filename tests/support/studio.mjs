@@ -162,3 +162,11 @@ export async function reloaded(page, act) {
 /** The frame of the film that shows. */
 export const filmFrame = async (page) =>
   (await page.locator("#picture iframe:not(.loading)").elementHandle()).contentFrame();
+
+/** A red badge in the second of two scenes. */
+export const BADGE = film(
+  `<section id="first" data-start="0" data-duration="0.5" style="inset:0;background:#111"></section>
+<section id="second" data-start="0.5" data-duration="0.5" style="inset:0;background:#111">
+<div id="badge" style="${at(100, 40, 120, 100)};background:#f00"></div>
+</section>`,
+);

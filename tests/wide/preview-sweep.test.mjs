@@ -20,8 +20,8 @@ for (const top of ["bench/parity/films", "shared/templates"]) {
       const random = seeded(seed + 1);
       const [a, b, c] = [0, 1, 2].map(() => 1 + random(last - 1));
       // How Chromium smooths the edge of a layer that has turned or grown depends on which frames it has painted.
-      const strays = top.startsWith("bench") ? 0 : 1000;
-      await assertAlike(place, place.workspace, studio, [0, a, a + 1, a, last, b, c], fps, { strays });
+      const edges = top.startsWith("bench") ? 0 : (studio.clip.width * studio.clip.height) / 500;
+      await assertAlike(place, place.workspace, studio, [0, a, a + 1, a, last, b, c], fps, { edges });
     });
   }
 }

@@ -212,12 +212,8 @@
     hasStarted: () => started,
     nextDue,
     beforePaint: (callback) => void realFrame(callback),
-    // A hidden tab is never painted.
-    painted: () =>
-      Promise.race([
-        new Promise(realFrame).then(() => sleep(0)),
-        sleep(self.__motionboxSetup.mode === "render" ? 30_000 : 250),
-      ]),
+    // In a hidden tab, the film waits here until it is seen again.
+    painted: () => new Promise(realFrame).then(() => sleep(0)),
     stepLoad(horizon) {
       for (const follower of followers) follower.stepLoad?.(horizon);
       // An interval is the film's own motion, unless the film waits for something that it may be looking for.
