@@ -292,9 +292,9 @@ describe("check on sampled frames", () => {
     assert.deepEqual([findings[0].line, /noSuchFunction is not defined/.test(findings[0].message)], [8, true]);
   });
 
-  test("an om film whose sound was never synthesised", async (t) => {
+  test("an om film whose written score was never performed", async (t) => {
     const place = makePlace(t);
-    const after = "<script>window.__om = { sound: () => ({ hits: [{ at: 0 }] }) }</script>";
+    const after = '<script type="text/vnd.abc" id="om-score">X:1</script>';
     const page = film(words("Some words", 0, 0), { after, root: { engine: "om", duration: 0.1 } });
     assert.deepEqual(brief(await check(place, makeFilm(place, page))), ["index.html:1 warning music-missing"]);
   });

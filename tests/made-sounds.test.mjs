@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { Gauges } from "./support/gauges.mjs";
-import { assertNear, film, level, loudnessOf, onsets, samples, wav } from "./support/media.mjs";
+import { assertNear, film, level, loudnessOf, onsets, samples, toneLevel, wav } from "./support/media.mjs";
 import { ROOT, WIDE, makePlace, run, sample, seeded, writeFiles } from "./support/place.mjs";
 import { attemptRender, makeFilm, render } from "./support/render.mjs";
 
@@ -91,4 +91,38 @@ test("a script cuts on the beats of a file and of a bed, as their clips play the
   const files = { "drums.wav": drums, "hiss.wav": wav(8, () => 0.1 * noise()) };
   const folder = writeFiles(makeFilm(place, g.film(body, { root: { duration: 4, fps: 1 }, after })), files);
   g.assertIn(await render(place, folder), 4);
+});
+
+test("an om film's effects and music sound without om, unless om has made the soundtrack or must", async (t) => {
+  const place = makePlace(t);
+  const standIn = `const hits = []; let music = {}; window.__om = { sound: () => ({ hits, music }) };
+    Object.assign(OM, { sfx: (name, at, more) => hits.push({ ...more, name, at }), music: (all) => (music = all), beat: (n) => n * 0.6 });`;
+  const out = join(place.root, "film.mov");
+  function attempt(script, body = "") {
+    const page = film(body, {
+      root: { ...TINY, duration: 6, engine: "om" },
+      after: `<script>${standIn}${script}</script>`,
+    });
+    const tone = wav(9, (time) => 0.2 * Math.sin(2 * Math.PI * (time < 2 ? 300 : 700) * time));
+    return run(place, ["render", makeFilm(place, { "index.html": page, "tone.wav": tone }), "--out", out]);
+  }
+  async function heard(...parts) {
+    const { status, stderr } = await attempt(...parts);
+    assert.equal(status, 0, stderr);
+    return samples(out);
+  }
+  const effects = await heard(`OM.sfx("tick", 0.5); OM.sfx("tick", 1.5, { gain: 0.5 }); OM.sfx("reverse", 5)`);
+  assertNear(onsets(effects, 1e-3).slice(0, 2), [0.5, 1.5], 0.01, "the ticks");
+  assertNear(level(effects, 0.5, 1) - level(effects, 1.5, 2), 6, 0.2, "the gain");
+  assert.ok(level(effects, 4.8, 5) > level(effects, 5.1, 5.3) + 20 && level(effects, 4.8, 5) > level(effects, 4, 4.2));
+
+  const track = await heard(`OM.music({ src: "tone.wav", start: 1 })`);
+  assert.ok(toneLevel(track, 300, 0.2, 0.8) > -20 && toneLevel(track, 700, 1.2, 1.8) > -20);
+  assert.ok(level(track, 5.9, 6) < level(track, 4, 4.5) - 20, "it fades");
+  await heard(`OM.music({ product: "devtool" })`);
+  assertNear(loudnessOf(out).lufs, -14, 0.5, "the bed's loudness");
+  if (!WIDE) return;
+  const own = await heard(`OM.sfx("tick", 0.5)`, '<audio id="om-sound" src="tone.wav" data-start="2"></audio>');
+  assert.ok(level(own, 0, 1.9) < -90 && level(own, 2, 3) > -20);
+  assert.match((await attempt("", '<script type="text/vnd.abc" id="om-score">X:1</script>')).stderr, /only om can/);
 });

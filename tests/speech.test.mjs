@@ -1,12 +1,13 @@
 // Narration and transcripts, with the real Piper and whisper.cpp. The first run installs them in the tests' cache.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { readCues } from "../host/page/runtime/captions/subtitles.js";
 import { wordsOf } from "../host/page/runtime/captions/words.js";
-import { assertNear, fill, film, frames, onsets, samples } from "./support/media.mjs";
-import { CACHE, WIDE, makePlace, run, useOwnCache, writeFiles } from "./support/place.mjs";
+import { connect } from "./support/client.mjs";
+import { BLUE, assertColour, assertNear, fill, film, frames, onsets, samples } from "./support/media.mjs";
+import { CACHE, WIDE, makePlace, run, until, useOwnCache, writeFiles } from "./support/place.mjs";
 import { attemptRender, makeFilm } from "./support/render.mjs";
 
 const SAID = "Hello, {name}. The weather is fine today.";
@@ -86,4 +87,21 @@ test("narration times the film, is the same each time, and transcribes back to i
     ["Hullo,", "Robbert!", "The"],
   );
   assert.deepEqual([aligned[0].start, aligned[2].start], [words[0].start, words[2].start]);
+});
+
+test("stills do not wait past their limit for narration, which is spoken meanwhile", async (t) => {
+  const place = makePlace(t);
+  assert.equal((await run(place, ["setup", "voice", "--yes"])).status, 0);
+  rmSync(join(CACHE, "motionbox/speech/spoken"), { recursive: true, force: true });
+  const client = await connect(place, { args: ["--max-wait-seconds", "1"] });
+  const lines = ["One", "Two", "Three"].map((word, at) => `<audio data-say="${word}." data-start="${at}"></audio>`);
+  const page = film(lines.join("") + fill("#00f", 0, 3), { root: { duration: 3 } });
+  const { projectId } = await client.write(await client.create(), { "index.html": page });
+  const input = { projectId, stills: [1] };
+  const { message } = await client.refused("NARRATION_PENDING", "motion_open_preview", input);
+  assert.match(message, /[0-2] of 3 clips are ready/);
+  const spoken = () => readdirSync(join(CACHE, "motionbox/speech/spoken"));
+  await until("all three are in the cache", () => spoken().filter((name) => /^[0-9a-f]+$/.test(name)).length === 3);
+  const { stills } = await client.call("motion_open_preview", input);
+  assertColour(frames(stills[0].path)[0].at(5, 5), BLUE);
 });

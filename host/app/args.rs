@@ -25,7 +25,7 @@ pub struct ServerArgs {
     /// What stands for the starting folder, if it exists, for a client that starts servers elsewhere
     #[arg(long, value_name = "DIR")]
     pub default_workspace: Option<PathBuf>,
-    /// The longest that om_inbox_next and om_render wait, for a client that cuts calls off
+    /// The longest that om_inbox_next and om_render wait, and stills for narration, for a client that cuts calls off
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub max_wait_seconds: Option<u32>,
     /// An operator's registry of further tools, each pinned by SHA-256

@@ -44,7 +44,7 @@ impl Options {
     pub(crate) fn check_score(&self, film: &Film<'_>, score: &Score) -> Result<()> {
         if score.lacks_soundtrack && self.wants_sound() {
             return Err(Code::RenderFailed.with(
-                "the film declares sound with OM.sfx or OM.music, which only om can synthesise. Let om write assets/sound.wav and its <audio id=\"om-sound\">, or export with audio silent.",
+                "the film has an om-score or om-cues, which only om can put in its soundtrack. Let om write assets/sound.wav and its <audio id=\"om-sound\">, or export with audio silent.",
             ));
         }
         // A script may yet make some.

@@ -65,6 +65,7 @@ impl Settings {
             launcher,
             packages: self.packages().into(),
             speech: self.speech.clone(),
+            speech_deadline: None,
         })
     }
 }

@@ -6,6 +6,7 @@ import { fingerprint } from "./fingerprint/fingerprint.js";
 import { stillUrl } from "./media/footage.js";
 import { hostUrl } from "./host.js";
 import { checkMedia, followTime, mediaClips, onTimersTime, openMedia, rehearse } from "./media/media.js";
+import { addOmSound, needsOm, omLoudness } from "./media/om-sound.js";
 import { mounts } from "./composition/mounts.js";
 import { movingLength, showMovingPictures } from "./pictures/moving-pictures.js";
 import { playerEnds, seekPlayers } from "./animation/players.js";
@@ -85,6 +86,7 @@ export class Film {
 
   /** Finishes what has waited for the film's length and its layout. */
   async prepare() {
+    if (setup.rules.hasOmApi) addOmSound(this.length);
     await openMedia(() => this.#timing());
     findCaptions(this.#timing());
   }
@@ -235,16 +237,14 @@ export class Film {
   async sound(isLast) {
     const played = mediaClips().flatMap((clip) => clip.sound(this.length));
     const clips = [...played, ...(isLast ? await recordedSound(mediaClips(), this.length) : [])];
-    const declared = window.__om?.sound?.();
-    const lacksSoundtrack = Boolean(declared?.hits?.length || declared?.music) && !document.getElementById("om-sound");
     const [groups, master] = [allGroups().map(busOf), busOf(this.#root)];
     return {
       clips,
       groups,
       master,
-      loudness: numberAttribute(this.#root, "data-loudness"),
+      loudness: numberAttribute(this.#root, "data-loudness") ?? omLoudness(),
       subtitles: subtitles(),
-      lacksSoundtrack,
+      lacksSoundtrack: needsOm(),
     };
   }
 

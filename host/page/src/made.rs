@@ -9,14 +9,18 @@ use motionbox_model::{Code, Error, Result};
 use motionbox_sound::{Bed, write_music, write_sfx};
 use motionbox_speech::{DEFAULT_VOICE, Narration, SPEECH, speak};
 use parking_lot::Mutex;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 use url::Url;
 
 /// The file that holds each one's sound, in a folder of its own.
 pub(crate) const SOUND: &str = SPEECH;
+
+/// How long a sound is waited for once the deadline has passed, which is enough for one that is in the cache.
+const GRACE: Duration = Duration::from_millis(500);
 
 pub(crate) enum Made {
     Speech(Narration),
@@ -62,12 +66,18 @@ impl Made {
 
 #[derive(Default)]
 pub(crate) struct MadeSounds {
-    scratch: OnceLock<Result<Scratch>>,
+    scratch: OnceLock<Result<Arc<Scratch>>>,
+    /// The URLs of all the narration that pages have announced.
+    ordered: Mutex<BTreeSet<String>>,
     /// By URL.
     folders: Mutex<HashMap<String, Arc<OnceLock<Result<PathBuf>>>>>,
 }
 
 impl MadeSounds {
+    pub fn order(&self, url: &str) {
+        self.ordered.lock().insert(url.to_owned());
+    }
+
     /// The folder that holds the sound of a URL, which is made once. None if the URL is no such sound's.
     pub fn folder(&self, tools: &Toolchain, url: &str) -> Option<Result<PathBuf>> {
         let attribute = made_by(url)?;
@@ -78,16 +88,46 @@ impl MadeSounds {
     }
 
     fn make(&self, tools: &Toolchain, url: &str, made: Made) -> Result<PathBuf> {
-        let scratch = self.scratch.get_or_init(|| Ok(Scratch::new()?)).as_ref().map_err(Clone::clone)?;
+        let scratch = self.scratch.get_or_init(|| Ok(Scratch::new()?.into())).clone()?;
         let folder = Folder::create(&scratch.path().join(motionbox_model::sha256(url)))?;
         let (home, stall_seconds) = (tools.speech.clone(), tools.run.stall_seconds());
-        tools.run.wait_for(move || {
+        let patience = match (&made, tools.speech_deadline) {
+            (Made::Speech(_), Some(deadline)) => deadline.saturating_duration_since(Instant::now()).max(GRACE),
+            _ => Duration::MAX,
+        };
+        let (sender, outcome) = mpsc::channel();
+        std::thread::spawn(move || {
             let done = match &made {
                 Made::Speech(narration) => speak(&home, narration, stall_seconds, &folder),
                 Made::Effect(name) => write_sfx(*name, &folder.path().join(SOUND)),
                 Made::Music(bed) => write_music(bed, &folder.path().join(SOUND)),
             };
-            done.map(|()| folder.path().to_owned())
-        })?
+            let _ = sender.send(done.map(|()| folder.path().to_owned()));
+            drop(scratch);
+        });
+        tools.run.wait_for(move || outcome.recv_timeout(patience))?.unwrap_or_else(|_| Err(self.go_on_speaking(tools)))
+    }
+
+    /// Has the rest of the narration spoken into the cache after this run, and gives the error that says so.
+    fn go_on_speaking(&self, tools: &Toolchain) -> Error {
+        let (ordered, folders) = (self.ordered.lock().clone(), self.folders.lock().clone());
+        let is_ready = |url: &String| folders.get(url).and_then(|cell| cell.get()).is_some_and(Result::is_ok);
+        let left: Vec<String> = ordered.iter().filter(|url| !is_ready(url)).cloned().collect();
+        let message = format!(
+            "the narration is still being spoken: {} of {} clips are ready. It goes on, so make this call again.",
+            ordered.len() - left.len(),
+            ordered.len()
+        );
+        let (home, stall_seconds) = (tools.speech.clone(), tools.run.stall_seconds());
+        // The next call meets any failure itself.
+        std::thread::spawn(move || -> Result<()> {
+            for url in left {
+                if let (Made::Speech(narration), scratch) = (Made::at(&url, "data-say")?, Scratch::new()?) {
+                    speak(&home, &narration, stall_seconds, &Folder::at(scratch.path())?)?;
+                }
+            }
+            Ok(())
+        });
+        Code::NarrationPending.with(message)
     }
 }

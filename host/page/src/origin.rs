@@ -205,6 +205,9 @@ impl<'a> Origin<'a> {
         if name == "advanced" {
             return number("frame").map(|_| self.film.tools.run.advance()).map(|()| Reply::ok("text/plain", ""));
         }
+        if name == "order" {
+            return field("url").map(|url| self.film.made.order(url)).map(|()| Reply::ok("text/plain", ""));
+        }
         self.record_media(field("url")?, if ["length", "words", "beats"].contains(&name) { MEDIA } else { FOOTAGE });
         let rate = || number("rate").map(|rate| rate.clamp(MIN_RATE, MAX_RATE));
         let reply = match name {

@@ -6,6 +6,7 @@ use motionbox_media::Ffmpeg;
 use motionbox_model::Result;
 use motionbox_packages::Packages;
 use std::sync::Arc;
+use std::time::Instant;
 
 #[derive(Debug)]
 pub struct Toolchain {
@@ -14,6 +15,8 @@ pub struct Toolchain {
     pub launcher: Launcher,
     pub packages: Arc<Packages>,
     pub speech: motionbox_speech::Home,
+    /// For a call that must be answered in time: when to stop waiting for narration, which is then spoken without it.
+    pub speech_deadline: Option<Instant>,
 }
 
 impl Toolchain {

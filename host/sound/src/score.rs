@@ -53,6 +53,6 @@ pub struct Score {
     pub loudness: Option<f64>,
     /// Its captions, as they were shown.
     pub subtitles: Vec<Subtitle>,
-    /// An om film declares sounds that om has not synthesised.
+    /// An om film has a written score or a narration, and om has made no soundtrack of it.
     pub lacks_soundtrack: bool,
 }

@@ -8,11 +8,15 @@ use motionbox_child::Run;
 use motionbox_files::{Files, Folder};
 use motionbox_film::MAX_SAID;
 use motionbox_model::{Code, Result};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
 
 const SCRIPT: &str = include_str!("../piper/speak.py");
 const CACHE_BYTES: u64 = 1_000_000_000;
+
+/// The voice takes every core, and a text that several ask for at once is spoken once.
+static TURN: Mutex<()> = Mutex::new(());
 
 /// The files that [`speak`] writes.
 pub const SPEECH: &str = "speech.wav";
@@ -37,7 +41,12 @@ pub fn speak(home: &Home, narration: &Narration, stall_seconds: u64, folder: &Fo
     let (mut command, confinement) = home.command(&PIPER, (&model, voice), folder.path())?;
     let key = key_of(&(&pieces, speed, SCRIPT, PIPER.mark(), motionbox_cache::fingerprint([model.clone()], 1)));
     let cache = Folder::create(&home.path("spoken")?).ok().map(|folder| Cache { folder, limit: Some(CACHE_BYTES) });
-    if cache.as_ref().and_then(|cache| cache.get::<()>(&key)?.restore(folder, &names)).is_some() {
+    let restore = || cache.as_ref().and_then(|cache| cache.get::<()>(&key)?.restore(folder, &names)).is_some();
+    if restore() {
+        return Ok(());
+    }
+    let _turn = TURN.lock();
+    if restore() {
         return Ok(());
     }
     folder.write(

@@ -31,6 +31,7 @@ export default {
   "It was mistaken for another file. Add it again.": "它与另一个文件冲突，请重新添加。",
   "No project is open.": "还没有打开项目。",
   "Some files of that version are missing or damaged.": "这个版本的部分文件缺失或已损坏。",
+  "The narration is still being spoken. Try again in a moment.": "旁白仍在生成，请稍后重试。",
   "Something else is working on this project. Try again in a moment.": "有其他程序正在处理这个项目，请稍后重试。",
   "Something went wrong inside motionbox. Try again.": "motionbox 内部出错，请重试。",
   "Something went wrong. Try again.": "出错了，请重试。",

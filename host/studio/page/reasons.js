@@ -32,6 +32,7 @@ const REASONS = {
   LIMIT_EXCEEDED: () => say("It is too large."),
   MCP_TOOL_NOT_EXPOSED: () => say("That cannot be done from this page."),
   MEDIA_UNREADABLE: () => say("A picture, video or sound is missing or cannot be played."),
+  NARRATION_PENDING: () => say("The narration is still being spoken. Try again in a moment."),
   NO_RENDER: () => say("The film has not been exported yet."),
   NOT_FOUND: () => say("It is no longer there. Ask your agent for a new link if the page stays like this."),
   OFFLINE: () => say("The server cannot be reached."),

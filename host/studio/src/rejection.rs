@@ -38,8 +38,10 @@ fn status_of(code: &Code) -> StatusCode {
     match code {
         CommentNotFound | FileNotFound | JobNotFound | NoRender | NotFound | ProjectNotFound | SessionNotFound
         | TemplateNotFound | VersionNotFound => StatusCode::NOT_FOUND,
-        Cancelled | CommentIdConflict | ExportBusy | FilmExists | ItemIdConflict | ProjectBusy | RecoveryConflict
-        | RequestIdConflict | RequestStateUnknown | VersionConflict | VersionNotRestorable => StatusCode::CONFLICT,
+        Cancelled | CommentIdConflict | ExportBusy | FilmExists | ItemIdConflict | NarrationPending | ProjectBusy
+        | RecoveryConflict | RequestIdConflict | RequestStateUnknown | VersionConflict | VersionNotRestorable => {
+            StatusCode::CONFLICT
+        }
         FileNotUtf8
         | InvalidArgument
         | MediaUnreadable

@@ -27,6 +27,7 @@ pub enum Code {
     LimitExceeded,
     McpToolNotExposed,
     MediaUnreadable,
+    NarrationPending,
     NoRender,
     NotFound,
     OmFailed,

@@ -132,7 +132,7 @@ impl Checker<'_> {
         self.findings.splice(0..0, inspector.findings(page)?);
         if page.sound(false)?.lacks_soundtrack {
             let (message, fix) =
-                ("the sound that the film declares has not been synthesised", "Let om write assets/sound.wav.");
+                ("the film's om-score or om-cues are in no soundtrack", "Let om write assets/sound.wav.");
             self.add(Severity::Warning, "music-missing", None, message.into(), fix);
         }
         Ok((expected, played))

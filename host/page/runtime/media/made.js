@@ -1,6 +1,7 @@
 // Sounds that the host makes: narration, effects and music. Each has a URL, as a file would.
 import { numberAttribute } from "../composition/timing.js";
 import { valuesAt } from "../composition/variables.js";
+import { hostUrl } from "../host.js";
 import { mounts } from "../composition/mounts.js";
 
 const { media, problems, lessons } = window.__motionbox;
@@ -49,4 +50,10 @@ export function nameMadeSounds(timingNow) {
     const seconds = timing ? Math.min(timing.limit(element), lessons.length ?? Infinity) - timing.start(element) : 1;
     if (seconds > 0.01 && seconds < Infinity) media.made.set(element, madeUrl(element, seconds));
   }
+}
+
+/** Tells the host of all the narration among these, before it is asked for any. @param {string[]} urls */
+export function orderSpeech(urls) {
+  const spoken = urls.filter((url) => url.startsWith(urlOf("say", {})));
+  return Promise.all(spoken.map((url) => fetch(hostUrl("order", { url }))));
 }

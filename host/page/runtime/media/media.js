@@ -1,6 +1,6 @@
 // All of a film's video and audio elements, wherever they are: finding them, and bringing them to a time.
 import * as footage from "./footage.js";
-import { nameMadeSounds } from "./made.js";
+import { nameMadeSounds, orderSpeech } from "./made.js";
 import { MediaClip } from "./media-clip.js";
 import * as playback from "./playback.js";
 import { timeAttribute } from "../composition/timing.js";
@@ -52,9 +52,10 @@ export async function openMedia(timingNow) {
     if (element.controls) element.controls = false;
     if (element.hasAttribute("autoplay")) [deck.autoplays, media.real(element).autoplay] = [true, false];
     if ((timeAttribute(element, "data-duration") ?? 1) <= 0) element.dataset.hidden ??= "";
-    else if (deck.file.urls.length > 0 && !deck.file.facts && !deck.file.failure) opening.push(open(deck));
+    else if (deck.file.urls.length > 0 && !deck.file.facts && !deck.file.failure) opening.push(deck);
   }
-  await Promise.all(opening);
+  if (setup.mode === "render" && opening.length > 0) await orderSpeech(opening.flatMap(({ file }) => file.urls));
+  await Promise.all(opening.map(open));
 }
 
 media.takeOver = (deck) => {

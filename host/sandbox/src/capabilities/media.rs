@@ -11,10 +11,13 @@ use motionbox_model::{Code, Finding, Format, Severity, VideoSpec};
 use motionbox_page::{Film, Toolchain, lint, media_seconds, retime};
 use motionbox_registry::MediaOperation;
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 use wasmtime::component::Resource;
 
 const MAX_STILLS: usize = 64;
 const CHECKED_FRAMES: usize = 24;
+/// How long a call waits for narration. It leaves time for the frames within a client's 60 s.
+const SPEECH_SECONDS: u32 = 30;
 const MAX_IMAGES: usize = 4;
 const MAX_NOTICE_BYTES: usize = 64 << 10;
 
@@ -34,7 +37,9 @@ impl State {
     ) -> Result<T> {
         self.allow(operation)?;
         let pool = &self.toolbox.shared().browsers;
-        let tools = self.environment().engine.toolchain((operation == MediaOperation::Stills).then_some(pool))?;
+        let mut tools = self.environment().engine.toolchain((operation == MediaOperation::Stills).then_some(pool))?;
+        let seconds = self.environment().max_wait_seconds.map_or(SPEECH_SECONDS, |most| most.min(SPEECH_SECONDS));
+        tools.speech_deadline = Some(Instant::now() + Duration::from_secs(seconds.into()));
         self.call.attach(Some(tools.run.clone()));
         let result = work(&tools);
         self.call.attach(None);
