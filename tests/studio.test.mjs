@@ -11,7 +11,6 @@ import { ROOT, makePlace, processesOf, until, writeFiles } from "./support/place
 import {
   BADGE,
   MARKUP,
-  at,
   clickFilm,
   comment,
   filmFrame,
