@@ -117,13 +117,15 @@ export const DESCRIBED = {
   "later transform attribute": (c, or) => ({ html: svg(rect()), script: `soon(() => b.setAttribute("transform", "rotate(${or(9, 30)})"))` }),
   "later class of a shape": (c) => ({ html: svg(rect()), css: `.§on { fill: ${c} }`, script: 'soon(() => (b.className.baseVal = "§on"))' }),
   "later typed style": (c) => ({ html: BOX, script: `soon(() => a.attributeStyleMap.set("color", "${c}"))` }),
+  canvas: (c) => ({ html: '<canvas class="§a"></canvas>', script: `soon(() => Object.assign(a.getContext("2d"), { fillStyle: "${c}" }).fillRect(0, 0, 40, 40))` }),
+  "background of a canvas": (c) => ({ html: '<canvas class="§a"></canvas>', css: `.§a { background: ${c} }`, script: 'soon(() => a.getContext("2d").fillRect(0, 0, 9, 9))' }),
   "later length of a shape": (c, or) => ({ html: svg(rect('rx="1"')), script: `soon(() => (b.rx.baseVal.value = ${or(1, 15)}))` }),
 };
 
 /** These leave frames that cannot be described. */
 // prettier-ignore
 export const OPAQUE = {
-  canvas: (c) => ({ html: '<canvas class="§a"></canvas>', script: `soon(() => Object.assign(a.getContext("2d"), { fillStyle: "${c}" }).fillRect(0, 0, 40, 40))` }),
+  "pixels of a canvas": (c, or) => ({ html: '<canvas class="§a"></canvas>', script: `soon(() => a.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(400).fill(${or(99, 199)}), 10), 0, 0))` }),
   "value of a field": (c) => ({ html: '<input class="§a">', script: `soon(() => (a.value = "${c}"))` }),
   meter: (c, or) => ({ html: `<meter value="${or(0.2, 0.6)}"></meter>` }),
   "hidden anchor": (c, or) => ({ html: hidden(or("a", "aaa"), "position: absolute; anchor-name: --§") + BOX, css: ".§a { position: absolute; left: anchor(--§ right) }" }),
@@ -140,6 +142,7 @@ export const IDLE = {
   "another hidden clip": (c, or) => ({ html: `${BOX}\n${or("", `${hidden("<canvas></canvas>")}\n`)}` }),
   "text of a hidden clip beside a list": (c) => ({ html: `${hidden(c)}<ol><li>Ab</ol>` }),
   "later style in a hidden clip": (c) => ({ html: hidden(BOX), script: `soon(() => (a.style.color = "${c}"))` }),
+  "what a canvas has drawn over": (c) => ({ html: '<canvas class="§a"></canvas>', script: `const pen = a.getContext("2d"); pen.fillText("${c}", 9, 9); pen.fillRect(0, 0, 300, 150)` }),
   "backdrop of a hidden clip": (c, or) => ({ html: BOX + hidden("", `position: absolute; inset: 0; backdrop-filter: invert(${or(0, 1)})`) }),
 };
 

@@ -9,7 +9,8 @@ use motionbox_model::{Format, FrameRate, Quality, Sound, SubtitleFormat};
 use std::path::PathBuf;
 
 /// The plan has settled these.
-const PLANNED: [&str; 14] = [
+const PLANNED: [&str; 15] = [
+    "browser_footage",
     "loudness",
     "format",
     "transparent",
@@ -51,7 +52,7 @@ pub struct RenderArgs {
     #[arg(long, value_name = "N")]
     pub fps: Option<FrameRate>,
     /// How many browsers run at once [default: by the machine and the film]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=16))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=64))]
     pub workers: Option<u32>,
     #[arg(long, value_enum, default_value = "standard")]
     pub quality: Quality,
@@ -66,6 +67,9 @@ pub struct RenderArgs {
     /// Reuse nothing of earlier exports, and keep nothing
     #[arg(long)]
     pub no_cache: bool,
+    /// Have the browser draw all footage, even a plain rectangle. It is slower
+    #[arg(long)]
+    pub browser_footage: bool,
     /// Print progress as lines
     #[arg(long)]
     pub verbose: bool,
@@ -105,6 +109,7 @@ impl RenderArgs {
             start,
             end,
             workers,
+            browser_footage: self.browser_footage,
         })
     }
 

@@ -84,8 +84,10 @@ impl Run {
             state.steps.insert(id, (what.into(), Instant::now(), std::thread::current().id()));
             id
         };
-        let result = work();
-        self.state().steps.remove(&id);
+        let (begun, result) = (Instant::now(), work());
+        if let Some((what, ..)) = self.state().steps.remove(&id) {
+            tracing::debug!("{what} took {:.1?}", begun.elapsed());
+        }
         self.check().and(result)
     }
 

@@ -18,7 +18,7 @@ const SOUND: &str = "sound";
 
 /// Has so many workers draw what the folder lacks, and leaves the video and its contact sheet there.
 pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)> {
-    let (tools @ Toolchain { run, ffmpeg, .. }, folder) = (work.film.tools, work.folder.path());
+    let (Toolchain { run, ffmpeg, .. }, folder) = (work.film.tools, work.folder.path());
     let stop = |error| run.stop(error);
     let report = |stage, stage_done| {
         let expected = work.plan.get().map(|plan| plan.expected);
@@ -54,7 +54,7 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
     join(ffmpeg, &plan.expected, &plan.segments, folder, sound.as_deref(), &|done| report(Stage::Joining, done))?;
     report(Stage::Verifying, 0.0);
     let (checks, motion, levels) =
-        verify(tools, &video, plan, &stills, mixed.as_ref(), &|done| report(Stage::Verifying, done))?;
+        verify(work, &video, plan, &stills, mixed.as_ref(), &|done| report(Stage::Verifying, done))?;
 
     let Segment { inputs, notices } = std::mem::take(&mut *work.gathered.lock());
     let warnings = work.film.warnings.iter().map(ToString::to_string);

@@ -1,54 +1,83 @@
 //! The frame log: a thumbnail of each frame as it left the browser, kept beside its segment. Every frame of the video
 //! must be its own entry, and no neighbour's.
 
-use motionbox_model::{Check, Result, VideoSpec};
+use motionbox_model::{Check, Format, Result, VideoSpec};
 use motionbox_picture::Thumbnail;
+use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::path::Path;
 
 pub(crate) fn frame_log_name(index: usize) -> String {
     format!("segment-{index}.thumbnails")
 }
 
-/// Takes a video's frames in order.
+/// The most that encoding may move a cell, on average and at worst, in levels of 255. A GIF has one palette for the
+/// whole film.
+const MAX_DRIFT: (f32, f32) = (3.0, 24.0);
+const MAX_GIF_DRIFT: (f32, f32) = (12.0, 96.0);
+
+/// How far frames are from their entries.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Drift {
+    pub worst: f32,
+    /// The first.
+    pub fault: Option<String>,
+}
+
+impl Drift {
+    pub fn check(self, frames: u32) -> Check {
+        let detail = format!("each of {frames} frames is the one that was drawn, within {} of 255", self.worst);
+        Check { name: "every_frame".into(), passed: self.fault.is_none(), detail: self.fault.unwrap_or(detail) }
+    }
+}
+
+/// Takes a video's frames in order, from the start of a segment on.
 pub(crate) struct FrameCheck<'a> {
     expected: &'a VideoSpec,
-    segments: usize,
     folder: &'a Path,
-    /// The most that encoding may move a cell, on average and at worst.
     limit: (f32, f32),
-    segments_read: usize,
+    /// The segments whose logs have not been read.
+    unread: Range<usize>,
     before: Option<Thumbnail>,
     /// From the next frame's on.
     entries: VecDeque<Thumbnail>,
-    frames: u32,
-    worst: f32,
-    fault: Option<String>,
+    next: u32,
+    drift: Drift,
 }
 
 impl<'a> FrameCheck<'a> {
-    pub fn new(expected: &'a VideoSpec, segments: usize, folder: &'a Path, limit: (f32, f32)) -> Self {
-        let (segments_read, before, entries, frames, worst, fault) = Default::default();
-        Self { expected, segments, folder, limit, segments_read, before, entries, frames, worst, fault }
+    pub fn new(expected: &'a VideoSpec, segments: &[Range<u32>], first: usize, folder: &'a Path) -> Result<Self> {
+        let limit = if expected.format == Format::Gif { MAX_GIF_DRIFT } else { MAX_DRIFT };
+        let (unread, next, (before, entries, drift)) =
+            (first..segments.len(), segments[first].start, Default::default());
+        let check = Self { expected, folder, limit, unread, before, entries, next, drift };
+        let before = first.checked_sub(1).map(|index| check.log(index)).transpose()?.and_then(|mut log| log.pop());
+        Ok(Self { before, ..check })
+    }
+
+    fn log(&self, index: usize) -> Result<Vec<Thumbnail>> {
+        let size = Thumbnail::bytes(self.expected.size(), Thumbnail::COARSE);
+        let bytes = std::fs::read(self.folder.join(frame_log_name(index)))?;
+        Ok(bytes.chunks_exact(size).map(|entry| Thumbnail(entry.to_vec())).collect())
     }
 
     pub fn add(&mut self, seen: &Thumbnail) -> Result<()> {
-        while self.entries.len() < 2 && self.segments_read < self.segments {
-            let bytes = std::fs::read(self.folder.join(frame_log_name(self.segments_read)))?;
-            let size = Thumbnail::bytes(self.expected.size(), Thumbnail::COARSE);
-            self.entries.extend(bytes.chunks_exact(size).map(|entry| Thumbnail(entry.to_vec())));
-            self.segments_read += 1;
+        while self.entries.len() < 2
+            && let Some(index) = self.unread.next()
+        {
+            self.entries.extend(self.log(index)?);
         }
-        let (frame, own) = (self.expected.first + self.frames, self.entries.pop_front());
+        let (frame, own) = (self.next, self.entries.pop_front());
         let fault = own.as_ref().map_or(Some("was never drawn".to_owned()), |own| self.judge(seen, own));
-        self.fault = self.fault.take().or(fault.map(|fault| format!("frame {frame} {fault}")));
-        (self.before, self.frames) = (own, self.frames + 1);
+        self.drift.fault = self.drift.fault.take().or(fault.map(|fault| format!("frame {frame} {fault}")));
+        (self.before, self.next) = (own, frame + 1);
         Ok(())
     }
 
     fn judge(&mut self, seen: &Thumbnail, own: &Thumbnail) -> Option<String> {
         let (mean, worst) = seen.distance(own);
-        self.worst = self.worst.max(worst);
+        self.drift.worst = self.drift.worst.max(worst);
         for (other, which) in [(self.before.as_ref(), "before"), (self.entries.front(), "after")] {
             // A cell counts if the two frames differ there by more than encoding explains.
             let cells = other.into_iter().flat_map(|other| seen.0.iter().zip(&own.0).zip(&other.0));
@@ -67,11 +96,8 @@ impl<'a> FrameCheck<'a> {
             .then(|| format!("differs from what was drawn by {mean:.2} of 255 overall and {worst} in one place"))
     }
 
-    pub fn finish(self) -> Check {
-        let Self { frames, worst, fault, .. } = self;
-        let passed = fault.is_none();
-        let detail = format!("each of {frames} frames is the one that was drawn, within {worst} of 255");
-        Check { name: "every_frame".into(), passed, detail: fault.unwrap_or(detail) }
+    pub fn finish(self) -> Drift {
+        self.drift
     }
 }
 
@@ -79,7 +105,7 @@ impl<'a> FrameCheck<'a> {
 mod tests {
     use super::*;
     use motionbox_child::Scratch;
-    use motionbox_model::{Format, FrameRate};
+    use motionbox_model::FrameRate;
     use motionbox_picture::Packing;
     use proptest::prelude::*;
 
@@ -97,14 +123,16 @@ mod tests {
         let (rate, format) = (FrameRate::default(), Format::Mp4);
         let expected =
             VideoSpec { width: 128, height: 64, rate, first: 0, frames: FRAMES as u32, format, has_alpha: false };
-        let (segments, folder) = (FRAMES.div_ceil(7), Scratch::new().unwrap());
+        let (segments, folder) =
+            (Vec::from_iter((0..FRAMES as u32).step_by(7).map(|start| start..start + 7)), Scratch::new().unwrap());
         for (index, span) in Vec::from_iter(0..FRAMES).chunks(7).enumerate() {
             let entries: Vec<u8> = span.iter().flat_map(|&number| small(&frame(number)).0).collect();
             std::fs::write(folder.path().join(frame_log_name(index)), entries).unwrap();
         }
-        let mut audit = FrameCheck::new(&expected, segments, folder.path(), (3.0, 36.0));
+        let mut audit = FrameCheck::new(&expected, &segments, 0, folder.path()).unwrap();
+        audit.limit = (3.0, 36.0);
         video.iter().for_each(|frame| audit.add(&small(frame)).unwrap());
-        audit.finish()
+        audit.finish().check(FRAMES as u32)
     }
 
     proptest! {

@@ -9,6 +9,7 @@ use std::path::Path;
 const FRAMES_PER_WORKER: u32 = 90;
 /// A browser, its encoder and their buffers: a base, and so much for each pixel of the frame.
 const WORKER_MEMORY: (u64, u64) = (400 << 20, 300);
+const MAX_WORKERS: u64 = 64;
 const PROFILE_BYTES: u64 = 8 << 20;
 
 pub(crate) fn cores() -> u32 {
@@ -30,13 +31,27 @@ fn memory_limit() -> Option<u64> {
     limits.min()
 }
 
-/// How many browsers to run when nobody said.
+/// In bytes.
+#[allow(unsafe_code, reason = "no safe call gives this on both Linux and macOS")]
+fn physical_memory() -> u64 {
+    // SAFETY: sysconf takes no pointer.
+    let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+    pages.max(0) as u64 * size as u64
+}
+
+/// How many browsers to run when nobody said. Half of the machine's memory is left to its other programs.
 pub(crate) fn default_workers(composition: &Composition) -> u32 {
-    let pixels = composition.width * composition.height;
-    let by_length = composition.duration.map_or(2, |seconds| composition.rate.frames_in(seconds) / FRAMES_PER_WORKER);
-    let by_size = 4 * 1920 * 1080 * 2 / pixels;
-    let by_memory = memory_limit().map_or(4, |limit| limit / (WORKER_MEMORY.0 + WORKER_MEMORY.1 * u64::from(pixels)));
-    cores().min(by_memory.min(4) as u32).min(by_length).min(by_size).max(1)
+    let frames = composition.duration.map(|seconds| composition.rate.frames_in(seconds));
+    let memory = memory_limit().unwrap_or(u64::MAX).min(physical_memory() / 2);
+    workers_for(cores(), memory, composition.width * composition.height, frames)
+}
+
+/// A worker's browser and encoder together keep more than one core busy.
+fn workers_for(cores: u32, memory: u64, pixels: u32, frames: Option<u32>) -> u32 {
+    let by_cores = cores.min(4).max(cores * 2 / 3);
+    let by_length = frames.map_or(by_cores.min(4), |frames| frames / FRAMES_PER_WORKER);
+    let by_memory = memory / (WORKER_MEMORY.0 + WORKER_MEMORY.1 * u64::from(pixels));
+    by_cores.min(by_length).min(by_memory.min(MAX_WORKERS) as u32).max(1)
 }
 
 /// Refuses a render whose browsers alone would not fit in `folder`. The video's own size cannot be known yet.
@@ -53,4 +68,19 @@ pub(crate) fn check_space(folder: &Folder, composition: &Composition, workers: u
         std::env::temp_dir().display(),
         free / 1_000_000
     )))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn workers_follow_the_cores_as_far_as_memory_and_the_films_length_allow() {
+        const HD: u32 = 1920 * 1080;
+        let long = |cores, gigabytes: u64, pixels| workers_for(cores, gigabytes << 30, pixels, Some(9000));
+        assert_eq!([1, 2, 4, 8, 16, 64].map(|cores| long(cores, 64, HD)), [1, 2, 4, 5, 10, 42]);
+        assert_eq!([long(16, 4, HD), long(16, 8, 4 * HD), long(16, 0, HD)], [4, 2, 1]);
+        assert_eq!([Some(30), Some(600), None].map(|frames| workers_for(16, 64 << 30, HD, frames)), [1, 6, 4]);
+        assert!(physical_memory() > 1 << 28);
+    }
 }

@@ -22,6 +22,8 @@ pub struct Options {
     pub end: Option<f64>,
     /// How many browsers run at once. By default it follows the machine and the film.
     pub workers: Option<u32>,
+    /// Whether the browser draws all footage, even where the engine could lay it in.
+    pub browser_footage: bool,
 }
 
 pub(crate) fn no_sound() -> Error {
@@ -34,6 +36,10 @@ impl Options {
     /// `whole` is all of the film, as an MP4.
     pub(crate) fn expected(&self, film: &Film<'_>, whole: VideoSpec) -> Result<VideoSpec> {
         VideoSpec { format: self.format, has_alpha: film.is_transparent, ..whole }.within(self.start, self.end)
+    }
+
+    pub(crate) fn lays_footage(&self) -> bool {
+        self.format == Format::Mp4 && !self.browser_footage
     }
 
     pub(crate) fn wants_sound(&self) -> bool {

@@ -54,7 +54,14 @@ impl Plan {
     /// The same for all plans that make the same segment of the same pictures, wherever in their films those lie.
     pub(crate) fn encoding_key(&self) -> String {
         let video = VideoSpec { first: 0, frames: 0, ..self.expected };
-        key_of(&(&self.motionbox, &self.chromium, &self.ffmpeg, self.options.quality, video))
+        key_of(&(
+            &self.motionbox,
+            &self.chromium,
+            &self.ffmpeg,
+            self.options.quality,
+            self.options.lays_footage(),
+            video,
+        ))
     }
 
     /// Of a segment's video and its frame log, in a render's folder.

@@ -3,7 +3,7 @@
 
 use crate::inspect::text::Inspector;
 use crate::plan::Plan;
-use crate::verify::Thumbnails;
+use crate::readback::Thumbnails;
 use crate::work::Work;
 use motionbox_browser::Capture;
 use motionbox_model::{Finding, Result, sha256};

@@ -10,6 +10,7 @@ use motionbox_child::Scratch;
 use motionbox_files::Folder;
 use motionbox_model::{Code, Result, Stage};
 use motionbox_page::{Film, Page, Prepared, Toolchain};
+use std::sync::atomic::Ordering;
 
 /// Without a `cache`, nothing is reused or kept.
 pub fn render(
@@ -40,15 +41,16 @@ pub fn render(
     }
     let work = Work::new(&prepared, options, &folder, reuse.as_ref(), progress)?;
     let (report, inputs) = assemble(&work, work.workers)?;
-    let digest = match &reuse {
-        Some(reuse) if report.checks.iter().all(|check| check.passed) => reuse.keep_video(&name, &report, &inputs),
-        // A segment may be stale in a way that nothing foresaw.
-        Some(reuse) if reuse.drop_reused() => {
-            tracing::warn!("a video with reused segments failed verification, and is rendered afresh");
-            return render(tools, film, options, None, progress);
-        }
-        _ => None,
-    };
+    let failed: Vec<&str> = report.checks.iter().filter(|check| !check.passed).map(|check| &*check.name).collect();
+    // A segment may be stale in a way that nothing foresaw, and a page may do more to footage than it was seen to.
+    let is_stale = !failed.is_empty() && reuse.as_ref().is_some_and(Reuse::drop_reused);
+    let is_mislaid = failed == ["sampled_frames"] && work.has_laid_footage.load(Ordering::Relaxed);
+    if is_stale || is_mislaid {
+        tracing::warn!("a video failed verification, and is rendered afresh with nothing reused or laid in");
+        return render(tools, film, &Options { browser_footage: true, ..*options }, None, progress);
+    }
+    let kept = reuse.as_ref().filter(|_| failed.is_empty());
+    let digest = kept.and_then(|reuse| reuse.keep_video(&name, &report, &inputs));
     Ok(Rendered { report, scratch, digest })
 }
 

@@ -10,6 +10,7 @@ use motionbox_files::{Digest, Folder};
 use motionbox_media::sheet_name;
 use motionbox_page::{Description, Inputs, Prepared};
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 
@@ -115,6 +116,17 @@ impl<'a> Reuse<'a> {
         segment.inputs.retain(|input| description.is_opaque || !input.is_source());
         let files = plan.segment_files(index).map(|name| self.folder.path().join(name));
         let _ = self.cache.put(&self.key(plan, &description, &pixels), &segment, &files);
+    }
+
+    /// Puts the files that decoding such a segment made in the render's folder, and gives what it showed.
+    pub fn restore_seen<T: DeserializeOwned>(&self, key: &str, files: &[String]) -> Option<T> {
+        let key = key_of(&(&self.film_key, key));
+        self.cache.get(&key)?.restore(self.folder, files).map(|(seen, _)| seen)
+    }
+
+    pub fn keep_seen(&self, key: &str, seen: &impl Serialize, files: &[String]) {
+        let files: Vec<_> = files.iter().map(|name| self.folder.path().join(name)).collect();
+        let _ = self.cache.put(&key_of(&(&self.film_key, key)), seen, &files);
     }
 
     /// Drops the segments that were reused, and says whether there were any.

@@ -1,17 +1,15 @@
 //! Verification: the file is read back, and compared with the plan, the mix, the frame log, and stills from a browser of its own.
 
-use crate::frame_log::FrameCheck;
 use crate::plan::Plan;
+use crate::readback::{Readback, Thumbnails, packing_of, planned_packets, read_video};
+use crate::work::Work;
 use motionbox_child::Run;
 use motionbox_files::OpenFile;
-use motionbox_media::{
-    Audio, Ffmpeg, Frames, MediaInfo, SAMPLE_RATE, Samples, Sheets, Speed, Video, frame_at, probe, scan,
-};
+use motionbox_media::{Audio, Ffmpeg, MediaInfo, SAMPLE_RATE, Samples, Speed, Video, frame_at, probe};
 use motionbox_model::{Check, Format, Levels, Result, VideoSpec};
 use motionbox_page::Toolchain;
-use motionbox_picture::{Motion, Packing, Thumbnail};
+use motionbox_picture::{Motion, Thumbnail};
 use motionbox_sound::{Envelope, Meter, Mixed};
-use std::collections::BTreeMap;
 use std::path::Path;
 
 /// -60 dBFS.
@@ -20,16 +18,10 @@ pub(crate) const AUDIBLE: f32 = 0.001;
 const MAX_DISTANCE: (f32, f32) = (2.0, 12.0);
 /// A GIF has one palette for the whole film.
 const MAX_GIF_DISTANCE: (f32, f32) = (8.0, 64.0);
-/// The same for any frame against the frame log, the encoder's worst among them.
-const MAX_DRIFT: (f32, f32) = (3.0, 24.0);
-const MAX_GIF_DRIFT: (f32, f32) = (12.0, 96.0);
 /// Two AAC frames, in seconds.
 const SOUND_SLACK: f64 = 0.043;
 /// In dB: how much a window of the sound may differ from the mix.
 const MAX_LEVEL_ERROR: f32 = 5.0;
-
-/// By frame.
-pub(crate) type Thumbnails = BTreeMap<u32, Thumbnail>;
 
 fn equal(name: &'static str, found: String, wanted: String) -> Check {
     let passed = found == wanted;
@@ -43,15 +35,20 @@ fn attempted(run: &Run, name: &'static str, result: Result<Check>) -> Result<Che
 
 /// Leaves a contact sheet beside the video. `progress` hears what share of the frames has been read.
 pub(crate) fn verify(
-    Toolchain { run, ffmpeg, .. }: &Toolchain,
+    work: &Work<'_>,
     path: &Path,
     plan: &Plan,
     stills: &Thumbnails,
     mixed: Option<&Mixed>,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<(Vec<Check>, Option<Motion>, Option<Levels>)> {
-    let expected = &plan.expected;
-    let info = match OpenFile::at(path).map_err(Into::into).and_then(|file| probe(ffmpeg, &file, "the video")) {
+    let (Toolchain { run, ffmpeg, .. }, expected) = (work.film.tools, &plan.expected);
+    let (info, packets) = std::thread::scope(|scope| {
+        let packets = scope.spawn(|| planned_packets(work, plan, path));
+        let info = OpenFile::at(path).map_err(Into::into).and_then(|file| probe(ffmpeg, &file, "the video"));
+        (info, packets.join().expect("listing does not panic"))
+    });
+    let info = match info {
         Ok(info) => info,
         Err(error) => return Ok((vec![attempted(run, "container", Err(error))?], None, None)),
     };
@@ -59,56 +56,37 @@ pub(crate) fn verify(
         return Ok((vec![equal("codec", "no picture".into(), "one".into())], None, None));
     };
     let mut checks = streams(&info, video, expected, mixed.is_some());
-    let every = f64::from(expected.frames.div_ceil(36));
-    let sheets = Sheets { folder: path.parent().unwrap_or(path), every, frames: expected.frames };
-    let file = OpenFile::at(path)?;
-    let (is_gif, size) = (expected.format == Format::Gif, expected.size());
-    let packing = match expected.format {
-        Format::Mp4 => Packing::Yuv420,
-        Format::Gif => Packing::Rgba,
-        Format::Webm | Format::Mov => Packing::Yuva444,
-    };
-    let mut every_frame =
-        FrameCheck::new(expected, plan.segments.len(), sheets.folder, if is_gif { MAX_GIF_DRIFT } else { MAX_DRIFT });
-    let (mut numbers, mut distances) = (expected.first.., Vec::new());
-    let mut take = |frame: &[u8]| {
-        let still = numbers.next().and_then(|number| stills.get_key_value(&number));
-        progress(f64::from(numbers.start - expected.first) / f64::from(expected.frames));
-        let distance = |still| Thumbnail::of(frame, packing, size, Thumbnail::FINE).distance(still);
-        distances.extend(still.map(|(number, still)| (*number, distance(still))));
-        every_frame.add(&Thumbnail::of(frame, packing, size, Thumbnail::COARSE))
-    };
-    let frames = ((video.width, video.height) == (expected.width, expected.height))
-        .then_some(Frames { packing, take: &mut take });
-    let rate = expected.rate.per_second();
+    if (video.width, video.height) != (expected.width, expected.height) {
+        return Ok((checks, None, None));
+    }
+    let packing = packing_of(expected.format);
     let (&middle, still) = stills.iter().nth(stills.len() / 2).expect("a video has a frame");
-    let (motion, sound, sought) = std::thread::scope(|scope| {
-        let motion = scope.spawn(|| scan(ffmpeg, &file, "the video", video, rate, Some(sheets), frames));
+    let (read, sound, sought) = std::thread::scope(|scope| {
+        let read = scope.spawn(|| read_video(work, plan, (path, video, packets), progress));
         let sound =
             info.audio.as_ref().zip(mixed).map(|(audio, mixed)| compare_sound(ffmpeg, path, audio, expected, mixed));
         // Half a frame early, so that rounding cannot pass the frame.
-        let time = (expected.rate.time_of(middle - expected.first) - 0.5 / rate).max(0.0);
+        let time = (expected.rate.time_of(middle - expected.first) - 0.5 / expected.rate.per_second()).max(0.0);
         let sought =
             OpenFile::at(path).map_err(Into::into).and_then(|own| frame_at(ffmpeg, &own, video, packing, time));
-        (motion.join().expect("watching does not panic"), sound, sought)
+        (read.join().expect("reading does not panic"), sound, sought)
     });
-    let counted = motion.as_ref().map_err(Clone::clone).map(|motion| {
-        equal("picture_decodes", format!("{} frames", motion.frames), format!("{} frames", expected.frames))
-    });
-    checks.push(attempted(run, "picture_decodes", counted)?);
+    let frames = read.as_ref().map(|read| read.motion.as_ref().map_or(0, |motion| motion.frames)).map_err(Clone::clone);
+    let count = |frames| equal("picture_decodes", format!("{frames} frames"), format!("{} frames", expected.frames));
+    checks.push(attempted(run, "picture_decodes", frames.map(count))?);
     let levels = sound.as_ref().and_then(|sound| Some(sound.as_ref().ok()?.1));
     checks.extend(sound.map(|sound| attempted(run, "sound_decodes", sound.map(|(check, _)| check))).transpose()?);
     checks.extend(levels.zip(mixed.and_then(|mixed| mixed.target)).map(|(levels, target)| loudness(levels, target)));
+    let Ok(Readback { motion, ends, drift }) = read else { return Ok((checks, None, levels)) };
     let sampled = sought.map(|sought| {
-        distances.push((
-            middle,
-            Thumbnail::of(&sought, packing, (video.width as usize, video.height as usize), Thumbnail::FINE)
-                .distance(still),
-        ));
-        compare_frames(if is_gif { MAX_GIF_DISTANCE } else { MAX_DISTANCE }, &distances, stills.len())
+        let sought = Thumbnail::of(&sought, packing, expected.size(), Thumbnail::FINE).distance(still);
+        let ends = ends.iter().map(|(number, end)| (*number, end.distance(&stills[number])));
+        let limit = if expected.format == Format::Gif { MAX_GIF_DISTANCE } else { MAX_DISTANCE };
+        compare_frames(limit, &Vec::from_iter(ends.chain([(middle, sought)])), stills.len())
     });
-    checks.extend([attempted(run, "sampled_frames", sampled)?, every_frame.finish()]);
-    Ok((checks, motion.ok(), levels))
+    let frames = motion.as_ref().map_or(0, |motion| motion.frames);
+    checks.extend([attempted(run, "sampled_frames", sampled)?, drift.check(frames)]);
+    Ok((checks, motion, levels))
 }
 
 fn streams(info: &MediaInfo, video: &Video, expected: &VideoSpec, has_sound: bool) -> Vec<Check> {

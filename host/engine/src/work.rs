@@ -10,7 +10,7 @@ use motionbox_model::{Code, Result, Stage, VideoSpec};
 use motionbox_page::{Film, Page, Prepared, Toolchain};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Progress {
@@ -35,6 +35,7 @@ pub(crate) struct Work<'a> {
     pub plan: OnceLock<Plan>,
     pub queue: Queue,
     frames_done: AtomicU32,
+    pub has_laid_footage: AtomicBool,
     /// Of all segments, and of the reference browser.
     pub gathered: Mutex<Segment>,
 }
@@ -63,8 +64,20 @@ impl<'a> Work<'a> {
     ) -> Result<Self> {
         let workers = options.workers.unwrap_or_else(|| default_workers(&film.composition));
         check_space(folder, &film.composition, workers)?;
-        let (plan, queue, frames_done, gathered) = Default::default();
-        Ok(Self { film, options, folder, reuse, progress, workers, plan, queue, frames_done, gathered })
+        let (plan, queue, frames_done, has_laid_footage, gathered) = Default::default();
+        Ok(Self {
+            film,
+            options,
+            folder,
+            reuse,
+            progress,
+            workers,
+            plan,
+            queue,
+            frames_done,
+            has_laid_footage,
+            gathered,
+        })
     }
 
     pub fn gather(&self, Segment { inputs, notices }: Segment) {

@@ -2,11 +2,12 @@
 
 use crate::frame_log::frame_log_name;
 use crate::machine::cores;
+use crate::painter::Painter;
 use crate::plan::Plan;
 use crate::reuse::Segment;
 use crate::work::Work;
 use motionbox_media::start_segment;
-use motionbox_model::{Format, Quality, Result};
+use motionbox_model::{Code, Result};
 use motionbox_page::{Description, Page, Toolchain};
 use motionbox_picture::{Frame, Thumbnail};
 use std::sync::mpsc;
@@ -51,8 +52,7 @@ pub(crate) fn draw_segment(
     for _ in 0..BUFFERS {
         to_browser.send(Frame::new(expected)).expect("the receiver is in scope");
     }
-    // Each segment decides anew, so that its pixels do not depend on what its worker drew before.
-    let (is_quick, mut is_dense) = (expected.format == Format::Mp4 && work.options.quality != Quality::High, false);
+    let mut painter = Painter::new(work, expected);
     let description = std::thread::scope(|scope| {
         scope.spawn(move || {
             let (mut last, mut log): (Option<(Thumbnail, Frame)>, _) = (None, Vec::new());
@@ -70,14 +70,9 @@ pub(crate) fn draw_segment(
         });
         let described = page.describe(span, |page| {
             for frame in span.clone() {
-                // There is none to fill only if the encoder failed, which has stopped the run.
-                let mut picture = if page.show(frame)? { None } else { empty.recv().ok() };
-                match &mut picture {
-                    Some(picture) if is_quick => page.tab.capture_quickly(picture, &mut is_dense)?,
-                    Some(picture) => page.tab.capture(picture)?,
-                    None => {}
-                }
-                let _ = to_encoder.send(picture);
+                // There is none to fill only if the encoder failed, which has stopped the run with its own error.
+                let _ =
+                    to_encoder.send(painter.paint(page, frame, || empty.recv().map_err(|_| Code::Cancelled.with("")))?);
                 work.advance(1, expected);
             }
             Ok(())

@@ -55,7 +55,7 @@ impl ProjectJob<'_> {
             transparent: asked.transparent,
             start: asked.range.start,
             end: asked.range.end,
-            workers: None,
+            ..Options::default()
         };
         // The folder of the project's exports.
         let task = Task::Render(options, Some(motionbox_files::split(&stored.dir.location()).0.to_owned()));

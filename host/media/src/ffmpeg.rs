@@ -18,6 +18,9 @@ use std::sync::OnceLock;
 /// Formats that hold their own data. A playlist or a concat script would make FFmpeg open further files.
 const FORMATS: &str = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,dv,caf,w64,ac3,wav,aiff,mp3,ogg,flac,aac,gif,apng,png_pipe,jpeg_pipe,bmp_pipe,tiff_pipe,webp_pipe,webp_anim";
 
+/// glibc would otherwise give each frame's memory back to the system, and fault it in again for the next.
+const KEEP_MEMORY: &str = "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864";
+
 pub(crate) const TONE_TABLE: &str = "tones.cube";
 
 #[derive(Debug)]
@@ -43,7 +46,7 @@ impl Ffmpeg {
     fn line(&self, program: PathBuf, options: &[&str]) -> Line<'_> {
         let mut line =
             Line { ffmpeg: self, confinement: Confinement::sealed(&program), command: Command::new(program) };
-        line.args(options).stdin(Stdio::null());
+        line.args(options).stdin(Stdio::null()).env("GLIBC_TUNABLES", KEEP_MEMORY);
         line
     }
 

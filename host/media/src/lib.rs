@@ -10,6 +10,7 @@ mod join;
 mod probe;
 mod process;
 mod proxy;
+mod readback;
 mod samples;
 mod scan;
 mod settings;
@@ -26,8 +27,9 @@ pub use {
     probe::{Audio, MediaInfo, Video, decode_first_frame, probe, surprises},
     process::Process,
     proxy::write_proxy,
+    readback::{Packets, Stretch, frame_at, grey_name, packets, read_back, tile_name, tiles_in, write_sheet},
     samples::{MAX_RATE, MIN_RATE, SAMPLE_RATE, Sample, Samples, Speed},
-    scan::{Frames, Sheets, frame_at, scan, sheet_name, tile_count},
+    scan::{Sheets, scan, sheet_name, tile_count},
     settings::Settings,
     stills::{Playback, StillDecoder},
     thumbnail::thumbnail,

@@ -49,6 +49,13 @@ impl<'a> Process<'a> {
         Self { run, process, is_confined, output, log, code, task }
     }
 
+    /// For an output of whole frames, which so comes in fewer and larger reads.
+    pub(crate) fn widen_output(self) -> Self {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(self.output.get_ref(), 1 << 20);
+        self
+    }
+
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let input = self.process.stdin.as_mut().expect("stdin is piped");
         if self.run.step(&self.task, || Ok(input.write_all(bytes).is_ok()))? {

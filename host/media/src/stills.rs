@@ -1,13 +1,14 @@
-//! [`StillDecoder`]: footage as pictures that a browser can show, one for each of a film's frames.
+//! [`StillDecoder`]: footage as one picture for each of a film's frames: files that a browser can show, or planes.
 
 use crate::filters::Corrections;
 use crate::probe::landing;
 use crate::{Ffmpeg, MediaInfo, Process};
 use motionbox_files::OpenFile;
-use motionbox_model::{Code, FrameRate, Result};
+use motionbox_model::{Code, Error, FrameRate, Result};
 
 const AS_JPEG: [&str; 12] =
     ["-c:v", "mjpeg", "-q:v", "1", "-qmin", "1", "-huffman", "default", "-strict", "unofficial", "-f", "mpjpeg"];
+const AS_PLANES: [&str; 2] = ["-f", "rawvideo"];
 const AS_PNG: [&str; 6] = ["-c:v", "png", "-compression_level", "1", "-f", "image2pipe"];
 
 /// From limited-range BT.709 to a JPEG's full-range BT.601. It ends a `scale` filter.
@@ -25,6 +26,8 @@ pub struct Playback {
     pub slack: f64,
     /// If not, all that comes before is decoded too.
     pub may_seek: bool,
+    /// With an even size, the pictures are planes of that size, in limited-range BT.709 4:2:0.
+    pub planes: Option<(u32, u32)>,
 }
 
 pub struct StillDecoder<'a> {
@@ -41,7 +44,7 @@ impl<'a> StillDecoder<'a> {
         info: &MediaInfo,
         playback: Playback,
     ) -> Result<Self> {
-        let (Playback { from, speed, rate, slack, may_seek }, video) =
+        let (Playback { from, speed, rate, slack, may_seek, planes }, video) =
             (playback, info.video.as_ref().expect("it has a picture"));
         let at = from.min(info.duration.unwrap_or(from));
         let mut command = ffmpeg.command()?;
@@ -71,29 +74,40 @@ impl<'a> StillDecoder<'a> {
             && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
             && (video.range != "pc" && video.colours().is_none() && (video.width | video.height).is_multiple_of(2));
         let (colour, output) = match (video.has_alpha, is_plain) {
+            _ if planes.is_some() => (":out_color_matrix=bt709:out_range=tv,format=yuv420p", &AS_PLANES[..]),
             (true, _) => (",format=rgba", &AS_PNG[..]),
             (_, true) => (TO_JPEG, &AS_JPEG[..]),
             _ => (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &AS_JPEG[..]),
         };
+        let (width, height) = planes.unwrap_or((video.width, video.height));
+        let method = if width < video.width { "area" } else { "bicubic" };
+        // Correcting its colours takes far longer than shrinking it.
+        let shrink = format!("scale={width}:{height}:flags=area+accurate_rnd,");
+        let shrink = if width < video.width && video.colours().is_some() { &shrink } else { "" };
         let filter = format!(
-            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{picture}scale={}:{}:flags=bicubic+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
+            "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{shrink}{picture}scale={width}:{height}:flags={method}+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
             (wanted + slack) * 1e6,
-            video.width,
-            video.height,
         );
         command.args(["-map", &video.stream, "-vf", &filter, "-threads", "1"]).args(output).arg("pipe:1");
+        let process = command.start(Code::MediaUnreadable, format!("decoding {name}"))?;
         Ok(Self {
-            process: command.start(Code::MediaUnreadable, format!("decoding {name}"))?,
+            process: if planes.is_some() { process.widen_output() } else { process },
             has_alpha: video.has_alpha,
         })
     }
 
+    /// Reads the next one's planes.
+    pub fn fill(&mut self, planes: &mut [u8]) -> Result<()> {
+        if self.process.fill(planes)? { Ok(()) } else { Err(self.ended()) }
+    }
+
+    fn ended(&mut self) -> Error {
+        self.process.finish().err().unwrap_or_else(|| self.process.failure("it gave no frame"))
+    }
+
     /// The content type and the bytes of the next one.
     pub fn read(&mut self) -> Result<(&'static str, Vec<u8>)> {
-        let Some(still) = (if self.has_alpha { self.read_png()? } else { self.read_jpeg()? }) else {
-            self.process.finish()?;
-            return Err(self.process.failure("it gave no frame"));
-        };
+        let still = (if self.has_alpha { self.read_png()? } else { self.read_jpeg()? }).ok_or_else(|| self.ended())?;
         Ok((if self.has_alpha { "image/png" } else { "image/jpeg" }, still))
     }
 

@@ -3,7 +3,8 @@ import { animationEnds, seekAnimations } from "./animation/animations.js";
 import { findCaptions, showCaptions, subtitles } from "./captions/captions.js";
 import { allClips, forgetHiding, liftCuts, showClips } from "./composition/clips.js";
 import { fingerprint } from "./fingerprint/fingerprint.js";
-import { stillUrl } from "./media/footage.js";
+import { cover, stillUrl } from "./media/footage.js";
+import { layersOf } from "./media/layers.js";
 import { hostUrl } from "./host.js";
 import { checkMedia, followTime, mediaClips, onTimersTime, openMedia, rehearse } from "./media/media.js";
 import { addOmSound, needsOm, omLoudness } from "./media/om-sound.js";
@@ -156,11 +157,12 @@ export class Film {
     window.dispatchEvent(new CustomEvent("hf-seek", { detail: { time, waitUntil } }));
   }
 
-  /** @param {number} frame @param {typeof UNPAINTED} how */
+  /** @param {number} frame @param {typeof UNPAINTED & { lacksFootage?: boolean }} how */
   async #reach(frame, how) {
     const [time, timingNow] = [this.#timeOf(frame), () => this.#timing()];
     const isFirst = !media.hasBegun;
     liftCuts();
+    prelude.canvases?.beginFrame(!how.isPainted);
     Object.assign(media, { hasBegun: true, time });
     // These come first, because a timeline's callback may draw them on a canvas, or read an analyser.
     await runAudio(mediaClips(), time);
@@ -220,12 +222,31 @@ export class Film {
    * Goes to a frame, and resolves when it is ready to be painted.
    * @param {number} frame
    * @param {boolean} [isPlaying] Whether a preview is running, so that media should play.
+   * @param {boolean} [lacksFootage] Whether its videos are left as they are, until `repaint` or `cover`.
    */
-  async show(frame, isPlaying = false) {
+  async show(frame, isPlaying = false, lacksFootage = false) {
     const [time, timing] = [this.#timeOf(frame), this.#timing()];
     await showMovingPictures((picture) => time - timing.start(picture));
-    await this.#reach(frame, { isPainted: true, isPlaying });
+    await this.#reach(frame, { isPainted: true, isPlaying, lacksFootage });
     await resourcesLoaded();
+    prelude.canvases?.requireShown();
+  }
+
+  /** The footage of the frame last shown, if the engine can lay it in. @param {boolean} hasChanged */
+  layers(hasChanged) {
+    const timing = this.#timing();
+    const seen = mediaClips().filter(
+      ({ isVideo, element }) =>
+        isVideo && timing.shows(element, media.time) && element.checkVisibility({ opacityProperty: true }),
+    );
+    return layersOf(seen, media.time, hasChanged);
+  }
+
+  /** Makes these layers black, but for one that is white. @param {{ clip: number }[]} layers @param {number | null} lit */
+  cover(layers, lit) {
+    const clips = new Map(mediaClips().map((clip) => [clip.deck.id, clip]));
+    const covering = layers.map(({ clip }, index) => ({ own: clips.get(clip), isLit: index === lit }));
+    return Promise.all(covering.map(({ own, isLit }) => own && cover(own, isLit ? "white" : "black")));
   }
 
   /** Shows the last frame's footage again, without running the film's scripts once more. @param {boolean} isPlaying */

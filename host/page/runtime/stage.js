@@ -92,14 +92,14 @@ async function load() {
   } while (prelude.mustReload);
 }
 
-/** Takes the film to its next frame. @param {"pass" | "settle" | "show"} how */
-async function advance(how) {
-  await film[how](next);
+/** Takes the film to its next frame. @param {() => Promise<void>} reach */
+async function advance(reach) {
+  await reach();
   while (prelude?.mustReload) {
     await load();
     if (watched) await film.inspect("watch", watched);
     await film.replay(next);
-    await film[how](next);
+    await reach();
     following = undefined;
   }
   next++;
@@ -131,7 +131,7 @@ export function endDescription() {
 /** Goes to the next frame without painting it, but with its fonts loaded. */
 export function settleNext() {
   return attempt(async () => {
-    await advance("settle");
+    await advance(() => film.settle(next));
     await description.add(film, next - 1);
   });
 }
@@ -140,7 +140,7 @@ export function settleNext() {
 export function passTo(end) {
   return attempt(async () => {
     while (next < end) {
-      await advance("pass");
+      await advance(() => film.pass(next));
       await description.add(film, next - 1);
     }
   });
@@ -155,13 +155,52 @@ async function commit() {
   await new Promise(requestAnimationFrame);
 }
 
+/** Goes to the next frame, to be painted. @param {boolean} lacksFootage */
+async function reachNext(lacksFootage) {
+  await advance(() => film.show(next, false, lacksFootage));
+  const isJump = next - 1 !== following;
+  if (isJump) await commit();
+  following = next;
+  const change = await description.add(film, next - 1);
+  return isJump ? "page" : change;
+}
+
 /** Shows the next frame, and says whether it repeats the one before. @param {number} colour The stamp's. */
 export function showNext(colour) {
   return attempt(async () => {
-    await advance("show");
-    if (next - 1 !== following) await commit();
-    following = next;
-    return description.add(film, next - 1, () => paint(colour));
+    const isRepeat = (await reachNext(false)) === "nothing";
+    if (!isRepeat) paint(colour);
+    return isRepeat;
+  });
+}
+
+/** @type {import("./media/layers.js").Layer[]} Those of the frame last shown. */
+let layers = [];
+/** @type {number | null} The one that is white. */
+let lit = null;
+
+/** As `showNext`, but with black or white for footage that the engine can lay in. @param {number} colour */
+export function showLayers(colour) {
+  return attempt(async () => {
+    // A frame is most often like the one before, and its stills are best loaded before anything else changes.
+    const [before, lacksFootage] = [layers, layers.length > 0 || next !== following];
+    const change = await reachNext(lacksFootage);
+    layers = film.layers(change === "page");
+    const isSame = layers.length === before.length && layers.every(({ clip }, index) => clip === before[index].clip);
+    if (!isSame) lit = null;
+    if (layers.length > 0) await film.cover(layers, lit);
+    else if (lacksFootage) await film.repaint(false);
+    const isRepeat = isSame && (change === "nothing" || (change === "footage" && layers.length > 0));
+    if (!isRepeat) paint(colour);
+    return { isRepeat, layers, lit };
+  });
+}
+
+/** Shows the same frame with another layer white, or none. @param {number | null} layer @param {number} colour */
+export function light(layer, colour) {
+  return attempt(async () => {
+    await film.cover(layers, (lit = layer));
+    paint(colour);
   });
 }
 

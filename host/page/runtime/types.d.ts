@@ -86,6 +86,8 @@ interface Prelude {
   /** Resolves when the browser's own `load` event comes. */
   loaded: Promise<unknown>;
   media: MediaHub;
+  /** Only a render follows them. */
+  canvases?: Canvases;
   /** The names that the running sub-composition's script sees in place of the globals. */
   scope?: Record<string, unknown>;
   film?: Promise<import("./film.js").Film>;

@@ -3,6 +3,7 @@
 use crate::prepared::{Prepared, media_name};
 use motionbox_media::{MediaInfo, Playback, SAMPLE_RATE, Speed, StillDecoder};
 use motionbox_model::{Code, Result};
+use motionbox_picture::Frame;
 use motionbox_sound::{Sources, find_beats};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -22,10 +23,23 @@ pub(crate) struct Footage<'a> {
     pub has_given_stills: bool,
 }
 
+/// The last source frame at or before `at`, for a clip that plays at `rate`.
+#[derive(Clone, Copy)]
+pub(crate) struct Shot<'a> {
+    pub clip: u32,
+    pub url: &'a str,
+    pub at: f64,
+    pub rate: f64,
+}
+
 /// Gives one still for each film frame, from a source time on.
 struct Decoder<'a> {
     stills: StillDecoder<'a>,
-    source: (String, f64),
+    /// The URL, the rate, and the size of its planes if it gives those.
+    source: (String, f64, Option<(u32, u32)>),
+    /// The last that it gave, as planes or as a file with its content type.
+    picture: Frame,
+    file: (&'static str, Vec<u8>),
     from: f64,
     taken: u32,
     is_in_use: bool,
@@ -53,31 +67,46 @@ impl<'a> Footage<'a> {
         Err(Code::MediaUnreadable.with(format!("{name} {problem}")))
     }
 
-    /// The content type and bytes of the last source frame at or before `at`.
-    pub fn still(&mut self, clip: u32, url: &str, at: f64, rate: f64) -> Result<(&'static str, Vec<u8>)> {
-        match self.read_still(clip, url, at, rate) {
-            // Some files say only at their start how they are to be decoded, as old releases of x264 do.
-            Err(error) if error.code == Code::MediaUnreadable && self.unseekable.insert(url.to_owned()) => {
-                self.read_still(clip, url, at, rate)
-            }
-            other => other,
-        }
+    /// As a file, with its content type.
+    pub fn still(&mut self, shot: Shot<'_>) -> Result<(&'static str, Vec<u8>)> {
+        self.has_given_stills = true;
+        Ok(self.reach(shot, None)?.file.clone())
     }
 
-    fn read_still(&mut self, clip: u32, url: &str, at: f64, rate: f64) -> Result<(&'static str, Vec<u8>)> {
+    /// As planes, halved for as long as that leaves them no smaller than they are `shown`.
+    pub fn picture(&mut self, shot: Shot<'_>, shown: (f64, f64)) -> Result<&Frame> {
+        let video = self.info(shot.url, true)?.video.as_ref().expect("it was asked for as a video");
+        let spare = (f64::from(video.width) / shown.0).min(f64::from(video.height) / shown.1);
+        let halved = |side: u32| side.div_ceil(1 << (spare * 1.001).log2().clamp(0.0, 4.0) as u32).next_multiple_of(2);
+        let size = (halved(video.width), halved(video.height));
+        Ok(&self.reach(shot, Some(size))?.picture)
+    }
+
+    fn reach(&mut self, shot: Shot<'_>, planes: Option<(u32, u32)>) -> Result<&Decoder<'a>> {
+        let decoder = match self.decode(shot, planes) {
+            // Some files say only at their start how they are to be decoded, as old releases of x264 do.
+            Err(error) if error.code == Code::MediaUnreadable && self.unseekable.insert(shot.url.to_owned()) => {
+                self.decode(shot, planes)
+            }
+            other => other,
+        }?;
+        Ok(self.decoders.entry(shot.clip).insert_entry(decoder).into_mut())
+    }
+
+    fn decode(&mut self, Shot { clip, url, at, rate }: Shot<'_>, planes: Option<(u32, u32)>) -> Result<Decoder<'a>> {
         let info = self.info(url, true)?.clone();
         let video = info.video.as_ref().expect("it was asked for as a video");
         if video.is_hdr() {
             self.notices.insert(format!("{} is HDR, and was tone-mapped to SDR.", media_name(url)));
         }
         let step = rate / self.film.composition.rate.per_second();
-        let source = (url.to_owned(), rate);
+        let source = (url.to_owned(), rate, planes);
         let continued = self.decoders.remove(&clip).filter(|decoder| decoder.source == source).and_then(|decoder| {
-            let ahead = (at - decoder.from) / step - f64::from(decoder.taken);
+            let ahead = (at - decoder.from) / step + 1.0 - f64::from(decoder.taken);
             let is_on_grid = (ahead - ahead.round()).abs() < 1e-4;
             (is_on_grid && (0.0..=MAX_SKIP).contains(&ahead.round())).then_some((decoder, ahead.round() as u32))
         });
-        let (mut decoder, skipped) = match continued {
+        let (mut decoder, ahead) = match continued {
             Some(found) => found,
             None if self.decoders.len() >= MAX_DECODERS => {
                 return Err(Code::RenderFailed.with(format!("a frame shows more than {MAX_DECODERS} videos")));
@@ -90,19 +119,21 @@ impl<'a> Footage<'a> {
                     rate: composition.rate,
                     slack: composition.dialect.rules().footage_slack,
                     may_seek: !self.unseekable.contains(url),
+                    planes,
                 };
                 let stills = StillDecoder::start(&self.film.tools.ffmpeg, &file, &media_name(url), &info, playback)?;
-                (Decoder { stills, source, from: at, taken: 0, is_in_use: true }, 0)
+                let (width, height) = planes.unwrap_or_default();
+                let (picture, file) = (Frame::planar(width as usize, height as usize), Default::default());
+                (Decoder { stills, source, picture, file, from: at, taken: 0, is_in_use: true }, 1)
             }
         };
-        for _ in 0..skipped {
-            decoder.stills.read()?;
+        for _ in 0..ahead {
+            match planes {
+                Some(_) => decoder.stills.fill(&mut decoder.picture.bytes)?,
+                None => decoder.file = decoder.stills.read()?,
+            }
         }
-        let still = decoder.stills.read()?;
-        (decoder.taken, decoder.is_in_use) = (decoder.taken + skipped + 1, true);
-        self.decoders.insert(clip, decoder);
-        self.has_given_stills = true;
-        Ok(still)
+        Ok(Decoder { taken: decoder.taken + ahead, is_in_use: true, ..decoder })
     }
 
     /// So many seconds of a file's sound, as pairs of little-endian floats. A file without sound gives none.

@@ -4,6 +4,7 @@ mod film;
 mod fonts;
 mod footage;
 mod inputs;
+mod layers;
 mod made;
 mod origin;
 mod page;
@@ -18,6 +19,7 @@ pub use {
     film::{Film, FilmFiles, lint},
     fonts::Fonts,
     inputs::Inputs,
+    layers::{Layer, Layered},
     page::{Description, Page},
     prepared::{Prepared, media_name},
     projector::Projector,

@@ -1,6 +1,6 @@
 //! [`Origin`]: the answer to every request that a rendering page makes.
 
-use crate::footage::Footage;
+use crate::footage::{Footage, Shot};
 use crate::inputs::{FOOTAGE, Input, Inputs, MEDIA};
 use crate::prepared::{Prepared, media_name, unavailable};
 use crate::runtime::{self, Mode};
@@ -11,6 +11,7 @@ use motionbox_film::{decode, file_path};
 use motionbox_media::{MAX_RATE, MIN_RATE, Speed};
 use motionbox_model::{Code, Error, Result, sha256};
 use motionbox_packages::{Answer, UNFETCHED_FONT};
+use motionbox_picture::Frame;
 use serde_json::json;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use url::Url;
@@ -100,6 +101,11 @@ impl<'a> Origin<'a> {
             self.record(&url, kind, |film| film.hash_media(&url));
         }
         self.inputs.clone()
+    }
+
+    pub(crate) fn picture(&mut self, shot: Shot<'_>, shown: (f64, f64)) -> Result<&Frame> {
+        self.record_media(shot.url, FOOTAGE);
+        self.footage.picture(shot, shown)
     }
 
     fn record(&mut self, url: &str, kind: &str, hash: impl FnOnce(&Prepared<'_>) -> String) {
@@ -215,7 +221,8 @@ impl<'a> Origin<'a> {
             "length" => match self.footage.info(field("url")?, field("kind")? == "video") {
                 Ok(info) => {
                     let (width, height) = info.video.as_ref().map_or((0, 0), |video| (video.width, video.height));
-                    let facts = json!({ "duration": info.duration, "videoWidth": width, "videoHeight": height });
+                    let has_alpha = info.video.as_ref().is_some_and(|video| video.has_alpha);
+                    let facts = json!({ "duration": info.duration, "videoWidth": width, "videoHeight": height, "hasAlpha": has_alpha });
                     Ok(Reply::ok("application/json", facts.to_string()))
                 }
                 Err(Error { code: Code::MediaUnreadable | Code::RenderFailed, message, .. }) => {
@@ -224,8 +231,8 @@ impl<'a> Origin<'a> {
                 Err(error) => Err(error),
             },
             "still" => {
-                let (content_type, bytes) =
-                    self.footage.still(number("clip")? as u32, field("url")?, number("at")?, rate()?)?;
+                let shot = Shot { clip: number("clip")? as u32, url: field("url")?, at: number("at")?, rate: rate()? };
+                let (content_type, bytes) = self.footage.still(shot)?;
                 Ok(Reply::ok(content_type, bytes))
             }
             "words" => match self.film.made.folder(self.film.tools, field("url")?) {

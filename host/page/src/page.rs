@@ -138,12 +138,17 @@ impl<'a> Page<'a> {
     /// Puts the page in the state of a later frame, replaying those in between. While frames are described, it says
     /// whether that frame is the same as the one before. Such a frame never reaches the framebuffer.
     pub fn show(&mut self, frame: u32) -> Result<bool> {
+        self.draw(frame, "showNext", |is_repeat| *is_repeat)
+    }
+
+    /// Has a function of `stage.js` show a frame under the next stamp, which a repeat does not take.
+    pub(crate) fn draw<T: DeserializeOwned>(&mut self, frame: u32, name: &str, repeats: fn(&T) -> bool) -> Result<T> {
         self.replay_before(frame)?;
-        let call = format!("showNext({})", self.tab.stamp.next().colour());
-        let is_repeat: bool = self.stage(&format!("rendering frame {frame}"), &call)?;
-        self.tab.stamp = if is_repeat { self.tab.stamp } else { self.tab.stamp.next() };
+        let call = format!("{name}({})", self.tab.stamp.next().colour());
+        let shown = self.stage(&format!("rendering frame {frame}"), &call)?;
+        self.tab.stamp = if repeats(&shown) { self.tab.stamp } else { self.tab.stamp.next() };
         self.tab.server.footage.end_frame();
-        Ok(is_repeat)
+        Ok(shown)
     }
 
     /// Has the browser drop the stills of footage, which are never shown again.
@@ -176,7 +181,7 @@ impl<'a> Page<'a> {
     }
 
     /// Calls a function of `stage.js` as one watched step.
-    fn stage<T: DeserializeOwned>(&mut self, what: &str, call: &str) -> Result<T> {
+    pub(crate) fn stage<T: DeserializeOwned>(&mut self, what: &str, call: &str) -> Result<T> {
         let frame = self.next.saturating_sub(1);
         (self.tab.frame, self.tab.server.frame) = (frame, frame);
         let reply = self.tab.evaluate(what, &format!("import('{PREFIX}stage.js').then((stage) => stage.{call})"))?;

@@ -2,6 +2,7 @@
 
 use crate::{Layout, Packing, Pixels, Thumbnail};
 use motionbox_model::{Code, Format, Result, VideoSpec};
+use std::ops::Range;
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
 #[derive(Debug)]
@@ -18,6 +19,30 @@ impl Frame {
         let (width, height, is_planar) =
             (expected.width as usize, expected.height as usize, expected.format == Format::Mp4);
         Self { bytes: vec![0; width * height * if is_planar { 3 } else { 8 } / 2], width, height, is_planar }
+    }
+
+    /// Both sides are even.
+    pub fn planar(width: usize, height: usize) -> Self {
+        Self { bytes: vec![0; width * height * 3 / 2], width, height, is_planar: true }
+    }
+
+    /// Where the Y, U or V plane lies in a planar picture's bytes, and its size.
+    fn span_of(&self, plane: usize) -> (Range<usize>, (usize, usize)) {
+        let (luma, halved) = (self.width * self.height, (self.width / 2, self.height / 2));
+        match plane {
+            0 => (0..luma, (self.width, self.height)),
+            _ => (luma + (plane - 1) * luma / 4..luma + plane * luma / 4, halved),
+        }
+    }
+
+    pub(crate) fn plane(&self, index: usize) -> (&[u8], (usize, usize)) {
+        let (span, size) = self.span_of(index);
+        (&self.bytes[span], size)
+    }
+
+    pub(crate) fn plane_mut(&mut self, index: usize) -> (&mut [u8], (usize, usize)) {
+        let (span, size) = self.span_of(index);
+        (&mut self.bytes[span], size)
     }
 
     /// Converts a frame. An odd side is padded by repeating its edge.

@@ -1,9 +1,10 @@
-//! Pixels: decoding, conversion for the encoder, comparison, contrast, motion and contact sheets. It runs no process.
+//! Pixels: decoding, conversion for the encoder, laying in footage, comparison, contrast, motion and contact sheets. It runs no process.
 
 mod contact_sheet;
 mod contrast;
 mod frame;
 mod image;
+mod matte;
 mod motion;
 mod thumbnail;
 
@@ -12,6 +13,7 @@ pub use {
     contrast::Lettering,
     frame::Frame,
     image::{Image, Layout, Pixels},
+    matte::{Matte, Place},
     motion::{GREY_SIZE, Meter, Motion},
     thumbnail::{Packing, Thumbnail},
 };

@@ -1,5 +1,7 @@
 //! [`Thumbnail`]: a coarse grid of a frame, which survives encoding and tells one frame from another.
 
+use serde::{Deserialize, Serialize};
+
 /// How a frame's bytes are laid out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Packing {
@@ -17,18 +19,24 @@ impl Packing {
     pub fn bytes(self, (width, height): (usize, usize)) -> usize {
         if self == Self::Yuv420 { width * height * 3 / 2 } else { width * height * 4 }
     }
+
+    /// The fewest rows that a frame can be squeezed to, each the mean of a few, and still give the same thumbnails.
+    pub fn squeezed_rows(self, height: usize) -> usize {
+        let most = if self == Self::Yuv420 { 8 } else { 1 };
+        height / (1..=most).rev().find(|count| height.is_multiple_of(2 * count)).unwrap_or(1)
+    }
 }
 
 /// Each cell's mean Y, U, V and alpha, in limited-range BT.709. Chroma subsampling leaves those as they are.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Thumbnail(pub Vec<u8>);
 
-/// The mean of each of a plane's interleaved channels in each cell.
-fn means(plane: &[u8], (width, height): (usize, usize), (columns, rows): (usize, usize)) -> Vec<f32> {
+/// The mean of each of a plane's interleaved channels in each cell. A cell's height is a whole number of `bands`.
+fn means(plane: &[u8], (width, height): (usize, usize), (columns, rows): (usize, usize), bands: usize) -> Vec<f32> {
     let (stride, mut cells) = (plane.len() / height, Vec::new());
     let (channels, mut sums) = (stride / width, vec![0u32; stride]);
     for row in 0..rows {
-        let lines = row * height / rows..(row + 1) * height / rows;
+        let lines = row * bands / rows * (height / bands)..(row + 1) * bands / rows * (height / bands);
         sums.fill(0);
         for line in plane[lines.start * stride..lines.end * stride].chunks_exact(stride) {
             sums.iter_mut().zip(line).for_each(|(sum, level)| *sum = sum.wrapping_add(u32::from(*level)));
@@ -62,8 +70,12 @@ impl Thumbnail {
         4 * columns * rows
     }
 
+    /// The frame has that size, or its squeezed rows.
     pub fn of(frame: &[u8], packing: Packing, size: (usize, usize), side: usize) -> Self {
-        let grid = Self::grid(size, side);
+        let (grid, rows) = (Self::grid(size, side), packing.squeezed_rows(size.1));
+        let bands = if packing == Packing::Yuv420 { rows / 2 } else { rows };
+        let size = if frame.len() < packing.bytes(size) { (size.0, rows) } else { size };
+        let means = |plane, size, grid| means(plane, size, grid, bands);
         let cells: Vec<[f32; 4]> = if packing == Packing::Rgba {
             means(frame, size, grid).as_chunks().0.iter().map(to_yuva).collect()
         } else {

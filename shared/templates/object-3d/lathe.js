@@ -184,16 +184,8 @@ function createStage(canvas, parts, { rim, bounce }) {
     }
   }
 
-  // A new observation reports once, just before the next paint. So frames that are only replayed are never drawn.
-  let latest;
-  const beforePaint = new ResizeObserver(() => draw(latest));
-
   return {
-    show(pose) {
-      latest = pose;
-      beforePaint.disconnect();
-      beforePaint.observe(canvas);
-    },
+    show: draw,
     /** Pixels from the top of the canvas to the middle of a part. */
     levelOf(id, { y, distance, tilt, roll, lifts }) {
       const heights = parts[id].profile.map(([, height]) => height);

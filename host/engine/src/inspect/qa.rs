@@ -27,7 +27,7 @@ pub fn review(ffmpeg: &Ffmpeg, file: &OpenFile, name: &str, sheets: Option<(&Fol
     // In 64ths, so that FFmpeg and `tile_count` round alike.
     let every = sheets.map_or(1.0, |(.., per_second)| ((rate / per_second).clamp(1.0, 1e6) * 64.0).round() / 64.0);
     let wanted = sheets.map(|_| Sheets { folder: scratch.path(), every, frames: (seconds * rate).ceil() as u32 });
-    let motion = scan(ffmpeg, file, name, video, rate, wanted, None)?;
+    let motion = scan(ffmpeg, file, name, video, rate, wanted)?;
     let mut made = Vec::new();
     if let Some((folder, stem, _)) = sheets {
         let span = 36.0 * every / rate;

@@ -28,6 +28,8 @@ export class Description {
   layout = [];
   /** @type {Parts} What can change while layout stands. */
   paint = [];
+  /** @type {Parts} What each video shows. */
+  shots = [];
   /** @type {(Element | Text)[]} Those that are laid out. */
   nodes = [];
   /** @type {Set<string>} The files and elements that are named. */
@@ -96,7 +98,13 @@ export class Description {
     } else if (element instanceof HTMLVideoElement) {
       this.isOpaque ||= element.controls || !this.#footage.has(element);
       layout.push(element.videoWidth, element.videoHeight);
-      paint.push(JSON.stringify(this.#footage.get(element) ?? null));
+      this.shots.push(JSON.stringify(this.#footage.get(element) ?? null));
+    } else if (element instanceof HTMLCanvasElement) {
+      // What does not show may be stale, or unknown.
+      const drawn = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+      const content = drawn ? (window.__motionbox.canvases?.contentOf(element) ?? null) : "";
+      this.isOpaque ||= content === null;
+      paint.push(content);
     } else if (element instanceof SVGElement && "href" in element && !(element instanceof SVGAElement)) {
       this.urls.add(/** @type {SVGAnimatedString} */ (element.href).baseVal.trim());
     }
@@ -120,7 +128,7 @@ export class Description {
     this.#addOwn(element, look);
     this.nodes.push(element);
     if (look.scrolls) layout.push(NEXT, element.scrollLeft, element.scrollTop);
-    const first = element instanceof HTMLVideoElement ? null : element.firstChild;
+    const first = element.matches("video, canvas") ? null : element.firstChild;
     for (let child = first; child && !this.isOpaque; child = child.nextSibling) {
       if (child instanceof Element) this.#add(child, look, keepsHidden || look.spans);
       else if (child instanceof Text) this.#addText(child, look);

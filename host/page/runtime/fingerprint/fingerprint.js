@@ -13,6 +13,7 @@ import { resourcesLoaded } from "../dom/resources.js";
  * @typedef {object} Fingerprint
  * @property {Parts} layout
  * @property {Parts} paint
+ * @property {Parts} shots
  * @property {Parts} boxes As they were when `layout` last changed. They follow from it, and are a check on that.
  */
 
@@ -71,11 +72,11 @@ export async function fingerprint(footage) {
   if (styles.isOpaque) return null;
   changes ??= new Changes(styles);
   changes.apply();
-  const { layout, paint, nodes, urls, isOpaque } = new Description(changes, footage);
+  const { layout, paint, shots, nodes, urls, isOpaque } = new Description(changes, footage);
   if (isOpaque) return null;
   const before = last?.layout;
   const stands = before?.length === layout.length && layout.every((part, index) => part === before[index]);
-  const found = (last = { layout, paint, boxes: last && stands ? last.boxes : boxesOf(nodes) });
+  const found = (last = { layout, paint, shots, boxes: last && stands ? last.boxes : boxesOf(nodes) });
   for (const url of urls) if (url && idIn(url) === null && (await moving(url).catch(() => true))) return null;
   return found;
 }

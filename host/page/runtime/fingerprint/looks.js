@@ -6,9 +6,9 @@ import { COST, spend } from "./budget.js";
 import { Matches } from "./matches.js";
 import { INHERITED, LAID_OUT, NARROW, PLACING, RELATIVE, UNSEEN, longhandsOf } from "./properties.js";
 
-/** The elements that have no picture or state of their own, apart from an image's or a video's. */
+/** The elements that have no picture or state of their own, apart from an image's, a video's or a canvas's. */
 const PLAIN =
-  /^(HTML(|Html|Body|Div|Span|Heading|Paragraph|Anchor|Image|Picture|Source|Video|BR|HR|Pre|Quote|Mod|Time|Data|[DOU]List|LI|Menu|Label|Table\w*|Font|Button|Form|FieldSet|Legend|Output|Slot|Map|Area|Unknown)|SVG\w*|MathML)Element$/;
+  /^(HTML(|Html|Body|Div|Span|Heading|Paragraph|Anchor|Image|Picture|Source|Video|Canvas|BR|HR|Pre|Quote|Mod|Time|Data|[DOU]List|LI|Menu|Label|Table\w*|Font|Button|Form|FieldSet|Legend|Output|Slot|Map|Area|Unknown)|SVG\w*|MathML)Element$/;
 /** The pseudo-elements whose computed values say how they look. */
 const READABLE = ["", "::before", "::after", "::marker"];
 const ALWAYS = ["display", "position", "visibility", "direction"];

@@ -4,6 +4,7 @@
 
 /** A description is digested in pieces of about this many characters. */
 const PIECE = 1 << 20;
+const KEYS = /** @type {const} */ (["layout", "paint", "boxes", "shots"]);
 
 /** @type {import("./fingerprint.js").Fingerprint | null} That of the frame last described. */
 let last = null;
@@ -30,17 +31,13 @@ function difference(now, before = []) {
  * Adds the frame last reached to the description, if one is being made.
  * @param {import("../film.js").Film} film
  * @param {number} frame
- * @param {() => void} [changed] Called before the browser can paint, unless the frame is the same as the one before.
- * @returns {Promise<boolean>} Whether it is the same.
+ * @returns {Promise<"nothing" | "footage" | "page">} What may differ from the frame before.
  */
-export async function add(film, frame, changed) {
-  const [before, now] = [last, description && (await film.fingerprint(frame))];
+export async function add(film, frame) {
+  if (!description) return "page";
+  const [before, now] = [last, await film.fingerprint(frame)];
   last = now;
-  const steps =
-    now && /** @type {const} */ (["layout", "paint", "boxes"]).map((key) => difference(now[key], before?.[key]));
-  const isRepeat = steps?.every(({ length }) => length === 0) ?? false;
-  if (!isRepeat) changed?.();
-  if (!description) return false;
+  const steps = now && KEYS.map((key) => difference(now[key], before?.[key]));
   description.frames.push(frame);
   description.isOpaque ||= !now;
   if (!description.isOpaque) description.text += JSON.stringify(steps);
@@ -48,7 +45,8 @@ export async function add(film, frame, changed) {
     description.digests.push(digest(description.text));
     description.text = "";
   }
-  return isRepeat;
+  const first = steps?.findIndex(({ length }) => length > 0) ?? 0;
+  return first < 0 ? "nothing" : KEYS[first] === "shots" ? "footage" : "page";
 }
 
 const forgetFrames = () => document.querySelector("iframe")?.contentWindow?.__motionbox.forgetFrames?.();

@@ -4,6 +4,7 @@ interface MediaFacts {
   duration: number;
   videoWidth: number;
   videoHeight: number;
+  hasAlpha: boolean;
 }
 
 /** What an element was told to play. All but `urls` comes once it has been opened. */

@@ -70,12 +70,32 @@ const blobs = new WeakMap();
 /** @type {Set<Deck>} Those that have come to another time since their callbacks last ran. */
 const moved = new Set();
 
+/**
+ * @param {MediaClip} clip
+ * @param {number} time
+ * @returns {{ clip: number, url: string, at: number, rate: number } | null} Null while it shows its own poster.
+ */
+export function shotOf({ deck, element }, time) {
+  const { url = "", facts } = deck.file;
+  if (!deck.schedule && !deck.move && authoredPosters.get(element)) return null;
+  return { clip: deck.id, url, at: Math.min(deck.position(time), facts?.duration ?? 0), rate: deck.rate || 1 };
+}
+
 /** @param {MediaClip} clip @param {number} time @returns {string} What it shows. */
-export function stillUrl({ deck, element }, time) {
-  const { url, facts } = deck.file;
-  const poster = !deck.schedule && !deck.move && authoredPosters.get(element);
-  const at = Math.min(deck.position(time), facts?.duration ?? 0);
-  return poster || hostUrl("still", { clip: deck.id, url, at, rate: deck.rate || 1 });
+export function stillUrl(clip, time) {
+  const shot = shotOf(clip, time);
+  return shot ? hostUrl("still", shot) : (authoredPosters.get(clip.element) ?? "");
+}
+
+/** The page is laid out by the video's size, whatever it shows. @param {Deck} deck @param {string} colour */
+const plainPoster = ({ file: { facts } }, colour) =>
+  `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='${facts?.videoWidth}' height='${facts?.videoHeight}'><rect width='100%25' height='100%25' fill='${colour}'/></svg>`;
+
+/** Shows one colour in place of its picture. @param {MediaClip} clip @param {string} colour */
+export async function cover({ deck, element }, colour) {
+  const url = plainPoster(deck, colour);
+  deck.still &&= { url: deck.still.url, isMissing: true };
+  if (element.getAttribute("poster") !== url) await setPoster(element, url, deck.file.chosenUrl ?? "");
 }
 
 /** @param {MediaClip} clip @param {number} time @param {boolean} isWanted @param {boolean} isSeen */
@@ -90,11 +110,10 @@ async function showStill(clip, time, isWanted, isSeen) {
     return;
   }
   const { videoWidth, videoHeight } = facts ?? {};
-  const { naturalWidth, naturalHeight, src = "" } = posters.get(element) ?? {};
-  const isKept = naturalWidth === videoWidth && naturalHeight === videoHeight && (isSeen || src.startsWith("data:"));
+  const [{ naturalWidth, naturalHeight } = {}, blank] = [posters.get(element), plainPoster(deck, "none")];
+  const fits = naturalWidth === videoWidth && naturalHeight === videoHeight;
+  const isKept = fits && (isSeen || element.getAttribute("poster") === blank);
   deck.still = isKept && url === before?.url ? before : { url, isMissing: true };
-  // The page is laid out by the video's size, seen or not.
-  const blank = `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='${videoWidth}' height='${videoHeight}'/>`;
   if (!isKept) await setPoster(element, blank, chosenUrl);
 }
 
@@ -102,18 +121,18 @@ async function showStill(clip, time, isWanted, isSeen) {
  * @param {MediaClip[]} clips
  * @param {import("../composition/timing.js").Timing} timing
  * @param {number} time
- * @param {{ isPainted: boolean }} how
+ * @param {{ isPainted: boolean, lacksFootage?: boolean }} how
  * @param {MediaClip[]} [playing] Those whose picture the browser gives.
  * @returns {Promise<unknown>}
  */
-export function show(clips, timing, time, { isPainted }, playing = []) {
+export function show(clips, timing, time, { isPainted, lacksFootage }, playing = []) {
   const loads = clips.flatMap((clip) => {
     const { element, deck, isVideo } = clip;
     if (!isVideo) return [];
     const isSeen = element.isConnected && timing.shows(element, time);
     // What a script draws may stay on its canvas, so a replay needs those stills too.
     const isDrawn = lessons.drawn.includes(deck.id) || (!element.isConnected && deck.wasPlayed);
-    const isShown = isSeen && (isPainted || lessons.drawn.length > 0) && !playing.includes(clip);
+    const isShown = isSeen && ((isPainted && !lacksFootage) || lessons.drawn.length > 0) && !playing.includes(clip);
     return [showStill(clip, time, isDrawn || isShown, isSeen)];
   });
   return Promise.all(loads);

@@ -6,6 +6,7 @@
 
   /** @param {any} source @returns {unknown} */
   function drawable(source) {
+    prelude.canvases?.read(source);
     if (source?.localName !== "video") return source;
     const deck = media.deckOf(source);
     prelude.isOpaque = true;
