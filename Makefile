@@ -9,12 +9,12 @@ HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'exam
 CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
 
 # The tests of all that differs from one FFmpeg to the next, and the builds that scripts/setup.sh puts in .tools.
-MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import render-media)
+MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import laid-footage render-media)
 # Without those in these files that come out the same on any, since the run of all files has had them.
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
 SWEEPS := $(patsubst %,tests/%.test.mjs, \
-	animations captions causes crashes descriptions formats import kept-edits made-sounds mix om-commands packages \
+	animations canvases captions causes crashes descriptions formats import kept-edits laid-footage made-sounds mix om-commands packages \
 	preview-page render-failures resources retime reuse skills speech studio-assets studio-comments studio-editing \
 	studio-exports studio-home studio-timeline templates timing-model)
 # The Studio's main tests, which run in Firefox too.
@@ -107,7 +107,7 @@ install-check: setup
 bench: build
 	@scripts/setup.sh bench
 	@scripts/setup.sh test
-	missed=0; for name in store studio flatness mix render; do node bench/$$name.mjs || missed=1; done; exit $$missed
+	missed=0; for name in store studio flatness mix cores render; do node bench/$$name.mjs || missed=1; done; exit $$missed
 
 parity: build
 	@scripts/setup.sh bench

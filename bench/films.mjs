@@ -1,37 +1,39 @@
 // Turns the film sources in films/ into folders that can be rendered.
 // The tests import this module without installing the benchmark's packages, so it uses only Node's built-ins.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
-/** @typedef {"launch" | "particles" | "footage"} FilmName */
+/** @typedef {"launch" | "particles" | "footage" | "object" | "talk"} FilmName */
 
 /** @type {readonly FilmName[]} */
-export const FILM_NAMES = ["launch", "particles", "footage"];
+export const FILM_NAMES = ["launch", "particles", "footage", "object", "talk"];
+
+const BT709 = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"];
 
 /** macOS has no fontconfig unless it was installed. Verdana is its closest font to DejaVu Sans. */
 const MACOS_FONT = "/System/Library/Fonts/Supplemental/Verdana.ttf";
 
 /**
- * Copies the three films into `dir` and adds what they load: GSAP, a font, footage and music.
+ * Copies a film into `dir` and adds what it loads: GSAP, a font, footage and music.
+ * @param {FilmName} name `object` is the template `object-3d`.
  * @param {string} dir Created if it is missing.
  * @param {string} gsapPath The path of a gsap.min.js.
- * @returns {Record<FilmName, string>} The absolute path of each film's folder.
+ * @returns {string} The absolute path of the film's folder.
  */
-export function prepareFilms(dir, gsapPath) {
-  const folders = {
-    launch: resolve(dir, "launch"),
-    particles: resolve(dir, "particles"),
-    footage: resolve(dir, "footage"),
-  };
-  const font = findFont();
-  for (const name of FILM_NAMES) {
-    copy(new URL(`films/${name}/index.html`, import.meta.url), join(folders[name], "index.html"));
-    copy(gsapPath, join(folders[name], "vendor", "gsap.min.js"));
-    copy(font, join(folders[name], "vendor", "sans.ttf"));
+export function prepareFilm(name, dir, gsapPath) {
+  const folder = resolve(dir, name);
+  if (name === "object") {
+    for (const file of ["index.html", "lathe.js"])
+      copy(new URL(`../shared/templates/object-3d/${file}`, import.meta.url), join(folder, file));
+    return folder;
   }
-  generateMedia(join(folders.footage, "assets"));
-  return folders;
+  copy(new URL(`films/${name}/index.html`, import.meta.url), join(folder, "index.html"));
+  copy(gsapPath, join(folder, "vendor", "gsap.min.js"));
+  copy(findFont(), join(folder, "vendor", "sans.ttf"));
+  if (name === "footage") generateMedia(join(folder, "assets"));
+  if (name === "talk") generateTalk(join(folder, "assets"));
+  return folder;
 }
 
 /**
@@ -61,10 +63,25 @@ function findFont() {
 function generateMedia(dir) {
   mkdirSync(dir, { recursive: true });
   const encoder = ["-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", "-g", "60"];
-  const bt709 = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"];
-  const shot = ["-vf", "scale=out_color_matrix=bt709", ...encoder, ...bt709, join(dir, "shot.mp4")];
+  const shot = ["-vf", "scale=out_color_matrix=bt709", ...encoder, ...BT709, join(dir, "shot.mp4")];
   synthesize("testsrc2=s=1920x1080:r=30:d=12", shot);
   synthesize("sine=f=330:r=48000:d=10", ["-ac", "2", join(dir, "music.wav")]);
+}
+
+/**
+ * Writes a minute as a phone records it, in 4K H.264 at 40 Mbit/s: a shape that sways before a wall, with a sensor's noise.
+ * @param {string} dir
+ * @returns {void}
+ */
+function generateTalk(dir) {
+  mkdirSync(dir, { recursive: true });
+  const [part, head] = [join(dir, "part.mp4"), "lt(hypot((X-240-12*sin(PI*T))/70,(Y-140)/95),1)"];
+  const scene = `geq=lum='90+X/8+12*sin(X/3)*sin(Y/4)+50*${head}':cb='132-20*${head}':cr='124+26*${head}'`;
+  const source = `nullsrc=s=480x270:r=30:d=2,format=yuv420p,${scene},scale=3840:2160,noise=c0s=5:c0f=t`;
+  synthesize(source, ["-c:v", "libx264", "-preset", "veryfast", "-b:v", "40M", "-g", "30", ...BT709, part]);
+  const looped = ["-stream_loop", "29", "-i", part, "-c:v", "copy", "-ac", "2", join(dir, "phone.mp4")];
+  synthesize("anoisesrc=d=60:c=pink:a=0.3:seed=1,tremolo=f=3:d=1", looped);
+  rmSync(part);
 }
 
 /**

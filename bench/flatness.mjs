@@ -1,4 +1,5 @@
-// Checks that a render's memory and scratch space stay flat as a film gets longer, and as it gets more cuts.
+// Checks that a render's memory and scratch space stay flat as a film gets longer, and as it gets more cuts, and that
+// its time grows no faster than the film.
 // Usage: node bench/flatness.mjs
 // MOTIONBOX_BIN names the program to measure. It reads Linux's /proc. The report goes to stdout and progress to stderr.
 import { execFileSync } from "node:child_process";
@@ -16,6 +17,8 @@ const SAMPLE_MS = 500;
 
 /** Flat means that the larger film of a pair takes at most this many times what the smaller does. */
 const MAX_GROWTH = 1.25;
+/** The same for the time that each second of a longer film takes. */
+const MAX_SLOWING = 1.05;
 
 /** @type {[Film, Film][]} */
 const PAIRS = [
@@ -107,11 +110,16 @@ async function main(dir) {
     const usages = [await measure(pair[0], dir), await measure(pair[1], dir)];
     for (const [index, { memory, scratch, video, seconds }] of usages.entries()) {
       const sizes = [memory, scratch, video].map((bytes) => `${(bytes / 1e6).toFixed(1)} MB`);
-      rows.push([pair[index].name, ...sizes, `${seconds.toFixed(0)} s`]);
+      rows.push([pair[index].name, ...sizes, `${seconds.toFixed(1)} s`]);
     }
     for (const [what, growth] of Object.entries(growthOf(usages[0], usages[1]))) {
       if (growth <= MAX_GROWTH) continue;
       console.error(`Not flat: ${pair[1].name} takes ${growth.toFixed(2)} times the ${what} of ${pair[0].name}.`);
+      process.exitCode = 1;
+    }
+    const [longer, slower] = [pair[1].seconds / pair[0].seconds, usages[1].seconds / usages[0].seconds];
+    if (longer > 1 && slower > MAX_SLOWING * longer) {
+      console.error(`Not linear: ${pair[1].name} takes ${slower.toFixed(1)} times as long as ${pair[0].name}.`);
       process.exitCode = 1;
     }
   }

@@ -1,5 +1,6 @@
 // Times motionbox against HyperFrames at its best worker count, and exits with 1 on a missed target.
-// Usage: node bench/render.mjs [--runs N] [--films launch,particles,footage]
+// Usage: node bench/render.mjs [--runs N] [--films launch,particles,footage,object,talk] [--peer-workers N] [--cold]
+// With --peer-workers that count is not looked for, and with --cold only the default export is compared.
 // MOTIONBOX_BIN names the program to time. The report goes to stdout and progress to stderr.
 import { rmSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -7,9 +8,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { assertSameShape, measurePsnr } from "./compare.mjs";
-import { FILM_NAMES, prepareFilms } from "./films.mjs";
+import { FILM_NAMES, prepareFilm } from "./films.mjs";
 import { setUpHyperFrames, timeHyperFrames } from "./hyperframes.mjs";
-import { timeIteration } from "./iteration.mjs";
+import { timeEdits, timeLooks } from "./iteration.mjs";
 import { MOTIONBOX, machineLine, medianSeconds, printTable, timeProcess, withTempDir } from "./measure.mjs";
 import { peakMemory } from "./memory.mjs";
 import { LOSSLESS, settingsOf, timeX264, withX264 } from "./x264.mjs";
@@ -20,9 +21,14 @@ import { LOSSLESS, settingsOf, timeX264, withX264 } from "./x264.mjs";
 
 const GSAP = fileURLToPath(new URL("node_modules/gsap/dist/gsap.min.js", import.meta.url));
 
-/** @returns {{ runs: number, names: FilmName[] }} */
+/** @typedef {{ runs: number, names: FilmName[], peerWorkers?: string, isCold: boolean }} Options */
+
+/** @returns {Options} */
 function readOptions() {
-  const { values } = parseArgs({ options: { runs: { type: "string" }, films: { type: "string" } } });
+  const text = /** @type {const} */ ({ type: "string" });
+  const { values } = parseArgs({
+    options: { runs: text, films: text, "peer-workers": text, cold: { type: "boolean" } },
+  });
   const runs = Number(values.runs ?? 3);
   if (!Number.isInteger(runs) || runs < 1) throw new Error(`--runs takes a positive integer, not "${values.runs}".`);
   const names = (values.films?.split(",") ?? FILM_NAMES).map((wanted) => {
@@ -30,7 +36,7 @@ function readOptions() {
     if (!name) throw new Error(`Unknown film "${wanted}". The films are ${FILM_NAMES.join(", ")}.`);
     return name;
   });
-  return { runs, names };
+  return { runs, names, peerWorkers: values["peer-workers"], isCold: values.cold ?? false };
 }
 
 /**
@@ -61,7 +67,7 @@ async function renderAfresh(label, out, render) {
 /**
  * Tries each worker count from 1 to one more than the cores, once.
  * @param {(workers: string) => Promise<{ seconds: number }>} render
- * @returns {Promise<{ workers: string, seconds: number }>} The fastest.
+ * @returns {Promise<string>} The fastest.
  */
 async function findBestWorkers(render) {
   let best = { workers: "", seconds: Infinity };
@@ -69,7 +75,7 @@ async function findBestWorkers(render) {
     const { seconds } = await render(String(count));
     if (seconds < best.seconds) best = { workers: String(count), seconds };
   }
-  return best;
+  return best.workers;
 }
 
 /**
@@ -80,7 +86,7 @@ async function findBestWorkers(render) {
  * @returns {Row}
  */
 function speed(what, theirs, ours, least = 0) {
-  const [ratio, target] = [theirs / ours, least ? `${least} or more` : ""];
+  const [ratio, target] = [theirs / ours, least ? `${Number(least.toFixed(1))} or more` : ""];
   return [what, `${theirs.toFixed(2)} s`, `${ours.toFixed(2)} s`, ratio, target, ratio >= least];
 }
 
@@ -111,10 +117,10 @@ function fidelity(what, theirs, ours) {
  * @param {FilmName} name
  * @param {string} film The film's folder. The videos are written next to it.
  * @param {HyperFrames} hyperframes
- * @param {number} runs
+ * @param {Options} options
  * @returns {Promise<Row[]>} The cold export's first.
  */
-async function benchmarkFilm(name, film, hyperframes, runs) {
+async function benchmarkFilm(name, film, hyperframes, { runs, peerWorkers, isCold }) {
   const [theirs, ours, screenshot, same, lossless] = [0, 1, 2, 3, 4].map((index) => `${film}-${index}.mp4`);
   const env = { ...process.env, XDG_CACHE_HOME: `${film}-cache` };
   /** @param {string} workers */
@@ -129,24 +135,35 @@ async function benchmarkFilm(name, film, hyperframes, runs) {
 
   // HyperFrames caches compiled code and extracted footage, and keeps them here. Its slowest setting fills them.
   console.error(name);
-  const best = await findBestWorkers(runHyperFrames);
-  const again = runs > 1 ? await medianSeconds(runs, () => runHyperFrames(best.workers)) : best.seconds;
-  const memory = [await peakMemory(() => runHyperFrames(best.workers)), await peakMemory(() => runCold(ours))];
+  const workers = peerWorkers ?? (await findBestWorkers(runHyperFrames));
+  const again = await medianSeconds(runs, () => runHyperFrames(workers));
   const cold = await medianSeconds(runs, () => runCold(ours));
+  const least = ["footage", "talk"].includes(name) ? 5 : 3;
+  const first = speed(`${name}: cold export (HyperFrames' workers: ${workers})`, again, cold, least);
+  const file = size(`${name}: file`, statSync(theirs).size, statSync(ours).size, 3);
+  await assertSameShape({ theirs, ours });
+  if (isCold) return [first, file];
+
+  const memory = [await peakMemory(() => runHyperFrames(workers)), await peakMemory(() => runCold(ours))];
   const portable = await medianSeconds(runs, () => runCold(screenshot, "--capture", "screenshot"));
   const alike = await medianSeconds(runs, () => runCold(same, ...withX264(`${film}-same.sh`, settingsOf(theirs))));
-  await runCold(lossless, ...withX264(`${film}-lossless.sh`, LOSSLESS));
-  await assertSameShape({ theirs, ours, screenshot, lossless });
+  // Its footage takes the way that HyperFrames' does, so that ours is judged against what a browser draws.
+  await runCold(lossless, "--browser-footage", ...withX264(`${film}-lossless.sh`, LOSSLESS));
+  await assertSameShape({ ours, screenshot, lossless });
   const theirDb = (await measurePsnr(theirs, lossless)).mean;
-  const iteration = name === "launch" ? await timeIteration(film, hyperframes, again, runs) : [];
+  const encoding = await timeX264(lossless, settingsOf(theirs));
+  const sameSettings = speed(`${name}: with HyperFrames' x264 settings`, again, alike, 1.6);
+  sameSettings[5] ||= alike <= 1.15 * encoding;
+  const iteration = [...(await timeEdits(name, film, again, runs))];
+  if (name === "launch") iteration.push(...(await timeLooks(film, hyperframes, runs)));
   return [
-    speed(`${name}: cold export (HyperFrames' workers: ${best.workers})`, again, cold, 2.5),
-    speed(`${name}: with HyperFrames' x264 settings`, again, alike),
-    speed(`${name}: against x264 veryfast alone`, await timeX264(lossless), cold),
-    speed(`${name}: by screenshots`, again, portable, name === "launch" ? 1.3 : 1),
+    first,
+    sameSettings,
+    speed(`${name}: the same against x264 alone`, encoding, alike),
+    speed(`${name}: by screenshots`, again, portable, 2),
     fidelity(`${name}: PSNR`, theirDb, (await measurePsnr(ours, lossless)).mean),
     fidelity(`${name}: PSNR by screenshots`, theirDb, (await measurePsnr(screenshot, lossless)).mean),
-    size(`${name}: file`, statSync(theirs).size, statSync(ours).size, 3),
+    file,
     size(`${name}: peak memory`, memory[0], memory[1], 1),
     ...iteration.map(([what, ...figures]) => speed(`${name}: ${what}`, ...figures)),
   ];
@@ -157,21 +174,23 @@ async function benchmarkFilm(name, film, hyperframes, runs) {
  * @returns {Promise<void>}
  */
 async function main(dir) {
-  const { runs, names } = readOptions();
+  const options = readOptions();
   const hyperframes = setUpHyperFrames(join(dir, "home"));
   const chromium = await versionOf(hyperframes.browser, "--version");
   const ffmpeg = await versionOf("ffmpeg", "-version");
-  const films = prepareFilms(dir, GSAP);
 
   const results = [];
-  for (const name of names) results.push(await benchmarkFilm(name, films[name], hyperframes, runs));
+  for (const name of options.names)
+    results.push(await benchmarkFilm(name, prepareFilm(name, dir, GSAP), hyperframes, options));
   const mean = results.reduce((product, [cold]) => product * cold[3], 1) ** (1 / results.length);
   /** @type {Row[]} */
-  const rows = [["Cold export, geometric mean", "", "", mean, "3 or more", mean >= 3], ...results.flat()];
+  const rows = [["Cold export, geometric mean", "", "", mean, "4 or more", mean >= 4], ...results.flat()];
 
   console.log(machineLine());
   console.log(`Versions: Chromium ${chromium}, FFmpeg ${ffmpeg}, HyperFrames ${hyperframes.version}`);
-  console.log(`Times: whole process, median of ${runs}. A ratio of times is how many times as fast motionbox is.\n`);
+  console.log(
+    `Times: whole process, median of ${options.runs}. A ratio of times is how many times as fast motionbox is.\n`,
+  );
   printTable(
     ["What", "Against", "motionbox", "Ratio", "Target", "Met"],
     rows.map(([what, theirs, ours, ratio, target, isMet]) => {

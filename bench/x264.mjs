@@ -1,5 +1,5 @@
 // x264 on its own, and motionbox with other settings for it.
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { timeProcess } from "./measure.mjs";
 
 export const LOSSLESS = "-preset ultrafast -qp 0";
@@ -31,14 +31,12 @@ exec ffmpeg "\${@:1:$#-1}" ${options} "\${@: -1}"
 }
 
 /**
- * @param {string} video
- * @returns {Promise<number>} The seconds that `veryfast` takes for its frames, already decoded.
+ * @param {string} video Lossless, and quick to decode.
+ * @param {string} options
+ * @returns {Promise<number>} The seconds that x264 takes for its frames, less those of decoding them.
  */
-export async function timeX264(video) {
-  const raw = `${video}.y4m`;
-  await timeProcess("ffmpeg", ["-v", "error", "-i", video, raw]);
-  const encoder = ["-c:v", "libx264", "-preset", "veryfast", "-crf", "16", "-f", "null", "-"];
-  const { seconds } = await timeProcess("ffmpeg", ["-v", "error", "-i", raw, ...encoder]);
-  rmSync(raw);
-  return seconds;
+export async function timeX264(video, options) {
+  /** @param {string[]} encoder */
+  const time = (encoder) => timeProcess("ffmpeg", ["-v", "error", "-i", video, "-an", ...encoder, "-f", "null", "-"]);
+  return (await time(["-c:v", "libx264", "-bf", "0", ...options.split(" ")])).seconds - (await time([])).seconds;
 }

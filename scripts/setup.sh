@@ -115,6 +115,7 @@ case ${1-} in
     [[ $OSTYPE != linux* ]] || programs strace strace script bsdutils lsof lsof
     programs zip zip unzip unzip
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
+    ! has apt-get || debian libegl1 libegl-mesa0 libgl1-mesa-dri
     has firefox-esr || programs firefox firefox-esr
     node_packages .
     python_packages

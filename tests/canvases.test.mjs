@@ -57,7 +57,9 @@ test("canvases of one description have one picture, and a wipe forgets what it c
 const FLAT = `const p = c.getContext("2d");
   const wipe = () => p.clearRect(0, 0, 16, 16), dot = (x) => p.fillRect(x, 0, 1, 16);
   const read = () => p.getImageData(0, 0, 16, 1).data`;
-const deep = (options) => `const gl = c.getContext("webgl2", { antialias: false, ${options} }), made = gl.createProgram();
+const deep = (
+  options,
+) => `const gl = c.getContext("webgl2", { antialias: false, ${options} }), made = gl.createProgram();
   for (const [kind, text] of [
     [gl.VERTEX_SHADER, "uniform float x; void main() { gl_Position = vec4((x + .5) / 8. - 1., .9375, 0, 1); gl_PointSize = 1.; }"],
     [gl.FRAGMENT_SHADER, "void main() { gl_FragColor = vec4(0, 0, 0, 1); }"],
@@ -73,7 +75,11 @@ const HABITS = {
   "adds to what it has": ["dot(2 * n)", [0, 2, 4, 6, 8, 10, 12], false],
   "holds what it drew": ["if (n < 4) wipe(), dot(n)", [3], true],
   "adds to what it last wiped": ["if (n < 5) wipe(); dot(n)", [4, 5, 6], true],
-  "reads what it drew": ["wipe(); dot(n); if (n === 2) window.x = read().indexOf(255) >> 2; if (n === 6) dot(x)", [2, 6], true],
+  "reads what it drew": [
+    "wipe(); dot(n); if (n === 2) window.x = read().indexOf(255) >> 2; if (n === 6) dot(x)",
+    [2, 6],
+    true,
+  ],
 };
 
 test("a replay leaves out what is drawn over, and never what shows or is read", async (t) => {

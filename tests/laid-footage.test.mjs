@@ -63,11 +63,16 @@ for (const capture of WIDE ? ["framebuffer", "screenshot"] : ["framebuffer"]) {
       exported(place, Object.values(cases), "--capture", capture, ...flags),
     );
     const [ours, browsers] = await Promise.all(both);
-    const videos = Object.values(PLAIN).join("").match(/<video/g).length;
+    const videos = Object.values(PLAIN)
+      .join("")
+      .match(/<video/g).length;
     assert.deepEqual([ours.laid, browsers.laid], [videos, 0]);
     const faults = ours.frames.flatMap(({ bytes }, frame) => {
       const gaps = bytes.map((level, at) => Math.abs(level - browsers.frames[frame].bytes[at]));
-      const [mean, far] = [gaps.reduce((sum, gap) => sum + gap, 0) / gaps.length, gaps.filter((gap) => gap > 20).length];
+      const [mean, far] = [
+        gaps.reduce((sum, gap) => sum + gap, 0) / gaps.length,
+        gaps.filter((gap) => gap > 20).length,
+      ];
       return mean < 2 && far < 30 ? [] : `${Object.keys(cases)[Math.floor(frame / FRAMES)]}: ${mean}, ${far} far`;
     });
     assert.deepEqual([ours.frames.length, faults], [FRAMES * Object.keys(cases).length, []]);
@@ -85,13 +90,21 @@ test("footage keeps its time as it passes between the engine and the browser, an
   const { status, stderr } = await run(place, ["render", folder, "--out", out], { env: { MOTIONBOX_LOG: "info" } });
   assert.deepEqual([status, stderr.match(/tpad.*rawvideo/g).length >= 2], [0, true], stderr);
   const wanted = Array.from({ length: 15 }, (_, frame) => Math.min(11, frame + 2));
-  assert.deepEqual(frames(out).map((frame) => numberOf(frame.at(160, 90))), wanted);
+  assert.deepEqual(
+    frames(out).map((frame) => numberOf(frame.at(160, 90))),
+    wanted,
+  );
 });
 
 test("footage whose colours a browser would cut off is drawn by the browser after all", async (t) => {
   const place = makePlace(t);
   const folder = makeFilm(place, film(video(FULL, 'data-start="0"'), { root: { fps: 2 } }));
-  synthesize(join(folder, "a.mp4"), "nullsrc=s=64x36:d=1,format=yuv420p,geq=lum=235:cb=240:cr=240", "-colorspace", "bt709");
+  synthesize(
+    join(folder, "a.mp4"),
+    "nullsrc=s=64x36:d=1,format=yuv420p,geq=lum=235:cb=240:cr=240",
+    "-colorspace",
+    "bt709",
+  );
   const out = join(folder, "out.mp4");
   const { status, stderr } = await run(place, ["render", folder, "--out", out], { env: { MOTIONBOX_LOG: "info" } });
   assert.deepEqual([status, /rendered afresh/.test(stderr), frames(out).length], [0, true, 2], stderr);

@@ -42,7 +42,7 @@ const differing = (first, second) =>
 const fontFile = (name) => execFileSync("fc-match", ["-f", "%{file}", name], { encoding: "utf8" });
 const COLOURS = ["red", "lime", "blue", "yellow", "magenta", "cyan"];
 
-/** A segment that can be described, and one with a canvas. `n` has a number for each thing that an edit can change. */
+/** A segment with footage, and one with a canvas. `n` has a number for each thing that an edit can change. */
 function scenes(n) {
   const colour = (name) => COLOURS[n[name] % COLOURS.length];
   const variables = JSON.stringify([
@@ -105,7 +105,11 @@ test("after any edit, a re-export has the frames of an export with no cache", as
     ]);
     assert.deepEqual([differing(again, fresh), fresh.reused], [[], 0], name);
     assert.notDeepEqual(differing(again, before), [], `${name} changed nothing`);
-    assert.equal(again.reused, name === "canvas" ? 150 : 0, name);
+    assert.equal(
+      again.reused,
+      name === "canvas" ? 150 : ["font", "image", "footage", "gradient"].includes(name) ? 0 : 75,
+      name,
+    );
     before = again;
   }
 });
@@ -224,8 +228,38 @@ test("a project's next version reuses the scenes that it left alone", async (t) 
   const kept = () => readdirSync(cache).filter((name) => name.endsWith(".0")).length;
   const count = kept();
   const after = await client.export(await client.write(first, { "index.html": words("deux") }));
-  assert.deepEqual([count, kept(), after.verification.every(({ passed }) => passed)], [4, 5, true]);
+  assert.deepEqual([count, kept(), after.verification.every(({ passed }) => passed)], [7, 9, true]);
   assert.equal(differing({ frames: frames(before.path) }, { frames: frames(after.path) }).length, 75);
+});
+
+test("a re-export decodes only what is new, and still finds a join that is wrong", async (t) => {
+  const { place } = setUp(t);
+  const swap = join(place.root, "swap");
+  const script = `case "$*" in *concat*) [ -e ${swap} ] && sed -i 's/-0[.]/-x./; s/-2[.]/-0./; s/-x[.]/-2./' segments.txt;; esac`;
+  const flags = ["--unconfined-ffmpeg", "--ffmpeg", writeScript(place, "joiner", `${script}\nexec ffmpeg "$@"`)];
+  const folder = makeFilm(place, words("two"));
+  await exported(place, folder, ...flags);
+  const again = (word) => {
+    const args = ["render", writeFiles(folder, { "index.html": words(word) }), "--out", "again.mp4", ...flags];
+    return run(place, [...args, "--workers", "1"], { env: { MOTIONBOX_LOG: "info" } });
+  };
+  const { status, stderr } = await again("deux");
+  assert.deepEqual([status, stderr.match(/(?<= grey-)\d+/g)], [0, ["75"]], stderr);
+  writeFileSync(swap, "");
+  assert.match((await again("zwei")).stderr, /VERIFICATION_FAILED.*every_frame: frame 0 /);
+});
+
+test("an edit to the sound alone draws no frame of a canvas again", async (t) => {
+  const { place } = setUp(t);
+  const after = `<script>const pen = c.getContext("2d");
+    addEventListener("hf-seek", ({ detail }) => (pen.reset(), pen.fillRect(100 * detail.time, 0, 9, 99)))</script>`;
+  const page = (name) => film(`<canvas id="c"></canvas><audio data-sfx="${name}" data-start="0"></audio>`, { after });
+  const folder = makeFilm(place, page("ding"));
+  const first = await exported(place, folder);
+  const before = samples(first.out);
+  const second = await exported(place, writeFiles(folder, { "index.html": page("boom") }));
+  assert.deepEqual([second.reused, differing(first, second)], [30, []]);
+  assert.notDeepEqual(samples(second.out), before);
 });
 
 test("a damaged entry is rendered again, and the cache keeps to its size", async (t) => {

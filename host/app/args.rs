@@ -4,7 +4,7 @@ use crate::data_folder::{DataArgs, cache_folder};
 use anyhow::Result;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use motionbox_browser::Capture;
+use motionbox_browser::{Capture, Gpu};
 use motionbox_engine::Settings;
 use motionbox_files::Folder;
 use motionbox_film::{Network, Variables, decode};
@@ -92,6 +92,9 @@ pub struct EngineArgs {
     /// How frames leave the browser
     #[arg(long, env = "MOTIONBOX_CAPTURE", value_enum, default_value = "auto")]
     capture: Capture,
+    /// Whether the graphics driver draws
+    #[arg(long, env = "MOTIONBOX_GPU", value_enum, default_value = "auto")]
+    gpu: Gpu,
     /// How long one step, such as a frame, may take
     #[arg(long, env = "MOTIONBOX_STALL_SECONDS", value_name = "N", default_value_t = Settings::STALL_SECONDS, value_parser = value_parser!(u64).range(1..))]
     stall_seconds: u64,
@@ -121,6 +124,7 @@ impl EngineArgs {
                 chromium: anchor(&self.chromium)?,
                 xvfb: anchor(&self.xvfb)?,
                 capture: self.capture,
+                gpu: self.gpu,
                 ..usual.browser
             },
             media: motionbox_media::Settings {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { measurePsnr } from "../../bench/compare.mjs";
-import { prepareFilms } from "../../bench/films.mjs";
+import { prepareFilm } from "../../bench/films.mjs";
 import { assertColour, assertNear, frames, level, samples } from "../support/media.mjs";
 import { makePlace } from "../support/place.mjs";
 import { GSAP_PATH, render } from "../support/render.mjs";
@@ -12,7 +12,8 @@ const FPS = 3;
 
 test("the reference films", async (t) => {
   const place = makePlace(t);
-  const films = prepareFilms(place.workspace, GSAP_PATH);
+  const names = ["launch", "particles", "footage"];
+  const films = Object.fromEntries(names.map((name) => [name, prepareFilm(name, place.workspace, GSAP_PATH)]));
 
   /** The encoder is deterministic, so the same frames in give the same frames out. */
   async function renderBothWays(name, seconds) {

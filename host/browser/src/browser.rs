@@ -3,6 +3,7 @@
 use crate::devtools::Devtools;
 use crate::display::Display;
 use crate::flags::{FLAGS, PREFERENCES};
+use crate::graphics::Graphics;
 use crate::protocol::{Attached, RequestPaused, Targets};
 use crate::server::{Request, Server};
 use crate::settings::{CHROMIUM, is_snap};
@@ -41,6 +42,7 @@ pub(crate) struct Browser {
     /// Holds a short link to its folder, where that has a long path.
     _link: Option<Scratch>,
     pub display: Option<Display>,
+    pub graphics: Graphics,
     _home: Scratch,
 }
 
@@ -60,13 +62,20 @@ impl Deadline {
 
 impl Browser {
     /// Starts a window that fills `display`, or a headless browser without one. All its files go in `home`.
-    pub fn start(run: &Run, program: &Path, home: Scratch, display: Option<Display>) -> Result<Self> {
+    pub fn start(
+        run: &Run,
+        program: &Path,
+        home: Scratch,
+        display: Option<Display>,
+        graphics: Graphics,
+    ) -> Result<Self> {
         let (mut command, folder) = (Command::new(program), home.path());
         let mut profile = OsString::from("--user-data-dir=");
         profile.push(folder.join("profile"));
         std::fs::create_dir_all(folder.join("profile/Default"))?;
         std::fs::write(folder.join("profile/Default/Preferences"), PREFERENCES)?;
-        command.args(FLAGS).arg(profile);
+        // Mesa would otherwise ask Xvfb for a device, and it has none.
+        command.args(FLAGS).args(graphics.flags()).arg(profile).env("EGL_PLATFORM", "surfaceless");
         let (temporary, _link) = short_path(folder)?;
         command.env("TMPDIR", &temporary).env("MAC_CHROMIUM_TMPDIR", &temporary);
         command.env("XDG_CONFIG_HOME", folder).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
@@ -92,7 +101,18 @@ impl Browser {
         let mut process = run.spawn(&CHROMIUM, command, None)?;
         let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 64 << 10);
         let (devtools, program) = (Devtools::new(to_browser, from_browser), program.to_owned());
-        Ok(Self { devtools, has_shot: false, process, log, program, command_line, _link, display, _home: home })
+        Ok(Self {
+            devtools,
+            has_shot: false,
+            process,
+            log,
+            program,
+            command_line,
+            _link,
+            display,
+            graphics,
+            _home: home,
+        })
     }
 
     /// Sends a command and waits for its reply. Until then `server` answers the page's requests; without one, no film is loaded.

@@ -8,14 +8,13 @@ use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
 const DENSE_PNG_BYTES: usize = 1_000_000;
-const WINDOW_WAIT: Duration = Duration::from_secs(15);
 const TRIAL_WAIT: Duration = Duration::from_secs(10);
 
 impl<S: Server> Tab<'_, S> {
     /// For a page that shows [`Stamp::TRIAL`]. A browser that opens no window, or puts a bar above the page, would never
     /// show a frame's stamp.
-    pub fn check_window(&mut self) -> Result<()> {
-        let (has_window, deadline) = (!self.version.user_agent.contains("Headless"), Instant::now() + WINDOW_WAIT);
+    pub fn check_window(&mut self, wait: Duration) -> Result<()> {
+        let (has_window, deadline) = (!self.version.user_agent.contains("Headless"), Instant::now() + wait);
         if self.browser.display.is_none()
             || has_window && self.await_stamp(Stamp::TRIAL, || Instant::now() < deadline)?
         {
@@ -98,6 +97,16 @@ impl<S: Server> Tab<'_, S> {
             Some(display) => read(&display.pixels()),
             None => read(&self.stamped(|tab| Image::decode(&tab.screenshot()?))?.pixels()),
         })
+    }
+
+    /// The frame last shown as the browser itself has it, whatever lies over its window. None if it has no window.
+    pub fn behind_screen(&mut self) -> Result<Option<Image>> {
+        if self.browser.display.is_none() {
+            return Ok(None);
+        }
+        let mut shot = Image::decode(&self.screenshot()?)?;
+        shot.crop((self.size.0 as usize, self.size.1 as usize));
+        Ok(Some(shot))
     }
 
     /// The frame last shown, as a PNG.

@@ -1,6 +1,7 @@
 //! Which of the machine's browsers to use: the first that starts and draws.
 
 use crate::browser::Browser;
+use crate::graphics::Graphics;
 use crate::protocol::{Evaluated, Screenshot};
 use crate::settings::{CHROMIUM, Settings};
 use motionbox_cache::fingerprint;
@@ -71,7 +72,7 @@ fn remembered(settings: &Settings, candidates: &[PathBuf]) -> Option<PathBuf> {
 /// In a run of its own, so that a browser that hangs ends alone.
 fn try_browser(path: &Path, stall_seconds: u64) -> Result<()> {
     let run = Run::new(stall_seconds.min(TRIAL_SECONDS))?;
-    let mut browser = Browser::start(&run, path, Scratch::new()?, None)?;
+    let mut browser = Browser::start(&run, path, Scratch::new()?, None, Graphics::Software)?;
     let shot: Screenshot = run.step("trying it", || {
         browser.attach()?;
         let expression = format!("document.write({TRIAL_PAGE:?}); document.close()");

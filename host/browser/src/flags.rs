@@ -33,7 +33,6 @@ pub(crate) const FLAGS: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     // The same pixels on every machine, and each frame whole when it is drawn.
-    "--disable-gpu",
     "--enable-unsafe-swiftshader",
     "--enable-unsafe-webgpu",
     "--enable-features=CanvasDrawElement",

@@ -3,7 +3,8 @@
 use crate::browser::Browser;
 use crate::choice::choose;
 use crate::display::Display;
-use crate::settings::{Capture, Settings, is_headless_shell};
+use crate::graphics::Graphics;
+use crate::settings::{Capture, Gpu, Settings, is_headless_shell};
 use motionbox_child::{Run, Scratch};
 use motionbox_model::Result;
 use parking_lot::Mutex;
@@ -37,19 +38,29 @@ impl Launcher {
     pub fn fastest_capture(&self) -> Result<Capture> {
         let has_window = !is_headless_shell(&self.program()?) && cfg!(target_os = "linux");
         Ok(match self.settings.capture {
-            Capture::Auto if !has_window || self.settings.find_xvfb().is_err() => Capture::Screenshot,
+            Capture::Auto if !has_window || self.settings.gpu == Gpu::On || self.settings.find_xvfb().is_err() => {
+                Capture::Screenshot
+            }
             chosen => chosen,
         })
     }
 
+    /// What all the browsers of a film are to draw with.
+    pub fn graphics(&self, has_webgl: bool) -> Result<Graphics> {
+        let (settings, program) = (self.settings.clone(), self.program()?);
+        let has_screen = self.fastest_capture()? != Capture::Screenshot;
+        self.run.wait_for(move || Graphics::choose(&settings, &program, has_webgl, has_screen))?
+    }
+
     /// With a `screen`, one that draws on an Xvfb of that size.
-    pub(crate) fn launch(&self, screen: Option<(u32, u32)>) -> Result<Browser> {
-        if let Some(idle) = self.idle.lock().take_if(|_| screen.is_none()) {
+    pub(crate) fn launch(&self, screen: Option<(u32, u32)>, graphics: Graphics) -> Result<Browser> {
+        let idle = self.idle.lock().take_if(|_| screen.is_none());
+        if let Some(idle) = idle.filter(|idle| idle.graphics == graphics) {
             return Ok(idle);
         }
         let (program, home) = (self.program()?, Scratch::new()?);
         let display = screen.map(|size| Display::start(&self.run, &self.settings.find_xvfb()?, home.path(), size));
-        Browser::start(&self.run, &program, home, display.transpose()?)
+        Browser::start(&self.run, &program, home, display.transpose()?, graphics)
     }
 }
 

@@ -6,6 +6,7 @@ mod choice;
 mod devtools;
 mod display;
 mod flags;
+mod graphics;
 mod launcher;
 mod protocol;
 mod server;
@@ -16,10 +17,11 @@ mod tab;
 pub use {
     browser::sandbox_warning,
     choice::working_browser,
+    graphics::Graphics,
     launcher::{Launcher, Pool},
     protocol::RemoteObject,
     server::{Reply, Request, Server},
-    settings::{Capture, FETCHED_BROWSER, Settings},
+    settings::{Capture, FETCHED_BROWSER, Gpu, Settings},
     stamp::Stamp,
     tab::Tab,
 };

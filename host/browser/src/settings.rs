@@ -35,6 +35,8 @@ pub struct Settings {
     pub chromium: Option<PathBuf>,
     pub xvfb: Option<PathBuf>,
     pub capture: Capture,
+    #[serde(default)]
+    pub gpu: Gpu,
     /// Where a fetched browser is kept, and the choice among browsers.
     pub browser_cache: Option<PathBuf>,
 }
@@ -50,6 +52,19 @@ pub enum Capture {
     Framebuffer,
     /// Ask a headless browser for a PNG.
     Screenshot,
+}
+
+/// Whether the machine's graphics driver draws.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Gpu {
+    /// Where it passes a trial and is faster.
+    #[default]
+    Auto,
+    /// For the whole page, even if it works in software.
+    On,
+    /// Never, so that all machines give the same pixels.
+    Off,
 }
 
 impl Settings {

@@ -3,7 +3,7 @@
 use crate::browser::Browser;
 use crate::protocol::{Evaluated, Fonts, Node, RemoteObject, Version};
 use crate::stamp::{STAMP_ROWS, Stamp};
-use crate::{Capture, Launcher, Server, choice};
+use crate::{Capture, Graphics, Launcher, Server, choice};
 use motionbox_child::Run;
 use motionbox_model::Result;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -31,10 +31,11 @@ impl<'a, S: Server> Tab<'a, S> {
         launcher: &'a Launcher,
         server: S,
         size: (u32, u32),
-        capture: Capture,
+        (capture, graphics): (Capture, Graphics),
         is_transparent: bool,
     ) -> Result<Self> {
-        let (run, browser) = (&launcher.run, launcher.launch((capture != Capture::Screenshot).then_some(size))?);
+        let (run, browser) =
+            (&launcher.run, launcher.launch((capture != Capture::Screenshot).then_some(size), graphics)?);
         let (frame, stamp, version, shoots_stamp) = Default::default();
         let mut tab = Self { server, frame, stamp, launcher, run, browser, version, size, shoots_stamp };
         run.step("starting Chromium", || {

@@ -1,6 +1,7 @@
 //! [`assemble`]: workers draw the segments while the reference browser plays the film and its sound is mixed. Then the
 //! video is joined and verified.
 
+use crate::machine::cores;
 use crate::options::no_sound;
 use crate::reference::{Reference, play};
 use crate::rendered::Report;
@@ -24,7 +25,8 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
         let expected = work.plan.get().map(|plan| plan.expected);
         (work.progress)(Progress { stage, frames_done: expected.map_or(0, |own| own.frames), stage_done, expected });
     };
-    if !work.reuse.is_some_and(|reuse| reuse.is_warm) {
+    let is_warm = work.reuse.is_some_and(|reuse| reuse.is_warm);
+    if !is_warm {
         work.queue.close();
     }
     let played = std::thread::scope(|scope| {
@@ -36,8 +38,9 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
             Ok((reference, std::mem::take(&mut score.subtitles), mix_sound(work, score).map_err(stop)?))
         });
         std::thread::scope(|scope| {
-            for _ in 0..workers {
-                scope.spawn(move || draw_queue(work).map_err(stop));
+            for index in 0..workers {
+                // A browser that may find nothing to draw starts early only on a core that is spare.
+                scope.spawn(move || draw_queue(work, !is_warm || index < cores() / 4).map_err(stop));
             }
             // FFmpeg is asked while the browsers start.
             let checked = ffmpeg.build().and_then(|build| check_encoder(build, work.options.format));

@@ -2,6 +2,7 @@
 
 use crate::frame_log::frame_log_name;
 use crate::options::Options;
+use motionbox_browser::Graphics;
 use motionbox_cache::key_of;
 use motionbox_film::Variables;
 use motionbox_media::segment_name;
@@ -24,6 +25,7 @@ pub struct Plan {
     pub motionbox: String,
     pub chromium: String,
     pub ffmpeg: String,
+    pub graphics: Graphics,
     pub entry: String,
     pub variables: Variables,
     pub options: Options,
@@ -42,6 +44,7 @@ impl Plan {
             motionbox: VERSION.to_owned(),
             chromium: page.tab.product().to_owned(),
             ffmpeg: page.film.tools.ffmpeg.build()?.version.clone(),
+            graphics: page.film.graphics()?,
             entry: page.film.entry.to_owned(),
             variables: page.film.values.clone(),
             options: *options,
@@ -58,6 +61,7 @@ impl Plan {
             &self.motionbox,
             &self.chromium,
             &self.ffmpeg,
+            &self.graphics,
             self.options.quality,
             self.options.lays_footage(),
             video,

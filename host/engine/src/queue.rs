@@ -36,14 +36,14 @@ impl Queue {
         self.change(|state| state.is_closed = true);
     }
 
-    /// Waits for the next of `count` segments.
-    pub fn take(&self, count: usize) -> Option<usize> {
+    /// Waits for the next of `count` segments, which may be known only later.
+    pub fn take(&self, count: impl Fn() -> usize) -> Option<usize> {
         let mut state = self.state.lock();
-        let is_idle = |state: &mut State| state.waiting.is_empty() && !state.is_closed && state.decided < count;
+        let is_idle = |state: &mut State| state.waiting.is_empty() && !state.is_closed && state.decided < count();
         self.changed.wait_while(&mut state, is_idle);
         state.waiting.pop_front().or_else(|| {
             state.decided += 1;
-            Some(state.decided - 1).filter(|index| *index < count)
+            Some(state.decided - 1).filter(|index| *index < count())
         })
     }
 }

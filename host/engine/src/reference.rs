@@ -1,11 +1,10 @@
-//! The reference browser, which draws none of the video. It plays the film once, by the other capture path where there
-//! are two, for stills to verify against, for its sound and its text, and to find what need not be drawn.
+//! The reference browser, which draws none of the video. It plays the film once, with all its footage, for stills to verify
+//! against, for its sound and its text, and to find what need not be drawn.
 
 use crate::inspect::text::Inspector;
 use crate::plan::Plan;
 use crate::readback::Thumbnails;
 use crate::work::Work;
-use motionbox_browser::Capture;
 use motionbox_model::{Finding, Result, sha256};
 use motionbox_page::Page;
 use motionbox_picture::{Frame, Thumbnail};
@@ -21,7 +20,7 @@ pub(crate) struct Reference {
 
 /// With a cache to search, it decides for each segment whether the workers are to draw it.
 pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
-    let mut page = Page::start(work.film, Capture::Screenshot)?;
+    let (mut page, _) = Page::start_fastest(work.film)?;
     let plan @ Plan { expected, .. } = work.load(&mut page)?;
     let mut inspector = Inspector::watch(&mut page, Some(expected.first..expected.first + expected.frames))?;
     let (mut picture, mut stills, mut frames_reused) = (Frame::new(expected), Thumbnails::new(), 0);
@@ -33,20 +32,26 @@ pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
                 stills.insert(frame, picture.thumbnail(Thumbnail::FINE));
                 pixels += &sha256(&picture.bytes);
             }
-            page.drop_stills()
+            Ok(())
         };
+        let mut restored = None;
         if let Some(reuse) = work.reuse.filter(|reuse| reuse.is_warm) {
             let description = page.describe(span, take_stills)?;
-            let restored = reuse.restore_segment(plan, index, &description, &pixels);
+            restored = reuse.restore_segment(plan, index, &description, &pixels);
             work.queue.decide(restored.is_none());
-            if let Some(segment) = restored {
-                work.gather(segment);
-                work.advance(span.len() as u32, expected);
-                frames_reused += span.len() as u32;
-            }
         } else {
             take_stills(&mut page)?;
         }
+        if let Some(segment) = restored {
+            work.gather(segment);
+            work.advance(span.len() as u32, expected);
+            frames_reused += span.len() as u32;
+        } else if let Some(shot) = page.tab.behind_screen()? {
+            // What Chromium puts over one window, it would put over the workers' too.
+            picture.fill(&shot.pixels())?;
+            stills.insert(span.end - 1, picture.thumbnail(Thumbnail::FINE));
+        }
+        page.drop_stills()?;
         work.reuse.inspect(|reuse| reuse.add_pixels(plan, index, pixels));
     }
     let (findings, score) = (inspector.findings(&mut page)?, page.sound(true)?);

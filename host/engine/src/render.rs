@@ -5,7 +5,7 @@ use crate::options::Options;
 use crate::rendered::{Rendered, Report};
 use crate::reuse::{RenderCache, Reuse};
 use crate::work::{Progress, Reporter, Work, prepare};
-use motionbox_browser::Capture;
+use motionbox_browser::{Capture, Graphics};
 use motionbox_child::Scratch;
 use motionbox_files::Folder;
 use motionbox_model::{Code, Result, Stage};
@@ -20,7 +20,16 @@ pub fn render(
     cache: Option<&RenderCache>,
     progress: Reporter<'_>,
 ) -> Result<Rendered> {
-    let (mut prepared, scratch) = (prepare(tools, film, options, progress)?, Scratch::new()?);
+    attempt(prepare(tools, film, options, progress)?, options, cache, progress)
+}
+
+fn attempt(
+    mut prepared: Prepared<'_>,
+    options: &Options,
+    cache: Option<&RenderCache>,
+    progress: Reporter<'_>,
+) -> Result<Rendered> {
+    let scratch = Scratch::new()?;
     prepared.records_inputs = cache.is_some();
     let folder = Folder::at(scratch.path())?;
     let reuse = cache.and_then(|cache| Reuse::open(cache, &prepared, options, &folder));
@@ -42,12 +51,15 @@ pub fn render(
     let work = Work::new(&prepared, options, &folder, reuse.as_ref(), progress)?;
     let (report, inputs) = assemble(&work, work.workers)?;
     let failed: Vec<&str> = report.checks.iter().filter(|check| !check.passed).map(|check| &*check.name).collect();
-    // A segment may be stale in a way that nothing foresaw, and a page may do more to footage than it was seen to.
+    // A segment may be stale in a way that nothing foresaw, a page may do more to footage than it was seen to, and a
+    // driver may draw otherwise each time.
     let is_stale = !failed.is_empty() && reuse.as_ref().is_some_and(Reuse::drop_reused);
-    let is_mislaid = failed == ["sampled_frames"] && work.has_laid_footage.load(Ordering::Relaxed);
-    if is_stale || is_mislaid {
-        tracing::warn!("a video failed verification, and is rendered afresh with nothing reused or laid in");
-        return render(tools, film, &Options { browser_footage: true, ..*options }, None, progress);
+    let took_shortcut = work.has_laid_footage.load(Ordering::Relaxed) || prepared.graphics()? != Graphics::Software;
+    if is_stale || (failed == ["sampled_frames"] && took_shortcut) {
+        tracing::warn!("a video failed verification, and is rendered afresh in the plain way");
+        let mut plain = Prepared::new(prepared.tools, Film::clone(&prepared))?;
+        plain.graphics = Ok(Graphics::Software).into();
+        return attempt(plain, &Options { browser_footage: true, ..*options }, None, progress);
     }
     let kept = reuse.as_ref().filter(|_| failed.is_empty());
     let digest = kept.and_then(|reuse| reuse.keep_video(&name, &report, &inputs));

@@ -7,7 +7,7 @@ use crate::rendered::Rendered;
 use crate::reuse::Segment;
 use crate::work::{Reporter, Work, prepare};
 use crate::workers::{draw_segment, start_worker};
-use motionbox_browser::Capture;
+use motionbox_browser::{Capture, Graphics};
 use motionbox_cache::{Cache, key_of};
 use motionbox_child::Scratch;
 use motionbox_files::Folder;
@@ -104,6 +104,7 @@ fn with_work<T>(
     step: impl FnOnce(&Work<'_>) -> Result<T>,
 ) -> Result<T> {
     let (mut film, folder) = (prepare(tools, film, options, progress)?, Folder::at(scratch.path())?);
-    film.records_inputs = true;
+    // Machines differ in their drivers.
+    (film.records_inputs, film.graphics) = (true, Ok(Graphics::Software).into());
     step(&Work::new(&film, options, &folder, None, progress)?)
 }

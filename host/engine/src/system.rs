@@ -45,5 +45,5 @@ pub(crate) fn system_key(settings: &Settings) -> String {
     // The running binary, even if an upgrade has replaced its file.
     let own = Some(PathBuf::from("/proc/self/exe")).filter(|path| path.exists()).or(std::env::current_exe().ok());
     let paths = programs.chain(own).chain(SYSTEM.map(PathBuf::from)).chain(home).chain(moved).chain(named);
-    key_of(&(browser.capture, network, VARIABLES.map(std::env::var_os), fingerprint(paths, MAX_DEPTH)))
+    key_of(&(browser.capture, browser.gpu, network, VARIABLES.map(std::env::var_os), fingerprint(paths, MAX_DEPTH)))
 }

@@ -22,11 +22,16 @@ pub(crate) fn start_worker<'a>(work: &Work<'a>) -> Result<Page<'a>> {
     Ok(page)
 }
 
-/// Draws segments from the queue until there is none.
-pub(crate) fn draw_queue(work: &Work<'_>) -> Result<()> {
+/// Draws segments from the queue until there is none. Unless it is eager, its browser waits for the first.
+pub(crate) fn draw_queue(work: &Work<'_>, is_eager: bool) -> Result<()> {
+    let take = || work.queue.take(|| work.plan.get().map_or(usize::MAX, |plan| plan.segments.len()));
+    let first = if is_eager { None } else { take() };
+    if !is_eager && first.is_none() {
+        return Ok(());
+    }
     let mut page = start_worker(work)?;
     let plan = work.load(&mut page)?;
-    while let Some(index) = work.queue.take(plan.segments.len()) {
+    for index in first.into_iter().chain(std::iter::from_fn(take)).filter(|index| *index < plan.segments.len()) {
         let (description, segment) = draw_segment(work, &mut page, plan, index)?;
         work.reuse.inspect(|reuse| reuse.add_drawn(plan, index, description, segment.clone()));
         work.gather(segment);

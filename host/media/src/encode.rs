@@ -118,7 +118,8 @@ pub fn start_segment<'a>(
         Format::Gif => command.args(build.lossless()),
     };
     set_timescale(&mut command, expected);
-    command.current_dir(folder).arg(segment_name(expected, index)).stdin(Stdio::piped());
+    command.current_dir(folder).arg(segment_name(expected, index));
+    command.take_frames()?;
     command.start(Code::EncoderFailed, "encoding the picture")
 }
 

@@ -8,9 +8,12 @@ use motionbox_child::{Confinement, Run, Scratch};
 use motionbox_files::OpenFile;
 use motionbox_model::{Code, Result};
 use parking_lot::Mutex;
+use socket2::SockRef;
 use std::collections::hash_map::{Entry, HashMap};
 use std::io::Read;
 use std::ops::{Deref, DerefMut};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -36,6 +39,9 @@ pub(crate) struct Line<'a> {
     ffmpeg: &'a Ffmpeg,
     command: Command,
     confinement: Confinement,
+    /// Our ends of its standard streams, where those are no pipes.
+    input: Option<OwnedFd>,
+    output: Option<OwnedFd>,
 }
 
 impl Ffmpeg {
@@ -44,8 +50,8 @@ impl Ffmpeg {
     }
 
     fn line(&self, program: PathBuf, options: &[&str]) -> Line<'_> {
-        let mut line =
-            Line { ffmpeg: self, confinement: Confinement::sealed(&program), command: Command::new(program) };
+        let (confinement, command) = (Confinement::sealed(&program), Command::new(program));
+        let mut line = Line { ffmpeg: self, confinement, command, input: None, output: None };
         line.args(options).stdin(Stdio::null()).env("GLIBC_TUNABLES", KEEP_MEMORY);
         line
     }
@@ -86,9 +92,18 @@ impl Ffmpeg {
     }
 }
 
+/// The end to write and the end to read. For frames, a pipe takes over twice the processor's time of a socket.
+fn channel() -> Result<(OwnedFd, OwnedFd)> {
+    let (writer, reader) = UnixStream::pair()?;
+    // The system may allow less, which only costs time.
+    let _ = SockRef::from(&writer).set_send_buffer_size(1 << 20);
+    let _ = SockRef::from(&reader).set_recv_buffer_size(1 << 20);
+    Ok((writer.into(), reader.into()))
+}
+
 impl<'a> Line<'a> {
     fn spawn(self) -> Result<motionbox_child::Process> {
-        let Self { ffmpeg: Ffmpeg { run, settings, .. }, command, confinement } = self;
+        let Self { ffmpeg: Ffmpeg { run, settings, .. }, command, confinement, .. } = self;
         run.spawn(&FFMPEG, command, (!settings.unconfined_ffmpeg).then_some(&confinement))
     }
 
@@ -96,8 +111,31 @@ impl<'a> Line<'a> {
     pub fn start(mut self, code: Code, task: impl Into<String>) -> Result<Process<'a>> {
         let Ffmpeg { run, settings, .. } = self.ffmpeg;
         self.confinement.writable.extend(self.command.get_current_dir().map(Into::into));
-        self.stdout(Stdio::piped()).stderr(Stdio::piped());
-        Ok(Process::new(run, self.spawn()?, !settings.unconfined_ffmpeg, code, task.into()))
+        let (input, output) = (self.input.take(), self.output.take());
+        if output.is_none() {
+            self.stdout(Stdio::piped());
+        }
+        self.stderr(Stdio::piped());
+        let mut process = self.spawn()?;
+        process.stdin = input.map(Into::into).or(process.stdin.take());
+        process.stdout = output.map(Into::into).or(process.stdout.take());
+        Ok(Process::new(run, process, !settings.unconfined_ffmpeg, code, task.into()))
+    }
+
+    /// Has its standard input take whole frames.
+    pub fn take_frames(&mut self) -> Result<()> {
+        let (own, theirs) = channel()?;
+        self.stdin(theirs);
+        self.input = Some(own);
+        Ok(())
+    }
+
+    /// Adds an output of whole frames, on its standard output.
+    pub fn give_frames(&mut self) -> Result<()> {
+        let (theirs, own) = channel()?;
+        self.args(["-avioflags", "direct", "-f", "rawvideo", "pipe:1"]).stdout(theirs);
+        self.output = Some(own);
+        Ok(())
     }
 
     /// For an output that is not in its working folder.

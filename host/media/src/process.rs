@@ -41,19 +41,7 @@ impl<'a> Process<'a> {
     ) -> Self {
         let output = BufReader::with_capacity(1 << 16, process.stdout.take().expect("stdout is piped"));
         let log = Tail::follow(process.stderr.take().expect("stderr is piped"), 1500);
-        // Fewer, larger writes. The default of 64 KiB costs fifty wake-ups for each 1080p frame.
-        #[cfg(target_os = "linux")]
-        if let Some(input) = &process.stdin {
-            let _ = rustix::pipe::fcntl_setpipe_size(input, 1 << 20);
-        }
         Self { run, process, is_confined, output, log, code, task }
-    }
-
-    /// For an output of whole frames, which so comes in fewer and larger reads.
-    pub(crate) fn widen_output(self) -> Self {
-        #[cfg(target_os = "linux")]
-        let _ = rustix::pipe::fcntl_setpipe_size(self.output.get_ref(), 1 << 20);
-        self
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {

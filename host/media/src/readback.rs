@@ -35,7 +35,7 @@ pub fn tile_name(number: u32) -> String {
     format!("tile-{number}.jpg")
 }
 
-/// Leaves the stretch's grey frames and tiles in its folder. `take` gets each frame, squeezed as its packing allows.
+/// Leaves the stretch's grey frames and tiles in its folder. `take` gets each frame, shrunk as its packing allows.
 pub fn read_back(
     ffmpeg: &Ffmpeg,
     file: &OpenFile,
@@ -51,28 +51,43 @@ pub fn read_back(
     }
     command.args(video.alpha_decoder());
     command.add_input(file)?;
-    let (width, rows) = (video.width as usize, packing.squeezed_rows(video.height as usize));
+    let size = (video.width as usize, video.height as usize);
     let end = if is_last { String::new() } else { format!("trim=end_frame={},", frames.len()) };
-    let squeeze = format!("scale={width}:{rows}:flags=area+accurate_rnd");
+    // Each plane on its own and with its levels kept, since releases differ in where they take colour samples to lie.
+    let (whole, bytes) = match packing.shrunk(size) {
+        Some((width, height)) => {
+            let planes = ["y", "u", "v"].map(|it| {
+                format!("[{it}]scale={width}:{height}:flags=area+accurate_rnd:in_range=pc:out_range=pc[{it}2];")
+            });
+            (
+                format!(
+                    "format=yuv420p,extractplanes=y+u+v[y][u][v];{}[y2][u2][v2]vstack=3,format=gray",
+                    planes.concat()
+                ),
+                3 * width * height,
+            )
+        }
+        None => (format!("format={}", packing.name()), packing.bytes(size)),
+    };
     let tiles = tiles_in(&frames, every);
     let pick = format!("select=not(mod(n+{}\\,{every})),{TILE}[tiles]", frames.start);
     let graph = format!(
-        "[{}]{end}split[a][b];[a]{}[whole];[b]{}split[c][d];[c]{}[grey];[d]{}",
+        "[{}]{end}split[a][b];[a]{whole}[whole];[b]{}split[c][d];[c]{}[grey];[d]{}",
         video.stream,
-        if rows < video.height as usize { &squeeze } else { "null" },
         flattened(video),
         to_grey(),
         if tiles.is_empty() { "nullsink" } else { &pick },
     );
     command.args(["-filter_complex_threads", "1", "-lavfi", &graph]);
     command.args(every_frame).args(["-map", "[grey]", "-f", "rawvideo", &grey_name(frames.start)]);
-    command.args(every_frame).args(["-map", "[whole]", "-pix_fmt", packing.name(), "-f", "rawvideo", "pipe:1"]);
+    command.args(every_frame).args(["-map", "[whole]"]);
+    command.give_frames()?;
     if !tiles.is_empty() {
         command.args(every_frame).args(["-map", "[tiles]", "-q:v", "2", "-start_number", &tiles.start.to_string()]);
         command.arg("tile-%d.jpg");
     }
-    let mut process = command.start(Code::MediaUnreadable, "decoding the video")?.widen_output();
-    let mut frame = vec![0; packing.bytes((width, rows))];
+    let mut process = command.start(Code::MediaUnreadable, "decoding the video")?;
+    let mut frame = vec![0; bytes];
     while process.fill(&mut frame)? {
         take(&frame)?;
     }

@@ -8,7 +8,6 @@ use motionbox_model::{Code, Error, FrameRate, Result};
 
 const AS_JPEG: [&str; 12] =
     ["-c:v", "mjpeg", "-q:v", "1", "-qmin", "1", "-huffman", "default", "-strict", "unofficial", "-f", "mpjpeg"];
-const AS_PLANES: [&str; 2] = ["-f", "rawvideo"];
 const AS_PNG: [&str; 6] = ["-c:v", "png", "-compression_level", "1", "-f", "image2pipe"];
 
 /// From limited-range BT.709 to a JPEG's full-range BT.601. It ends a `scale` filter.
@@ -74,7 +73,7 @@ impl<'a> StillDecoder<'a> {
             && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
             && (video.range != "pc" && video.colours().is_none() && (video.width | video.height).is_multiple_of(2));
         let (colour, output) = match (video.has_alpha, is_plain) {
-            _ if planes.is_some() => (":out_color_matrix=bt709:out_range=tv,format=yuv420p", &AS_PLANES[..]),
+            _ if planes.is_some() => (":out_color_matrix=bt709:out_range=tv,format=yuv420p", &[][..]),
             (true, _) => (",format=rgba", &AS_PNG[..]),
             (_, true) => (TO_JPEG, &AS_JPEG[..]),
             _ => (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &AS_JPEG[..]),
@@ -88,12 +87,13 @@ impl<'a> StillDecoder<'a> {
             "{fields}tpad=stop=-1:stop_mode=clone,settb=AVTB,setpts=(PTS-({:.0}))/{speed},fps={rate}:start_time=0:round=up,{shrink}{picture}scale={width}:{height}:flags={method}+accurate_rnd+full_chroma_int:in_color_matrix={matrix}{colour},setsar=1",
             (wanted + slack) * 1e6,
         );
-        command.args(["-map", &video.stream, "-vf", &filter, "-threads", "1"]).args(output).arg("pipe:1");
+        command.args(["-map", &video.stream, "-vf", &filter, "-threads", "1"]).args(output);
+        match planes {
+            Some(_) => command.give_frames()?,
+            None => _ = command.arg("pipe:1"),
+        }
         let process = command.start(Code::MediaUnreadable, format!("decoding {name}"))?;
-        Ok(Self {
-            process: if planes.is_some() { process.widen_output() } else { process },
-            has_alpha: video.has_alpha,
-        })
+        Ok(Self { process, has_alpha: video.has_alpha })
     }
 
     /// Reads the next one's planes.

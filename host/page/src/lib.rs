@@ -5,6 +5,7 @@ mod fonts;
 mod footage;
 mod inputs;
 mod layers;
+mod link;
 mod made;
 mod origin;
 mod page;

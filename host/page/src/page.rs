@@ -12,9 +12,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::Duration;
 
 /// How many frames are replayed in one watched step.
 const REPLAY_BATCH: u32 = 30;
+/// From a page's load until it is on the screen.
+const FIRST_WINDOW_WAIT: Duration = Duration::from_secs(3);
+const WINDOW_WAIT: Duration = Duration::from_secs(15);
 
 pub struct Page<'a> {
     pub tab: Tab<'a, Origin<'a>>,
@@ -43,10 +47,20 @@ struct Attempt {
 impl<'a> Page<'a> {
     /// Opens an empty stage.
     pub fn start(film: &'a Prepared<'a>, capture: Capture) -> Result<Self> {
-        let size = (film.composition.width, film.composition.height);
-        let tab = Tab::open(&film.tools.launcher, Origin::new(film), size, capture, film.is_transparent)?;
-        let mut page = Self { tab, film, next: 0 };
-        page.restart().map(|()| page)
+        let (size, how) = ((film.composition.width, film.composition.height), (capture, film.graphics()?));
+        let open = || -> Result<Self> {
+            let tab = Tab::open(&film.tools.launcher, Origin::new(film), size, how.clone(), film.is_transparent)?;
+            let mut page = Self { tab, film, next: 0 };
+            page.go_to_stage().map(|()| page)
+        };
+        // Now and then a new window stays empty for good.
+        let mut first = open()?;
+        if first.tab.check_window(FIRST_WINDOW_WAIT).is_ok() {
+            return Ok(first);
+        }
+        drop(first);
+        let mut second = open()?;
+        second.tab.check_window(WINDOW_WAIT).map(|()| second)
     }
 
     /// By the fastest capture path that works, with the reason if that is not the one that was tried first.
@@ -61,11 +75,14 @@ impl<'a> Page<'a> {
 
     /// Goes to an empty stage.
     pub fn restart(&mut self) -> Result<()> {
+        self.go_to_stage().and_then(|()| self.tab.check_window(WINDOW_WAIT))
+    }
+
+    fn go_to_stage(&mut self) -> Result<()> {
         self.tab.navigate(&format!("{ORIGIN}{PREFIX}stage.html"))?;
         self.next = 0;
         let (height, is_transparent) = (self.film.composition.height, self.film.is_transparent);
-        self.stage::<()>("starting Chromium", &format!("prepare({height}, {}, {is_transparent})", Stamp::TRIAL))?;
-        self.tab.check_window()
+        self.stage::<()>("starting Chromium", &format!("prepare({height}, {}, {is_transparent})", Stamp::TRIAL))
     }
 
     /// Loads the film, and gives the whole of its video.

@@ -5,6 +5,7 @@ use crate::fonts::Fonts;
 use crate::made::{MadeSounds, SOUND, made_by};
 use crate::toolchain::Toolchain;
 use crate::uploads::{Uploads, upload_name};
+use motionbox_browser::Graphics;
 use motionbox_files::OpenFile;
 use motionbox_film::{file_path, is_package_url};
 use motionbox_media::{Audio, MediaInfo, Samples, Speed, probe};
@@ -21,6 +22,8 @@ pub struct Prepared<'a> {
     pub fonts: Fonts,
     /// Whether its pages keep account of what they load.
     pub records_inputs: bool,
+    /// What they draw with. Unless it is set before, the first to start chooses.
+    pub graphics: OnceLock<Result<Graphics>>,
     pub(crate) uploads: Uploads,
     pub(crate) made: MadeSounds,
     pub(crate) hashes: Mutex<HashMap<String, String>>,
@@ -67,8 +70,12 @@ impl<'a> Prepared<'a> {
                 Fonts::fetch(&families, packages)
             })
         })?;
-        let (records_inputs, uploads, made, hashes, probed) = Default::default();
-        Ok(Self { film, tools, fonts, records_inputs, uploads, made, hashes, probed })
+        let (records_inputs, graphics, uploads, made, hashes, probed) = Default::default();
+        Ok(Self { film, tools, fonts, records_inputs, graphics, uploads, made, hashes, probed })
+    }
+
+    pub fn graphics(&self) -> Result<Graphics> {
+        self.graphics.get_or_init(|| self.tools.launcher.graphics(self.outline.has_webgl)).clone()
     }
 
     pub(crate) fn open_media(&self, url: &str) -> Result<OpenFile> {

@@ -2,6 +2,7 @@
 
 use crate::film::{Film, FilmFiles, FilmSource};
 use crate::fonts::Fonts;
+use crate::link::link;
 use include_dir::{Dir, include_dir};
 use motionbox_film::{Composition, Dialect, Rewriter, decode};
 use motionbox_model::Result;
@@ -18,8 +19,15 @@ static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
 static RENDER_PRELUDE: LazyLock<String> = LazyLock::new(|| joined(["always", "render"]));
 static PREVIEW_PRELUDE: LazyLock<String> = LazyLock::new(|| joined(["preview", "always"]));
 
+/// The modules that come after them, likewise.
+static RENDER_MODULES: LazyLock<String> = LazyLock::new(|| link("load.js", text));
+static PREVIEW_MODULES: LazyLock<String> = LazyLock::new(|| link("remote.js", text));
+
+fn text(name: &str) -> &'static str {
+    source(name).expect("the runtime has it")
+}
+
 fn joined(lists: [&str; 2]) -> String {
-    let text = |name: &str| source(name).expect("the runtime has it");
     let all: HashMap<&str, Vec<&str>> = serde_json::from_str(text("classic-scripts.json")).expect("it lists names");
     lists.iter().flat_map(|list| &all[list]).map(|name| text(name)).collect()
 }
@@ -45,6 +53,8 @@ pub fn file(name: &str) -> Option<&'static str> {
     match name {
         "before-render.js" => Some(&RENDER_PRELUDE),
         "before-preview.js" => Some(&PREVIEW_PRELUDE),
+        "load.js" => Some(&RENDER_MODULES),
+        "remote.js" => Some(&PREVIEW_MODULES),
         _ => source(name),
     }
 }

@@ -59,9 +59,14 @@ impl Image {
     /// Cuts off the rows from `height` on, and gives the colour that the last began with.
     pub fn crop_to(&mut self, height: usize) -> [u8; 4] {
         let colour = self.pixels().at(0, self.size.1 - 1);
-        self.size.1 = self.size.1.min(height);
-        self.bytes.truncate(self.stride * self.size.1);
+        self.crop((self.size.0, height));
         colour
+    }
+
+    /// Keeps its top left corner.
+    pub fn crop(&mut self, (width, height): (usize, usize)) {
+        self.size = (self.size.0.min(width), self.size.1.min(height));
+        self.bytes.truncate(self.stride * self.size.1);
     }
 
     /// A JPEG's colours bleed over a cut between two pairs of rows. This gives the last row those of its pair.

@@ -20,10 +20,11 @@ impl Packing {
         if self == Self::Yuv420 { width * height * 3 / 2 } else { width * height * 4 }
     }
 
-    /// The fewest rows that a frame can be squeezed to, each the mean of a few, and still give the same thumbnails.
-    pub fn squeezed_rows(self, height: usize) -> usize {
-        let most = if self == Self::Yuv420 { 8 } else { 1 };
-        height / (1..=most).rev().find(|count| height.is_multiple_of(2 * count)).unwrap_or(1)
+    /// The size that all three planes of a 4:2:0 frame can be shrunk to, each level the mean of a square of pixels, and
+    /// still give the same thumbnails.
+    pub fn shrunk(self, (width, height): (usize, usize)) -> Option<(usize, usize)> {
+        let side = [8, 6, 4, 2].into_iter().find(|side| width % side + height % side == 0 && self == Self::Yuv420)?;
+        Some((width / side, height / side))
     }
 }
 
@@ -31,18 +32,25 @@ impl Packing {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Thumbnail(pub Vec<u8>);
 
-/// The mean of each of a plane's interleaved channels in each cell. A cell's height is a whole number of `bands`.
-fn means(plane: &[u8], (width, height): (usize, usize), (columns, rows): (usize, usize), bands: usize) -> Vec<f32> {
+/// The mean of each of a plane's interleaved channels in each cell. Cells are whole numbers of `squares`.
+fn means(
+    plane: &[u8],
+    (width, height): (usize, usize),
+    (columns, rows): (usize, usize),
+    squares: (usize, usize),
+) -> Vec<f32> {
     let (stride, mut cells) = (plane.len() / height, Vec::new());
     let (channels, mut sums) = (stride / width, vec![0u32; stride]);
+    let left = |column: usize| column * squares.0 / columns * (width / squares.0) * channels;
+    let top = |row: usize| row * squares.1 / rows * (height / squares.1);
     for row in 0..rows {
-        let lines = row * bands / rows * (height / bands)..(row + 1) * bands / rows * (height / bands);
+        let lines = top(row)..top(row + 1);
         sums.fill(0);
         for line in plane[lines.start * stride..lines.end * stride].chunks_exact(stride) {
             sums.iter_mut().zip(line).for_each(|(sum, level)| *sum = sum.wrapping_add(u32::from(*level)));
         }
         for column in 0..columns {
-            let part = &sums[column * width / columns * channels..(column + 1) * width / columns * channels];
+            let part = &sums[left(column)..left(column + 1)];
             let count = (part.len() / channels * lines.len()) as f32;
             cells.extend((0..channels).map(|at| part[at..].iter().step_by(channels).sum::<u32>() as f32 / count));
         }
@@ -70,12 +78,12 @@ impl Thumbnail {
         4 * columns * rows
     }
 
-    /// The frame has that size, or its squeezed rows.
+    /// The frame has that size, or has been shrunk.
     pub fn of(frame: &[u8], packing: Packing, size: (usize, usize), side: usize) -> Self {
-        let (grid, rows) = (Self::grid(size, side), packing.squeezed_rows(size.1));
-        let bands = if packing == Packing::Yuv420 { rows / 2 } else { rows };
-        let size = if frame.len() < packing.bytes(size) { (size.0, rows) } else { size };
-        let means = |plane, size, grid| means(plane, size, grid, bands);
+        let (grid, squares) = (Self::grid(size, side), packing.shrunk(size).unwrap_or(size));
+        let (packing, size) =
+            if frame.len() < packing.bytes(size) { (Packing::Yuva444, squares) } else { (packing, size) };
+        let means = |plane, size, grid| means(plane, size, grid, squares);
         let cells: Vec<[f32; 4]> = if packing == Packing::Rgba {
             means(frame, size, grid).as_chunks().0.iter().map(to_yuva).collect()
         } else {

@@ -33,9 +33,11 @@ function unsettled() {
   return [...holds.values()].filter((name) => name !== null);
 }
 
+/** Any small file of the runtime's. */
+const OWN_URL = `${location.origin}/.motionbox/stage.html`;
 let hasLoaded = false;
 /** @param {PerformanceEntry[]} entries */
-const noteLoads = (entries) => (hasLoaded ||= entries.some(({ name }) => name !== import.meta.url));
+const noteLoads = (entries) => (hasLoaded ||= entries.some(({ name }) => name !== OWN_URL));
 const loads = new PerformanceObserver((list) => noteLoads(list.getEntries()));
 
 /**
@@ -43,7 +45,7 @@ const loads = new PerformanceObserver((list) => noteLoads(list.getEntries()));
  * @returns {Promise<boolean>} Whether anything has arrived since the last call.
  */
 async function anyLoadEnded() {
-  await fetch(import.meta.url, { cache: "no-store" }).then((reply) => reply.text(), String);
+  await fetch(OWN_URL, { cache: "no-store" }).then((reply) => reply.text(), String);
   const found = noteLoads(loads.takeRecords());
   hasLoaded = false;
   return found;

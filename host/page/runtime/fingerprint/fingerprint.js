@@ -4,7 +4,7 @@ import { COST, affordsFrame, refill, spend } from "./budget.js";
 import { Changes } from "./changes.js";
 import { Description, idIn } from "./description.js";
 import { currentStyles } from "./styles.js";
-import { moving } from "../pictures/moving-pictures.js";
+import { moving } from "../pictures/picture-files.js";
 import { resourcesLoaded } from "../dom/resources.js";
 
 /** @typedef {import("./description.js").Parts} Parts */

@@ -5,7 +5,8 @@
 const { width, height } = window.__motionbox.setup;
 export const FRAME = { left: 0, top: 0, right: width, bottom: height };
 export const EVERYTHING = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
-export const [SHORT_SIDE, LONG_SIDE] = [Math.min(width, height), Math.max(width, height)];
+export const SHORT_SIDE = Math.min(width, height);
+export const LONG_SIDE = Math.max(width, height);
 /** In pixels a second. Text that is any faster is not being read. */
 export const READING_SPEED = LONG_SIDE / 4;
 

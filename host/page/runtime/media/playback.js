@@ -23,7 +23,7 @@ const loadedAt = new WeakMap();
 /** A proxy is smaller than its footage, and must not be laid out so. The first layer gives way to all the film's rules. */
 const sizes = document.createElement("style");
 
-export const { runFrameCallbacks } = footage;
+export const runFrameCallbacks = footage.runFrameCallbacks;
 
 /** @type {typeof footage.open} */
 export async function open(element, urls) {

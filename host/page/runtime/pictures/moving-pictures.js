@@ -4,8 +4,6 @@ import { catchUp, everywhere } from "../dom/changes.js";
 import { isKnownStill, isSvg, moving, sortRevoked, stillOf } from "./picture-files.js";
 import { seekSvgObject } from "./svg-objects.js";
 
-export { moving };
-
 const prelude = window.__motionbox;
 
 /** Holds what the author had in the attribute that now has a still. A clone of the element has it too. */
@@ -135,7 +133,11 @@ function mayMove(element) {
 }
 
 /** @type {((element: Element) => number) | undefined} How long a picture has played. */
-export let playedBy;
+let playedBy;
+
+/** @param {Element} element @returns {number | undefined} How long a picture has played, once the film has a time. */
+export const timeOf = (element) => playedBy?.(element);
+export const hasTime = () => playedBy !== undefined;
 
 /** @param {string} selector @returns {Promise<unknown>} */
 function showAll(selector) {

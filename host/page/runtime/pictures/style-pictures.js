@@ -1,6 +1,6 @@
 // The pictures that styles name: loading them, and giving those that move the still of the film's time.
 import { catchUp, follow, shadowRoots, within } from "../dom/changes.js";
-import { playedBy } from "./moving-pictures.js";
+import { hasTime, timeOf } from "./moving-pictures.js";
 import { isKnownStill, moving, stillOf } from "./picture-files.js";
 import { adopt, makeSheet, rulesIn, skipTransitions, styleOf } from "../dom/sheets.js";
 
@@ -129,7 +129,7 @@ async function stopped(use) {
   const found = [];
   for (const url of use.urls) {
     const picture = isKnownStill(url) || url.startsWith(`${location.href}#`) ? null : await moving(url);
-    found.push(picture && (await stillOf(picture, url, playedBy?.(use.element) ?? 0)));
+    found.push(picture && (await stillOf(picture, url, timeOf(use.element) ?? 0)));
   }
   const urls = found.filter((still) => still !== null);
   if (urls.length === 0) return null;
@@ -188,6 +188,6 @@ export async function showStylePictures() {
   await Promise.allSettled(inline.map((image) => Reflect.get(image, "decode").call(image)));
   const moved = (await Promise.all(uses.map(stopped))).filter((use) => use !== null);
   // Until the film is built its scripts see their own styles.
-  if (!playedBy) for (const { element } of moved) restyled.add(element);
+  if (!hasTime()) for (const { element } of moved) restyled.add(element);
   else if (moved.length + overridden.size > 0) await override(moved);
 }

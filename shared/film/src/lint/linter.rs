@@ -21,6 +21,8 @@ pub struct Outline {
     pub registering: BTreeSet<String>,
     pub has_scripts: bool,
     pub draws_on_canvas: bool,
+    /// Whether its own scripts name WebGL, or a library that hides it.
+    pub has_webgl: bool,
     /// Whether its own scripts name any `play` method.
     pub calls_play: bool,
 }

@@ -54,6 +54,8 @@ impl Linter<'_> {
                 "Correct it.",
             ));
         }
+        let lower = text.to_ascii_lowercase();
+        self.found.outline.has_webgl |= ["webgl", "pixi", "babylon"].iter().any(|name| lower.contains(name));
         let mut registers = false;
         for (offset, what) in uses {
             let place = at(offset);

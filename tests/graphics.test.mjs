@@ -1,0 +1,40 @@
+// The machine's graphics driver, which is Mesa's llvmpipe here, draws only where it has passed its trial.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { BLUE, RED, assertColour, film, frames } from "./support/media.mjs";
+import { CHROMIUM, WINDOWED, makePlace, useOwnCache, writeScript } from "./support/place.mjs";
+import { attemptRender, makeFilm } from "./support/render.mjs";
+
+/** It is red from Chromium's own software, and blue from a driver. */
+const PAGE = film('<canvas id="c"></canvas>', {
+  root: { duration: 0.1 },
+  after: `<script>const gl = c.getContext("webgl", { preserveDrawingBuffer: true });
+    const isOwn = gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info").UNMASKED_RENDERER_WEBGL).includes("SwiftShader");
+    gl.clearColor(+isOwn, 0, +!isOwn, 1); gl.clear(gl.COLOR_BUFFER_BIT)</script>`,
+});
+
+async function colourOf(place, folder, ...flags) {
+  const { out, status, stderr } = await attemptRender(place, folder, "--verbose", ...flags);
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /^reused +0/m);
+  return frames(out)[1].at(9, 9);
+}
+
+test("WebGL takes the driver unless it is turned off, and neither reuses the other's frames", async (t) => {
+  const place = makePlace(t, WINDOWED);
+  delete place.env.MOTIONBOX_RENDER_CACHE_MB;
+  useOwnCache(place);
+  const folder = makeFilm(place, PAGE);
+  assertColour(await colourOf(place, folder), BLUE);
+  assertColour(await colourOf(place, folder, "--gpu", "off"), RED);
+  assertColour(await colourOf(place, folder, "--gpu", "on"), BLUE);
+});
+
+test("without a driver that draws, Chromium does, and --gpu on is refused", async (t) => {
+  const place = makePlace(t);
+  useOwnCache(place);
+  const script = `__EGL_VENDOR_LIBRARY_FILENAMES=/none exec ${CHROMIUM} "$@"`;
+  const [folder, flags] = [makeFilm(place, PAGE), ["--chromium", writeScript(place, "no-driver", script)]];
+  assertColour(await colourOf(place, folder, ...flags), RED);
+  assert.match((await attemptRender(place, folder, ...flags, "--gpu", "on")).stderr, /no graphics driver passed/);
+});
