@@ -32,6 +32,7 @@ test("a subtitle file reads the same however it was saved, and a broken one is r
     `WEBVTT - x\n\nSTYLE\n::cue { color: red }\n\nNOTE a -> b\n\nintro\n00:00.400 --> 00:01.600 line:0\n<v Ann>Every <c.x>order</c>, in one place.\n\nNOTE x\n\n00:02.000 --> 00:03.000\n7 < 8`,
   ])
     assert.deepEqual(cuesIn(saved), wanted, JSON.stringify(String(saved)));
+  assert.deepEqual(cuesIn(SRT.replace("Every", "E\u0301té")), cuesIn(SRT.replace("Every", "Été")));
   assert.throws(() => cuesIn(SRT.replace("00:00:03,000", "soon")), /line 7 has no times/);
   assert.throws(() => cuesIn(SRT.replace("03,000", "01,000")), /line 7 ends before it begins/);
   assert.throws(() => cuesIn(Buffer.from(SRT.replace("order", "café"), "latin1")), /not UTF-8/);

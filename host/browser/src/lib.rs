@@ -5,6 +5,7 @@ mod capture;
 mod choice;
 mod devtools;
 mod display;
+mod driver;
 mod flags;
 mod graphics;
 mod launcher;

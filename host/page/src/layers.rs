@@ -3,9 +3,12 @@
 use crate::footage::Shot;
 use crate::page::Page;
 use motionbox_media::{MAX_RATE, MIN_RATE};
-use motionbox_model::Result;
+use motionbox_model::{Code, Result};
 use motionbox_picture::{Frame, Place};
 use serde::Deserialize;
+
+/// As `layers.js` has it.
+const MAX_LAYERS: usize = 4;
 
 /// A video's frame, and where it goes. The `Layer` of `layers.js`.
 #[derive(Debug, PartialEq, Deserialize)]
@@ -32,7 +35,10 @@ pub struct Layered {
 impl Page<'_> {
     /// As [`Self::show`], but it leaves out footage if it can.
     pub fn show_layers(&mut self, frame: u32) -> Result<Layered> {
-        self.draw(frame, "showLayers", |shown: &Layered| shown.is_repeat)
+        let shown = self.draw(frame, "showLayers", |shown: &Layered| shown.is_repeat)?;
+        // A film's scripts can reach the stage.
+        let is_sound = shown.layers.len() <= MAX_LAYERS && shown.lit.is_none_or(|index| index < shown.layers.len());
+        is_sound.then_some(shown).ok_or_else(|| Code::RenderFailed.with("the page misreported its footage"))
     }
 
     /// Shows the same frame with another layer's place white, or with none.

@@ -51,7 +51,10 @@ function cueOf(timing, lines) {
 
 /** @param {string} text @returns {Cue[]} In order of time. */
 export function readCues(text) {
-  const lines = text.split(/\r+\n|\r|\n/).map((line) => line.trim());
+  const lines = text
+    .normalize()
+    .split(/\r+\n|\r|\n/)
+    .map((line) => line.trim());
   const timings = lines.flatMap((line, at) => (line.includes("->") && /^\d+:\d/.test(line) ? at : []));
   const cues = timings.map((at, index) => {
     const timing = TIMING.exec(lines[at]);

@@ -36,7 +36,7 @@ function readsBackdrop() {
   return [...all].some((element) => {
     const style = getComputedStyle(element);
     if (!element.checkVisibility({ opacityProperty: true }) && style.display !== "contents") return false;
-    // What a hidden element holds can be visible.
+    // Its own `visibility` tells nothing, since what it holds can be visible.
     if (mixes(style)) return !element.closest("[data-motionbox-off]");
     return ["::before", "::after"]
       .map((pseudo) => getComputedStyle(element, pseudo))
