@@ -75,10 +75,25 @@ function generateMedia(dir) {
  */
 function generateTalk(dir) {
   mkdirSync(dir, { recursive: true });
-  const [part, head] = [join(dir, "part.mp4"), "lt(hypot((X-240-12*sin(PI*T))/70,(Y-140)/95),1)"];
+  const [part, head] = [join(dir, "part.mp4"), "lt(hypot((X/SW-240-12*sin(PI*T))/70,(Y/SH-140)/95),1)"];
   const scene = `geq=lum='90+X/8+12*sin(X/3)*sin(Y/4)+50*${head}':cb='132-20*${head}':cr='124+26*${head}'`;
   const source = `nullsrc=s=480x270:r=30:d=2,format=yuv420p,${scene},scale=3840:2160,noise=c0s=5:c0f=t`;
-  synthesize(source, ["-c:v", "libx264", "-preset", "veryfast", "-b:v", "40M", "-g", "30", ...BT709, part]);
+  synthesize(source, [
+    "-c:v",
+    "libx264",
+    "-preset",
+    "veryfast",
+    "-b:v",
+    "40M",
+    "-maxrate",
+    "40M",
+    "-bufsize",
+    "10M",
+    "-g",
+    "30",
+    ...BT709,
+    part,
+  ]);
   const looped = ["-stream_loop", "29", "-i", part, "-c:v", "copy", "-ac", "2", join(dir, "phone.mp4")];
   synthesize("anoisesrc=d=60:c=pink:a=0.3:seed=1,tremolo=f=3:d=1", looped);
   rmSync(part);

@@ -41,7 +41,7 @@ const inContainer = (bytes) =>
 const countOf = (place, word) => processesOf(place).filter(({ command }) => command.includes(word)).length;
 
 wideTest(
-  "40 cuts in a small container take one browser and few decoders, and no click drifts from its flash",
+  "40 cuts in a small container take one worker and few decoders, and no click drifts from its flash",
   async (t) => {
     const place = makePlace(t, WINDOWED);
     const starts = series(40, (index) => Number((index * 0.173).toFixed(3)));
@@ -53,13 +53,14 @@ wideTest(
     synthesize(join(folder, "a.mp4"), `${flash}[out0];${clickAt(1)}[out1]`);
     const out = join(place.root, "cuts.mp4");
     const { ended } = start(place, ["render", folder, "--out", out], { through: inContainer(600e6) });
-    const most = { Xvfb: 0, mpjpeg: 0, aresample: 0 };
+    const most = { Xvfb: 0, tpad: 0, aresample: 0 };
     const sample = () => Object.keys(most).forEach((word) => (most[word] = Math.max(most[word], countOf(place, word))));
     const sampler = setInterval(sample, 200);
     const { status, stderr } = await ended.finally(() => clearInterval(sampler));
     assert.equal(status, 0, stderr);
-    assert.equal(most.Xvfb, 1);
-    for (const word of ["mpjpeg", "aresample"]) assertNear(most[word], 2.5, 1.5, `the most decoders with ${word}`);
+    // The other is the reference browser's.
+    assert.equal(most.Xvfb, 2);
+    for (const word of ["tpad", "aresample"]) assertNear(most[word], 2.5, 1.5, `the most decoders with ${word}`);
 
     const sound = samples(out);
     const isLit = frames(out).map((frame) => colourIn(frame, 0)[1] > 128);
@@ -76,7 +77,7 @@ wideTest(
     );
 
     const roomy = start(place, ["render", folder, "--out", out], { through: inContainer(8e9) });
-    const browsers = Math.min(2, availableParallelism());
+    const browsers = 1 + Math.min(2, availableParallelism());
     await until(
       "a roomy container runs more",
       () => roomy.child.exitCode !== null || countOf(place, "Xvfb") === browsers,

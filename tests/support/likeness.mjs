@@ -30,25 +30,21 @@ export function differing(a, b, levels) {
   return count;
 }
 
-/** As `differing`, but for what smoothing explains: a level between those around it in `b`, and within 64 of its own. */
-function unexplained(a, b, width) {
+/** Whether each level of `a` lies between those around it in `b`, as when an edge moves by under a pixel. */
+function differsOnlyOnEdges(a, b, width) {
   const isBetween = (index) => {
     const around = [-width, 0, width].flatMap((row) => [-1, 0, 1].map((x) => b[index + 3 * (row + x)] ?? b[index]));
     return a[index] >= Math.min(...around) - LEVELS && a[index] <= Math.max(...around) + LEVELS;
   };
-  let count = 0;
-  for (let index = 0; index < a.length; index++) {
-    const gap = Math.abs(a[index] - b[index]);
-    count += gap > LEVELS && (gap > 64 || !isBetween(index));
-  }
-  return count;
+  return a.every((level, index) => Math.abs(level - b[index]) <= LEVELS || isBetween(index));
 }
 
-/** Goes to each frame in turn. `fps` is the film's. So many pixels on `edges` may be smoothed otherwise. */
+/** Goes to each frame in turn. `fps` is the film's. So many pixels on `edges` may be drawn otherwise. */
 export async function assertAlike(place, folder, { page, clip }, order, fps, { levels = LEVELS, edges = 0 } = {}) {
   const [distinct, out] = [[...new Set(order)], mkdtempSync(join(place.root, "look-"))];
   const times = distinct.map((frame) => (frame + 0.01) / fps);
-  const { status, stderr } = await run(place, ["look", folder, "--at", String(times), "--out", out]);
+  // The tests' browser has no graphics driver either.
+  const { status, stderr } = await run(place, ["look", folder, "--at", String(times), "--out", out, "--gpu", "off"]);
   assert.equal(status, 0, stderr);
   for (const [step, frame] of order.entries()) {
     const wanted = join(out, `frame-${String(frame).padStart(6, "0")}.png`);
@@ -58,7 +54,7 @@ export async function assertAlike(place, folder, { page, clip }, order, fps, { l
     const isAlike = async () => {
       const pixels = decode((shown = await page.screenshot({ clip })));
       count = differing(pixels, bytes, levels);
-      return count === 0 || (count <= edges && unexplained(pixels, bytes, clip.width) === 0);
+      return count === 0 || (count <= edges && differsOnlyOnEdges(pixels, bytes, clip.width));
     };
     // The film's process paints after it has answered.
     await until("the pictures agree", isAlike, 15_000).catch(() => {

@@ -27,7 +27,7 @@ fn curve(name: &str) -> fn(f32) -> f32 {
         "atan" => |x| FRAC_2_PI * (FRAC_PI_2 * x).atan(),
         "cubic" => |x| x.clamp(-1.5, 1.5) - 4.0 / 27.0 * x.clamp(-1.5, 1.5).powi(3),
         "exp" => |x| x.signum() * (1.0 - (-x.abs()).exp()),
-        "alg" => |x| x / x.hypot(1.0),
+        "alg" => |x| x / (x * x + 1.0).sqrt(),
         "quintic" => |x| x.clamp(-1.25, 1.25) - 0.081_92 * x.clamp(-1.25, 1.25).powi(5),
         "sin" => |x| x.clamp(-FRAC_PI_2, FRAC_PI_2).sin(),
         // Within 0.04% of erf, scaled to that slope.
