@@ -138,8 +138,8 @@ async function benchmarkFilm(name, film, hyperframes, { runs, peerWorkers, isCol
   const workers = peerWorkers ?? (await findBestWorkers(runHyperFrames));
   const again = await medianSeconds(runs, () => runHyperFrames(workers));
   const cold = await medianSeconds(runs, () => runCold(ours));
-  const least = ["footage", "talk"].includes(name) ? 5 : 3;
-  const first = speed(`${name}: cold export (HyperFrames' workers: ${workers})`, again, cold, least);
+  const hasFootage = ["footage", "talk"].includes(name);
+  const first = speed(`${name}: cold export (HyperFrames' workers: ${workers})`, again, cold, hasFootage ? 5 : 3);
   const file = size(`${name}: file`, statSync(theirs).size, statSync(ours).size, 3);
   await assertSameShape({ theirs, ours });
   if (isCold) return [first, file];
@@ -147,10 +147,12 @@ async function benchmarkFilm(name, film, hyperframes, { runs, peerWorkers, isCol
   const memory = [await peakMemory(() => runHyperFrames(workers)), await peakMemory(() => runCold(ours))];
   const portable = await medianSeconds(runs, () => runCold(screenshot, "--capture", "screenshot"));
   const alike = await medianSeconds(runs, () => runCold(same, ...withX264(`${film}-same.sh`, settingsOf(theirs))));
-  // Its footage takes the way that HyperFrames' does, so that ours is judged against what a browser draws.
-  await runCold(lossless, "--browser-footage", ...withX264(`${film}-lossless.sh`, LOSSLESS));
-  await assertSameShape({ ours, screenshot, lossless });
+  // A browser blurs footage's colours, so each is held to the lossless frames of its own way with footage.
+  const losslessFlags = withX264(`${film}-lossless.sh`, LOSSLESS);
+  await runCold(lossless, "--browser-footage", ...losslessFlags);
   const theirDb = (await measurePsnr(theirs, lossless)).mean;
+  if (hasFootage) await runCold(lossless, ...losslessFlags);
+  await assertSameShape({ ours, screenshot, lossless });
   const encoding = await timeX264(lossless, settingsOf(theirs));
   const sameSettings = speed(`${name}: with HyperFrames' x264 settings`, again, alike, 1.6);
   sameSettings[5] ||= alike <= 1.15 * encoding;

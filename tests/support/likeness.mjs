@@ -30,13 +30,13 @@ export function differing(a, b, levels) {
   return count;
 }
 
-/** Whether each level of `a` lies between those around it in `b`, as when an edge moves by under a pixel. */
+/** Whether no level differs by more than those around it in `b` do among themselves, as when an edge moves by under a pixel. */
 function differsOnlyOnEdges(a, b, width) {
-  const isBetween = (index) => {
+  const isOnEdge = (index) => {
     const around = [-width, 0, width].flatMap((row) => [-1, 0, 1].map((x) => b[index + 3 * (row + x)] ?? b[index]));
-    return a[index] >= Math.min(...around) - LEVELS && a[index] <= Math.max(...around) + LEVELS;
+    return Math.abs(a[index] - b[index]) <= Math.max(...around) - Math.min(...around) + LEVELS;
   };
-  return a.every((level, index) => Math.abs(level - b[index]) <= LEVELS || isBetween(index));
+  return a.every((level, index) => Math.abs(level - b[index]) <= LEVELS || isOnEdge(index));
 }
 
 /** Goes to each frame in turn. `fps` is the film's. So many pixels on `edges` may be drawn otherwise. */

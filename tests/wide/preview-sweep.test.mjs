@@ -19,7 +19,7 @@ for (const top of ["bench/parity/films", "shared/templates"]) {
       const fps = Number.isInteger(Number(shownRate)) ? Number(shownRate) : (Math.round(shownRate) * 1000) / 1001;
       const random = seeded(seed + 1);
       const [a, b, c] = [0, 1, 2].map(() => 1 + random(last - 1));
-      // How Chromium smooths the edge of a layer that has turned or grown depends on which frames it has painted.
+      // The edge of a layer that has turned or grown may come out otherwise, by under a pixel.
       const edges = top.startsWith("bench") ? 0 : (studio.clip.width * studio.clip.height) / 500;
       await assertAlike(place, place.workspace, studio, [0, a, a + 1, a, last, b, c], fps, { edges });
     });
