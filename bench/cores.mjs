@@ -2,11 +2,9 @@
 // Usage: node bench/cores.mjs
 // MOTIONBOX_BIN names the program to time. It needs Linux's taskset, and two cores. The report goes to stdout.
 import { availableParallelism } from "node:os";
-import { fileURLToPath } from "node:url";
-import { prepareFilm } from "./films.mjs";
+import { GSAP, prepareFilm } from "./films.mjs";
 import { MOTIONBOX, machineLine, printTable, timeProcess, withTempDir } from "./measure.mjs";
 
-const GSAP = fileURLToPath(new URL("node_modules/gsap/dist/gsap.min.js", import.meta.url));
 const PREDICTED_CORES = 16;
 
 await withTempDir(async (dir) => {

@@ -3,11 +3,15 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** @typedef {"launch" | "particles" | "footage" | "object" | "talk"} FilmName */
 
 /** @type {readonly FilmName[]} */
 export const FILM_NAMES = ["launch", "particles", "footage", "object", "talk"];
+
+/** The benchmark's own copy. */
+export const GSAP = fileURLToPath(new URL("node_modules/gsap/dist/gsap.min.js", import.meta.url));
 
 const BT709 = ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"];
 

@@ -5,10 +5,9 @@
 import { rmSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { assertSameShape, measurePsnr } from "./compare.mjs";
-import { FILM_NAMES, prepareFilm } from "./films.mjs";
+import { FILM_NAMES, GSAP, prepareFilm } from "./films.mjs";
 import { setUpHyperFrames, timeHyperFrames } from "./hyperframes.mjs";
 import { timeEdits, timeLooks } from "./iteration.mjs";
 import { MOTIONBOX, machineLine, medianSeconds, printTable, timeProcess, withTempDir } from "./measure.mjs";
@@ -18,8 +17,6 @@ import { LOSSLESS, settingsOf, timeX264, withX264 } from "./x264.mjs";
 /** @typedef {import("./films.mjs").FilmName} FilmName */
 /** @typedef {import("./hyperframes.mjs").HyperFrames} HyperFrames */
 /** @typedef {[what: string, theirs: string, ours: string, ratio: number, target: string, isMet: boolean]} Row */
-
-const GSAP = fileURLToPath(new URL("node_modules/gsap/dist/gsap.min.js", import.meta.url));
 
 /** @typedef {{ runs: number, names: FilmName[], peerWorkers?: string, isCold: boolean }} Options */
 
@@ -156,7 +153,7 @@ async function benchmarkFilm(name, film, hyperframes, { runs, peerWorkers, isCol
   const encoding = await timeX264(lossless, settingsOf(theirs));
   const sameSettings = speed(`${name}: with HyperFrames' x264 settings`, again, alike, 1.6);
   sameSettings[5] ||= alike <= 1.15 * encoding;
-  const iteration = [...(await timeEdits(name, film, again, runs))];
+  const iteration = await timeEdits(name, film, again, runs);
   if (name === "launch") iteration.push(...(await timeLooks(film, hyperframes, runs)));
   return [
     first,

@@ -1,22 +1,18 @@
 //! Which of the machine's browsers to use: the first that starts and draws.
 
-use crate::browser::Browser;
 use crate::graphics::Graphics;
-use crate::protocol::{Evaluated, Screenshot};
 use crate::settings::{CHROMIUM, Settings};
+use crate::trial::{TRIAL_COLOUR, draw_trial};
 use motionbox_cache::fingerprint;
-use motionbox_child::{Run, Scratch};
+use motionbox_child::Run;
 use motionbox_files::{Files, Folder};
 use motionbox_model::{Code, Result};
-use motionbox_picture::Image;
-use serde_json::json;
 use std::path::{Path, PathBuf};
 
 /// In the cache of browsers. It holds a hash of the candidates, and the number of the one that drew.
 const CHOICE: &str = "choice";
 const TRIAL_SECONDS: u64 = 20;
 const TRIAL_PAGE: &str = "<body><script>document.body.style.background = 'rgb(10,200,90)'</script>";
-const TRIAL_COLOUR: [u8; 4] = [10, 200, 90, 255];
 
 /// The browser for all pages of a run. An only candidate needs no trial, since its failure would be the same.
 pub(crate) fn choose(run: &Run, settings: &Settings) -> Result<PathBuf> {
@@ -69,17 +65,10 @@ fn remembered(settings: &Settings, candidates: &[PathBuf]) -> Option<PathBuf> {
     candidates.get(index).cloned()
 }
 
-/// In a run of its own, so that a browser that hangs ends alone.
 fn try_browser(path: &Path, stall_seconds: u64) -> Result<()> {
-    let run = Run::new(stall_seconds.min(TRIAL_SECONDS))?;
-    let mut browser = Browser::start(&run, path, Scratch::new()?, None, Graphics::Software)?;
-    let shot: Screenshot = run.step("trying it", || {
-        browser.attach()?;
-        let expression = format!("document.write({TRIAL_PAGE:?}); document.close()");
-        browser.call::<Evaluated>("Runtime.evaluate", json!({ "expression": expression }), None)?;
-        browser.call("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true }), None)
-    })?;
-    match Image::decode(&shot.data.0)?.pixels().at(0, 0) {
+    let script = format!("document.write({TRIAL_PAGE:?}); document.close()");
+    let (_, shot) = draw_trial(path, Graphics::Software, stall_seconds.min(TRIAL_SECONDS), "trying it", &script)?;
+    match shot.pixels().at(0, 0) {
         TRIAL_COLOUR => Ok(()),
         _ => Err(Code::BrowserUnavailable.with("it starts, but its screenshot does not show the page")),
     }

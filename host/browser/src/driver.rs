@@ -1,15 +1,11 @@
 //! The trial that a machine's graphics driver must pass, before a browser draws with it.
 
-use crate::browser::Browser;
 use crate::graphics::Graphics;
-use crate::protocol::{Evaluated, Screenshot};
 use crate::settings::{Gpu, Settings};
+use crate::trial::{TRIAL_COLOUR, draw_trial};
 use motionbox_cache::fingerprint;
-use motionbox_child::{Run, Scratch};
 use motionbox_files::{Files, Folder};
 use motionbox_model::{Code, Result};
-use motionbox_picture::Image;
-use serde_json::json;
 use std::path::{Path, PathBuf};
 
 const TRIAL_SECONDS: u64 = 15;
@@ -34,7 +30,6 @@ gl.linkProgram(program);
 gl.useProgram(program);
 gl.drawArrays(gl.TRIANGLES, 0, 3);
 gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info").UNMASKED_RENDERER_WEBGL)"##;
-const TRIAL_COLOUR: [u8; 4] = [10, 200, 90, 255];
 
 impl Graphics {
     /// The best that passes its trial. A framebuffer shows only what Chromium draws itself.
@@ -72,16 +67,9 @@ fn tried(settings: &Settings, program: &Path, graphics: &Graphics) -> Option<Str
     Some(driver).filter(|name| !name.is_empty())
 }
 
-/// In a run of its own, so that a browser that hangs ends alone.
 fn trial(program: &Path, graphics: &Graphics) -> Result<String> {
-    let run = Run::new(TRIAL_SECONDS)?;
-    let mut browser = Browser::start(&run, program, Scratch::new()?, None, graphics.clone())?;
-    let (Evaluated { result }, Screenshot { data }) = run.step("trying the graphics driver", || {
-        browser.attach()?;
-        let named = browser.call("Runtime.evaluate", json!({ "expression": TRIAL }), None)?;
-        Ok((named, browser.call("Page.captureScreenshot", json!({ "optimizeForSpeed": true }), None)?))
-    })?;
-    let colour = Image::decode(&data.0)?.pixels().at(9, 9);
+    let (result, shot) = draw_trial(program, graphics.clone(), TRIAL_SECONDS, "trying the graphics driver", TRIAL)?;
+    let colour = shot.pixels().at(9, 9);
     let name = result.value.as_str().filter(|name| colour == TRIAL_COLOUR && !name.contains("SwiftShader"));
     name.map(str::to_owned).ok_or_else(|| Code::BrowserUnavailable.with(format!("{} drew {colour:?}", result.value)))
 }

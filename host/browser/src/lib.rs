@@ -14,6 +14,7 @@ mod server;
 mod settings;
 mod stamp;
 mod tab;
+mod trial;
 
 pub use {
     browser::sandbox_warning,

@@ -33,7 +33,7 @@ pub(crate) struct Readback {
 }
 
 /// What decoding a segment showed. Its grey frames and its tiles are files.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Seen {
     /// By their place in it.
     ends: Thumbnails,
