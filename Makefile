@@ -9,13 +9,13 @@ HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'exam
 CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
 
 # The tests of all that differs from one FFmpeg to the next, and the builds that scripts/setup.sh puts in .tools.
-MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import laid-footage render-media)
+MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import laid-footage render-media sizes)
 # Without those in these files that come out the same on any, since the run of all files has had them.
-MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows)' $(MEDIA_TESTS)
+MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows|a film is laid out|an om film.s scripts|--scale)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
 SWEEPS := $(patsubst %,tests/%.test.mjs, \
-	animations canvases captions causes crashes descriptions formats import kept-edits laid-footage made-sounds mix om-commands packages \
-	preview-page render-failures resources retime reuse skills speech studio-assets studio-comments studio-editing \
+	animations canvases captions causes crashes descriptions formats graphics import kept-edits laid-footage made-sounds mix om-commands packages \
+	plans preview-page render-failures resources retime reuse rows sizes skills speech studio-assets studio-comments studio-editing \
 	studio-exports studio-home studio-timeline templates timing-model)
 # The Studio's main tests, which run in Firefox too.
 FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \
@@ -73,6 +73,7 @@ sweeps: package
 	@scripts/setup.sh test
 	@scripts/setup.sh ffmpeg $(OTHER_FFMPEGS)
 	@scripts/setup.sh glibc
+	@scripts/setup.sh cluster
 	scripts/test.sh $(SWEEPS) tests/wide/*.test.mjs
 	WIDE= STUDIO_BROWSER=firefox scripts/test.sh --test-skip-pattern='double click|^typing goes' \
 		tests/preview-{likeness,page}.test.mjs tests/studio-editing.test.mjs
@@ -107,7 +108,7 @@ install-check: setup
 bench: build
 	@scripts/setup.sh bench
 	@scripts/setup.sh test
-	missed=0; for name in store studio flatness mix cores render; do node bench/$$name.mjs || missed=1; done; exit $$missed
+	missed=0; for name in store studio flatness mix cores render rows; do node bench/$$name.mjs || missed=1; done; exit $$missed
 
 parity: build
 	@scripts/setup.sh bench

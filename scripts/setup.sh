@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs whatever is missing for one purpose: run, compile, test, lint, package, bench, voice, macos, glibc, or ffmpeg and its
-# versions. It needs Rust, and apt-get or Homebrew.
+# Installs whatever is missing for one purpose: run, compile, test, lint, package, bench, voice, cluster, macos, glibc, or
+# ffmpeg and its versions. It needs Rust, and apt-get or Homebrew.
 # A toolchain that the system cannot give comes from conda-forge, into .tools/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -140,6 +140,11 @@ case ${1-} in
     ;;
   voice) [[ $OSTYPE != darwin* ]] || programs micromamba micromamba ;;
   glibc) [[ -d .tools/glibc/lib ]] || conda_forge glibc "$MICROMAMBA" sysroot_linux-64=2.34 libgcc ;;
+  cluster)
+    debian slurm-wlm munge
+    python_packages
+    [[ -x .tools/python/bin/kubernetes-validate ]] || .tools/python/bin/python -m pip install --quiet kubernetes-validate==1.37.0
+    ;;
   macos)
     [[ -x .tools/macos/bin/zig ]] || conda_forge macos "$MICROMAMBA" zig=0.15 \
       rust=1.96.0 rust-std-$TARGET=1.96.0 rust-std-aarch64-apple-darwin=1.96.0
@@ -148,5 +153,5 @@ case ${1-} in
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     node_packages bench
     ;;
-  *) fail "name a purpose: run, compile, test, lint, package, bench, voice, macos, glibc or ffmpeg" ;;
+  *) fail "name a purpose: run, compile, test, lint, package, bench, voice, cluster, macos, glibc or ffmpeg" ;;
 esac

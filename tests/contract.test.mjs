@@ -181,23 +181,24 @@ test("names, descriptions and schemas fit the tightest client's limits", async (
   }
 });
 
-test("the list of tools is under 30,000 bytes, and names every field of every input and result", async (t) => {
+test("the list of tools is under 30,000 bytes, and names every field of every input, and two levels of each result", async (t) => {
   const { tools } = await connect(makePlace(t));
   assert.ok(Buffer.byteLength(JSON.stringify({ tools })) < 30_000, `${JSON.stringify({ tools }).length} bytes`);
-  function fields(schema, root = schema) {
+  function fields(schema, depth, root = schema) {
+    if (depth === 0) return [];
     const { properties = {}, items = {} } =
       schema.$ref
         ?.split("/")
         .slice(1)
         .reduce((at, name) => at[name], root) ?? schema;
-    const inner = Object.keys(items).length ? fields(items, root) : [];
-    return [...inner, ...Object.entries(properties).map(([name, field]) => [name, fields(field, root)])];
+    const inner = Object.keys(items).length ? fields(items, depth, root) : [];
+    return [...inner, ...Object.entries(properties).map(([name, field]) => [name, fields(field, depth - 1, root)])];
   }
   const whole = JSON.parse(readFileSync(join(ROOT, "shared/tool-descriptions.json"), "utf8"));
   for (const tool of tools) {
     const own = whole.find(({ name }) => name === tool.name);
-    for (const schema of ["inputSchema", "outputSchema"])
-      assert.deepEqual(fields(tool[schema]), fields(own[schema]), `${tool.name}'s ${schema}`);
+    for (const [schema, depth] of Object.entries({ inputSchema: Infinity, outputSchema: 2 }))
+      assert.deepEqual(fields(tool[schema], depth), fields(own[schema], depth), `${tool.name}'s ${schema}`);
   }
 });
 

@@ -390,22 +390,54 @@ describe("an export", () => {
     assertVideo(await client.ended(job), RED);
   });
 
-  test("makes any other request EXPORT_BUSY, which names it, until it ends", async (t) => {
+  test("has others wait their turn, in any project and through any server, and those can be cancelled", async (t) => {
     const scene = await begin(t);
-    const { client, red } = scene;
-    const other = await client.write(await client.create(), { "index.html": short(fill("#00f")) });
+    const { place, client, red } = scene;
+    const second = await connect(place);
+    const page = short(fill("var(--tint)"), { after: "<script></script>" });
+    const other = await second.write(await second.create(), { "index.html": page });
     const { job, open } = await holdAt(scene, "loading");
-    const waiting = client.exportInput(other);
-    for (const input of [client.exportInput(red), waiting]) {
-      const error = await client.refused("EXPORT_BUSY", "motion_export_request", input);
-      assert.deepEqual([error.jobId, error.projectId], [job.id, red.projectId]);
-      assert.ok(error.message.includes(job.id));
-    }
+    const waiting = [];
+    for (const tint of ["#000", "#00f", "#0f0"]) waiting.push(await second.startExport(other, { variables: { tint } }));
+    await second.close();
+    const places = async () =>
+      (await Promise.all(waiting.map((one) => client.job(one)))).map((one) => one.queuePlace ?? one.state);
+    assert.deepEqual(await places(), [1, 2, 3]);
+    assert.deepEqual(
+      [waiting[1].state, waiting[1].variables, waiting[1].size],
+      ["pending", { tint: "#00f" }, "320x180"],
+    );
+    await cancel(client, waiting[0]);
+    assert.deepEqual(await places(), ["cancelled", 1, 2]);
     open();
-    assertVideo(await client.ended(job), RED);
-    const started = await client.call("motion_export_request", waiting);
-    assert.equal(started.replayed, undefined, "the refusal was not remembered");
-    assertVideo(await client.ended(started.job), BLUE);
+    const ended = [await client.ended(waiting[2]), await client.job(waiting[1]), await client.job(job)];
+    [GREEN, BLUE, RED].forEach((colour, index) => assertVideo(ended[index], colour));
+    assert.equal((await client.get(red)).exports.length, 1);
+  });
+
+  test("that waits is taken over by the next server, after the machine has restarted", async (t) => {
+    const scene = await begin(t);
+    const { place, client, red } = scene;
+    const { job } = await holdAt(scene, "loading");
+    const outputPath = join(place.workspace, "later.mp4");
+    const waiting = await client.startExport(red, { outputPath });
+    await until("its worker waits", () => existsSync(join(jobsFolder(place, job), "2/progress.json")));
+    const workers = processesOf(place).filter(({ command }) => command.includes("export-worker"));
+    for (const signal of ["SIGSTOP", "SIGKILL"]) workers.forEach(({ pid }) => process.kill(pid, signal));
+    await client.close();
+    await until("all have gone", () => processesOf(place).length === 0);
+    const next = await connect(place);
+    assertVideo({ ...(await next.ended(waiting)), path: outputPath }, RED);
+    assert.equal((await next.job(job)).error.code, "WORKER_LOST");
+  });
+
+  test("tells the time that it has left", async (t) => {
+    const { client, red } = await begin(t);
+    const long = await client.write(red, { "index.html": film(fill("#f00"), { root: { duration: 3000 } }) });
+    const job = await client.startExport(long);
+    await until("there is an estimate", async () => (await client.job(job)).secondsLeft > 0);
+    await cancel(client, job);
+    assert.equal((await client.ended(job)).secondsLeft, undefined);
   });
 
   test("is replayed with its state refreshed, after an edit and a restart too, and never runs twice", async (t) => {
@@ -519,7 +551,6 @@ describe("an export", () => {
     const traced = await connect(place, { binary, through, args: wrapPrograms(place).args });
     const job = await traced.startExport(red);
     assert.deepEqual([job.state, job.stage, job.progress], ["pending", "queued", 0]);
-    await client.refused("EXPORT_BUSY", "motion_export_request", client.exportInput(red));
     assertNoVideo(place, await cancel(client, job), "cancelled");
 
     const worker = await until("the worker is there", () => workerOf(place));
@@ -536,7 +567,7 @@ describe("an export", () => {
     assertVideo(await client.export(red), RED);
   });
 
-  test("is cancelling, and still busy, for as long as its processes live", async (t) => {
+  test("is cancelling, and holds up the next, for as long as its processes live", async (t) => {
     const scene = await begin(t);
     const { place, client, red } = scene;
     const { job, pid } = await holdAt(scene, "encoding");
@@ -546,7 +577,9 @@ describe("an export", () => {
     assert.equal((await client.call("motion_export_cancel", input)).job.state, "cancelling");
     assert.equal((await cancel(client, job)).state, "cancelling");
     assert.ok(existsSync(`/proc/${pid}`));
-    await client.refused("EXPORT_BUSY", "motion_export_request", client.exportInput(red));
+    const next = await client.startExport(red);
+    assert.equal(next.queuePlace, 1);
+    await cancel(client, next);
 
     process.kill(worker, "SIGCONT");
     assertNoVideo(place, await client.ended(job), "cancelled");

@@ -1,8 +1,10 @@
 // The machine's graphics driver, which is Mesa's llvmpipe here, draws only where it has passed its trial.
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { BLUE, RED, assertColour, film, frames } from "./support/media.mjs";
-import { CHROMIUM, WINDOWED, makePlace, useOwnCache, writeScript } from "./support/place.mjs";
+import { BLUE, RED, assertColour, fill, film, frames } from "./support/media.mjs";
+import { CHROMIUM, WINDOWED, makePlace, useOwnCache, wideTest, writeScript } from "./support/place.mjs";
 import { attemptRender, makeFilm } from "./support/render.mjs";
 
 /** It is red from Chromium's own software, and blue from a driver. */
@@ -37,4 +39,32 @@ test("without a driver that draws, Chromium does, and --gpu on is refused", asyn
   const [folder, flags] = [makeFilm(place, PAGE), ["--chromium", writeScript(place, "no-driver", script)]];
   assertColour(await colourOf(place, folder, ...flags), RED);
   assert.match((await attemptRender(place, folder, ...flags, "--gpu", "on")).stderr, /no graphics driver passed/);
+});
+
+wideTest("an encoder in hardware is used only if it is as faithful as x264", async (t) => {
+  const place = makePlace(t);
+  useOwnCache(place);
+  const [folder, log] = [makeFilm(place, film(fill("#f00"), { root: { duration: 0.1 } })), join(place.root, "levels")];
+  /** Gives the level that encoded the film. The stand-in for VideoToolbox is x264, which is coarse below a level. */
+  async function levelWith(firstGood, gpu) {
+    const script = `case "$*" in -encoders) ffmpeg "$@"; echo " V....D h264_videotoolbox H.264"; exit ;; esac
+      case "$*" in *h264_videotoolbox*) ;; *) exec ffmpeg "$@" ;; esac
+      for word; do
+        shift
+        case "$last $word" in
+          *videotoolbox) set -- "$@" libx264 -preset superfast -coder 0 -i_qfactor 0.3 ;;
+          *-q:v) set -- "$@" -qp ;;
+          -q:v*) level=$word; set -- "$@" $((word < ${firstGood} ? 45 : 18)) ;;
+          *) set -- "$@" "$word" ;;
+        esac
+        last=$word
+      done
+      case "$*" in *320x180*) echo $level > ${log} ;; esac
+      exec ffmpeg "$@"`;
+    writeFileSync(log, "");
+    const flags = ["--unconfined-ffmpeg", "--ffmpeg", writeScript(place, `mac-${firstGood}`, script), "--gpu", gpu];
+    assertColour(await colourOf(place, folder, ...flags), RED);
+    return readFileSync(log, "utf8").trim();
+  }
+  assert.deepEqual([await levelWith(70, "on"), await levelWith(70, "off"), await levelWith(99, "on")], ["70", "", ""]);
 });

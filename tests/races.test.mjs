@@ -129,36 +129,32 @@ test("one requestId from eight processes makes one project or one version; eight
   assert.deepEqual(readdirSync(join(place.data, "projects")).sort(), [".index", ...ids, ...own].sort());
 });
 
-test("eight export requests at once give one job, and EXPORT_BUSY naming it to the rest", async (t) => {
+test("export requests at once each get their own place, until the queue is full", async (t) => {
   const place = makePlace(t);
   // This browser never answers, so a job runs until it is cancelled. It ends by itself once the place has gone.
   const browser = writeScript(place, "browser", `while [ -e "$0" ]; do sleep 0.1; done`);
   const clients = await connectAll(place, { args: ["--chromium", browser, "--capture", "screenshot"] });
   const [client] = clients;
   const projects = await Promise.all(clients.map((one) => one.create()));
-  const finish = async ({ projectId, id }) => {
-    const { job } = await client.call("motion_export_cancel", { projectId, requestId: id, jobId: id });
-    assert.equal((await client.ended(job)).state, "cancelled");
-    return id;
-  };
-
-  const ids = [];
-  for (const spread of [1, SERVERS, 2, SERVERS, SERVERS]) {
-    const results = await race(clients, "motion_export_request", (index) =>
-      client.exportInput(projects[index % spread]),
-    );
-    const { winner, errors } = oneWinner(results, "EXPORT_BUSY");
-    for (const error of errors) assert.deepEqual([error.jobId, error.projectId], [winner.job.id, winner.job.projectId]);
-    ids.push(await finish(winner.job));
-  }
+  const cancel = ({ projectId, id }) => client.call("motion_export_cancel", { projectId, requestId: id, jobId: id });
+  const request = (spread) =>
+    race(clients, "motion_export_request", (index) => client.exportInput(projects[index % spread]));
   const input = client.exportInput(projects[0]);
-  const results = await race(clients, "motion_export_request", () => input);
-  assertOnce(results, ({ job }) => job.id);
-  ids.push(await finish(results[0].job));
+  const same = await race(clients, "motion_export_request", () => input);
+  assertOnce(same, ({ job }) => job.id);
+  const jobs = [same[0].job];
+  for (let round = 0; round < 12; round++)
+    jobs.push(...(await request([1, SERVERS, 2][round % 3])).map(({ job }) => job));
+  jobs.push(await client.startExport(projects[0]), await client.startExport(projects[0]));
 
-  const shown = await Promise.all(projects.map((project) => client.get(project)));
-  // One project can win every race, and then its list is cut short.
-  const counts = shown.map(({ exports, exportsTruncated }) => exportsTruncated?.total ?? exports.length);
-  const strangers = shown.flatMap(({ exports }) => exports).filter(({ id }) => !ids.includes(id));
-  assert.deepEqual([new Set(ids).size, counts.reduce((a, b) => a + b), strangers], [6, 6, []]);
+  const { winner, errors } = oneWinner(await request(SERVERS), "EXPORT_BUSY");
+  for (const error of errors) assert.deepEqual([error.jobId, error.projectId], [jobs[0].id, jobs[0].projectId]);
+  const queue = [...jobs, winner.job].sort((a, b) => (a.queuePlace ?? 0) - (b.queuePlace ?? 0));
+  assert.deepEqual(
+    queue.map(({ queuePlace }) => queuePlace ?? 0),
+    [...Array(100).keys()],
+  );
+  for (const job of queue.toReversed()) await cancel(job);
+  assert.equal((await client.ended(jobs[0])).state, "cancelled");
+  assert.equal((await client.ended((await cancel(await client.startExport(projects[0]))).job)).state, "cancelled");
 });

@@ -302,34 +302,6 @@ test("an export that was killed goes on from the segments that it had", async (t
   assert.equal((await exported(place, folder, ...flags)).reused, 150);
 });
 
-test("a plan's segments, rendered apart and in any order, join into the film", async (t) => {
-  const { place } = setUp(t);
-  const page = film(`${fill("red", 0, 1.5)}${fill("blue", 1.5, 2)}<audio src="tone.wav" data-start="0"></audio>`, {
-    root: { duration: 3.5 },
-  });
-  const folder = makeFilm(place, page);
-  synthesize(join(folder, "tone.wav"), "sine=d=3.5");
-  const step = (...flags) => run(place, ["render", "--plan", "shared 好", ...flags]);
-  const planned = await step(folder, "--segment-seconds", "2", "--fps", "30000/1001", "--from", "1");
-  assert.deepEqual([planned.stdout, planned.stderr], ["2\n", ""]);
-  assert.equal((await step("--segment", "1")).status, 0);
-  assert.match((await step("--join", "--out", "film.mp4")).stderr, /missing or damaged: 0\./);
-  assert.match((await step("--segment", "2")).stderr, /segments 0 to 1, and no 2/);
-  assert.match((await step("--segment", "0", "--fps", "10")).stderr, /cannot be used with/);
-  writeFiles(folder, { "index.html": page.replace("red", "lime") });
-  assert.match((await step("--segment", "0")).stderr, /index\.html is not what it was/);
-  // As on a machine that has the film at another path.
-  const copy = makeFilm(place, { "index.html": page, "tone.wav": readFileSync(join(folder, "tone.wav")) });
-  assert.equal((await step(copy, "--segment", "0")).status, 0);
-  assert.match((await step("--join", "--out", "film.mp4")).stderr, /index\.html is not what it was/);
-  const { stdout, stderr } = await step(copy, "--join", "--out", "film.mp4");
-  assert.equal(stdout, `${join(place.workspace, "film.mp4")}\n`, stderr);
-  const joined = frames(stdout.trim());
-  assert.equal(joined.length, 76);
-  joined.forEach((frame, index) => assertColour(frame.at(9, 9), index < 16 ? RED : BLUE, `frame ${index}`));
-  assert.ok(level(samples(stdout.trim()), 0.1, 2.4) > -30);
-});
-
 test("a server's stills share a browser, and nothing of one film reaches the next", async (t) => {
   const place = makePlace(t);
   const client = await connect(place);

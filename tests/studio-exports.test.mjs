@@ -4,9 +4,20 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { assertNear, fill, film, probe } from "./support/media.mjs";
+import { BLUE, RED, assertColour, assertNear, fill, film, frames, probe } from "./support/media.mjs";
 import { ROOT, until, wideTest } from "./support/place.mjs";
-import { at, open, openProject, press, reloaded, says, withVariables } from "./support/studio.mjs";
+import {
+  at,
+  comment,
+  open,
+  openProject,
+  press,
+  reloaded,
+  says,
+  shows,
+  storedComments,
+  withVariables,
+} from "./support/studio.mjs";
 
 const format = (page, name) => page.locator("#formats").getByRole("button", { name });
 
@@ -41,8 +52,9 @@ wideTest("in a narrow panel, a double click starts one export, whose progress an
   const other = await client.startExport(await client.write(await client.create(), long));
   await opener.click();
   await format(page, "MP4").click();
-  await says(page, "#export-error", "Another export is running");
-  assert.ok(await isInSight(page.locator("#export-error")));
+  await says(page, ".job", "Waiting, number 1 in line");
+  await press(page, "Cancel");
+  await says(page, ".job", /MP4.*Cancelled/);
   await client.call("motion_export_cancel", { projectId: other.projectId, requestId: "stop", jobId: other.id });
   await client.ended(other);
 
@@ -51,11 +63,11 @@ wideTest("in a narrow panel, a double click starts one export, whose progress an
   await says(page, ".job", /Drawing the frames… \d+%/);
   assert.match(await opener.innerText(), /^\d+%$/);
   assert.ok(await isInSight(opener));
-  assert.ok(await format(page, "MOV").isDisabled());
+  await says(page, ".job", /about \d+ (s|min) left/);
   await page.getByRole("button", { name: "Cancel", exact: true }).dblclick();
   await says(page, ".job", /WebM.*Cancelled/);
   assert.deepEqual(await page.locator("#export-error, .message").allTextContents(), [""]);
-  assert.equal((await client.get(created)).exports.length, 1);
+  assert.equal((await client.get(created)).exports.length, 2);
 
   await reloaded(page, () => save({ "index.html": film(fill("#f00"), { root: { duration: 0.2 } }) }));
   await open(page, page.url());
@@ -162,4 +174,28 @@ test("every code of an error is worded for the person, in both languages, and no
     }
     await page.locator("#language").click();
   }
+});
+
+test("the size switch lays the film out anew, for the page, its comments and its export", async (t) => {
+  const head =
+    "<style>#box { position: absolute; inset: 0; background: #f00 } @media (orientation: portrait) { #box { background: #00f } }</style>";
+  const { client, created, page } = await openProject(t, {
+    "index.html": film('<div id="box"></div>', { head, root: { duration: 0.1 } }),
+  });
+  await shows(page, RED);
+  assert.deepEqual(await page.locator("#size option").allTextContents(), ["16:9", "9:16", "1:1", "4:5"]);
+  await page.getByLabel("Size").selectOption("9:16");
+  await says(page, "#format", "180×320");
+  await shows(page, BLUE, [0.5, 0.95]);
+  await comment(page, [160, 170], /box/, "Lower");
+  await storedComments(page, 1);
+  const [{ size, framePath }] = (await client.get(created)).comments;
+  assert.deepEqual([size, frames(framePath)[0].at(90, 300)], ["180x320", BLUE]);
+
+  await press(page, "Export");
+  await page.getByLabel("Twice the resolution").check();
+  await format(page, "MP4").click();
+  const [frame] = frames((await download(page, page.locator(".job a"))).path);
+  assert.deepEqual([frame.width, frame.height], [360, 640]);
+  assertColour(frame.at(180, 600), BLUE);
 });

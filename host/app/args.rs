@@ -8,11 +8,13 @@ use motionbox_browser::{Capture, Gpu};
 use motionbox_engine::Settings;
 use motionbox_files::Folder;
 use motionbox_film::{Network, Variables, decode};
+use motionbox_jobs::{Backend, Scheduler};
 use motionbox_page::{Film, Toolchain};
 use std::path::PathBuf;
 use url::Url;
 
 pub const RENDER_CACHE: &str = "renders";
+pub const CLUSTER_CACHE: &str = "cluster";
 
 #[derive(Debug, Args)]
 pub struct ServerArgs {
@@ -43,7 +45,41 @@ pub struct ServerArgs {
     #[command(flatten)]
     pub data: DataArgs,
     #[command(flatten)]
+    pub cluster: ClusterArgs,
+    #[command(flatten)]
     pub engine: EngineArgs,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct ClusterArgs {
+    /// Have a cluster render, as a job array with a dependent join
+    #[arg(long, env = "MOTIONBOX_CLUSTER", value_enum, help_heading = "Cluster")]
+    pub cluster: Option<Scheduler>,
+    /// A folder that the nodes have at the same path [default: in the OS's cache folder]
+    #[arg(long, env = "MOTIONBOX_CLUSTER_DIR", value_name = "DIR", help_heading = "Cluster")]
+    pub cluster_dir: Option<PathBuf>,
+    /// Flags for sbatch, such as "--partition=video --cpus-per-task=2"
+    #[arg(long, env = "MOTIONBOX_SBATCH", value_name = "FLAGS", allow_hyphen_values = true, help_heading = "Cluster")]
+    pub sbatch: Option<String>,
+    /// The longest segment of a cluster's task, or of a new plan [default: 10]
+    #[arg(long, env = "MOTIONBOX_SEGMENT_SECONDS", value_name = "N", help_heading = "Cluster", value_parser = value_parser!(u32).range(1..=7200))]
+    pub segment_seconds: Option<u32>,
+}
+
+impl ClusterArgs {
+    pub fn backend(&self) -> Result<Backend> {
+        Ok(Backend {
+            cluster: self.cluster,
+            cluster_dir: self
+                .cluster_dir
+                .as_ref()
+                .map(std::path::absolute)
+                .transpose()?
+                .or(cache_folder(CLUSTER_CACHE)),
+            sbatch: self.sbatch.clone().unwrap_or_default(),
+            segment_seconds: self.segment_seconds.unwrap_or(10),
+        })
+    }
 }
 
 #[derive(Debug, Args)]
@@ -92,7 +128,7 @@ pub struct EngineArgs {
     /// How frames leave the browser
     #[arg(long, env = "MOTIONBOX_CAPTURE", value_enum, default_value = "auto")]
     capture: Capture,
-    /// Whether the graphics driver draws
+    /// Whether the graphics driver draws, and an encoder in hardware encodes
     #[arg(long, env = "MOTIONBOX_GPU", value_enum, default_value = "auto")]
     gpu: Gpu,
     /// How long one step, such as a frame, may take
@@ -138,6 +174,7 @@ impl EngineArgs {
             render_cache: usual.render_cache,
             render_cache_mb: self.render_cache_mb,
             speech: usual.speech,
+            carried: None,
         })
     }
 

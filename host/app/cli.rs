@@ -59,7 +59,7 @@ pub enum Command {
     Cancel(AnswerArgs),
     /// Make a small GIF and a page of notes from the newest video. Nothing is posted
     Share(ShareArgs),
-    /// Render a film's folder to a verified video, and print its path
+    /// Render a film's folder to a verified video, or to one for each row and size, and print their paths
     Render(RenderArgs),
     /// Lint a film, and look at sampled frames for faults in its text
     Check(CheckArgs),
@@ -99,7 +99,9 @@ pub enum Command {
         data: DataArgs,
     },
     #[command(name = motionbox_jobs::SUBCOMMAND, hide = true)]
-    ExportWorker { job: PathBuf, settings: String, copy: Option<PathBuf> },
+    ExportWorker { job: PathBuf, launching: String, copy: Option<PathBuf> },
+    #[command(name = motionbox_jobs::TASK_SUBCOMMAND, hide = true)]
+    ClusterTask { plan: PathBuf, attempt: u32, task: String },
 }
 
 #[derive(Debug, Subcommand)]

@@ -49,7 +49,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(server) => block_on(mcp::serve(&server))?,
         Command::Call { tool, arguments, server } => return block_on(commands::call::call(&server, &tool, &arguments)),
         Command::Connect(connect) => commands::connect::connect(&connect)?,
-        Command::Render(render) => commands::render::render(&render)?,
+        Command::Render(render) => return commands::render::render(&render),
         Command::Check(check) => return commands::check::check(&check),
         Command::Look(look) => commands::look::look(look)?,
         Command::New(new) => commands::templates::new(&new)?,
@@ -69,9 +69,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Du(data) => commands::storage::usage(&data)?,
         Command::Gc(data) => return commands::storage::collect_garbage(&data),
         Command::Remove { project, yes, data } => commands::storage::remove(&data, &project, yes)?,
-        Command::ExportWorker { job, settings, copy } => {
-            motionbox_jobs::work(&job, &serde_json::from_str(&settings)?, copy.as_deref())?
+        Command::ExportWorker { job, launching, copy } => {
+            motionbox_jobs::work(&job, &serde_json::from_str(&launching)?, copy.as_deref())?
         }
+        Command::ClusterTask { plan, attempt, task } => motionbox_jobs::run_cluster_task(&plan, attempt, &task)?,
     }
     Ok(ExitCode::SUCCESS)
 }

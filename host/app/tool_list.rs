@@ -6,11 +6,14 @@ use motionbox_registry::Descriptor;
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
 
+/// How many objects deep a result's fields are named.
+const DEPTH: usize = 2;
+
 pub fn shortened(whole: &Descriptor) -> Descriptor {
     let mut input_schema = whole.input_schema.clone();
     trim(&mut input_schema, false);
     let output_schema = whole.output_schema.as_ref().map(|schema| {
-        let mut short = field_names(schema);
+        let mut short = field_names(schema, DEPTH);
         refer_to_repeats(&mut short, "#", &mut HashMap::new());
         short.shift_insert(0, "type".into(), "object".into());
         short
@@ -52,10 +55,10 @@ fn trim(schema: &mut Map<String, Value>, is_id: bool) {
     }
 }
 
-/// Keeps every field at every depth, and nothing else.
-fn field_names(schema: &Map<String, Value>) -> Map<String, Value> {
-    let mut short = schema.clone();
-    parts(&mut short).into_iter().for_each(|(_, part)| *part = field_names(part));
+/// Keeps the fields of objects down to a depth, and nothing else.
+fn field_names(schema: &Map<String, Value>, depth: usize) -> Map<String, Value> {
+    let mut short = if depth == 0 { Map::new() } else { schema.clone() };
+    parts(&mut short).into_iter().for_each(|(end, part)| *part = field_names(part, depth - usize::from(end != "items")));
     short.retain(|keyword, value| ["properties", "items"].contains(&keyword.as_str()) && *value != json!({}));
     short
 }

@@ -1,12 +1,13 @@
 //! From the command line to a [`Toolbox`]: the profile's tools, the operator's, and what they may reach.
 
-use crate::args::ServerArgs;
+use crate::args::{CLUSTER_CACHE, ServerArgs};
 use crate::commands::templates::TEMPLATES;
 use crate::data_folder::{CATALOGUE, DataFolder, MARKER, PROJECTS, cache_folder, resolved};
 use crate::home::Home;
 use anyhow::{Context, Result};
 use motionbox_engine::Settings;
 use motionbox_files::{Folder, Lock, OpenFile};
+use motionbox_jobs::Launching;
 use motionbox_model::Code;
 use motionbox_registry::{Descriptor, Limits, Listed, Profiles, Release, is_listed};
 use motionbox_sandbox::{
@@ -30,7 +31,7 @@ pub enum Lifetime {
 }
 
 pub struct App {
-    pub settings: Settings,
+    pub launching: Launching,
     pub studio: Option<Arc<Studio>>,
     /// The data folder's.
     pub projects: Option<PathBuf>,
@@ -38,7 +39,7 @@ pub struct App {
 
 impl Services for App {
     fn start_export(&self, job: &Folder, alive: Lock, copy: Option<&Path>) -> std::io::Result<()> {
-        motionbox_jobs::launch(&self.settings, job, alive, copy)
+        self.launching.launch(job, alive, copy)
     }
 
     fn preview_url(&self, film: &Folder, options: PreviewOptions) -> Option<String> {
@@ -84,6 +85,12 @@ pub fn build(
     });
     let reserved = reserved(data.path(), &settings);
     let tools = tools(args, listed, &labels, &reserved)?;
+    let launching = Launching { settings: settings.clone(), backend: args.cluster.backend()? };
+    let is_within = |path: &Path, folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
+    let allowed =
+        |path: &Path| resolved(path).filter(|real| is_within(real, &workspaces) && !is_within(real, &reserved.paths));
+    // A job that is not taken over ends as one whose worker was lost.
+    let _ = launching.resume(&store, allowed);
     let health = json!({
         "name": "motionbox",
         "version": env!("CARGO_PKG_VERSION"),
@@ -97,11 +104,7 @@ pub fn build(
     let setup = Setup { health, settings: settings.clone(), store, folder_project, call_tool, templates: &TEMPLATES };
     let studio =
         (lifetime == Lifetime::Connection).then(|| Arc::new(Studio::new(tokio::runtime::Handle::current(), setup)));
-    let services = Box::new(App {
-        settings: settings.clone(),
-        studio: studio.clone(),
-        projects: Some(data.path().join(PROJECTS)),
-    });
+    let services = Box::new(App { launching, studio: studio.clone(), projects: Some(data.path().join(PROJECTS)) });
     let (protected, audit) = (reserved.paths, Some(Audit::in_folder(data.path())));
     let environment = Environment {
         workspaces,
@@ -139,6 +142,7 @@ pub fn reserved(data: &Path, settings: &Settings) -> Reserved {
         settings.browser.browser_cache.clone(),
         settings.speech.0.clone(),
         cache_folder(COMPONENT_CACHE),
+        cache_folder(CLUSTER_CACHE),
         std::env::current_exe().ok(),
     ];
     Reserved {
@@ -167,8 +171,13 @@ fn om(args: &ServerArgs, settings: &Settings, films: Vec<PathBuf>) -> Result<Pro
         None => std::env::current_exe()?,
     };
     let listed = Profiles::built_in().om_environment;
-    let kept = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(|name| is_listed(&listed, name)));
+    let has_cluster = args.om.is_none() && args.cluster.cluster.is_some();
+    let is_kept = |name: &str| {
+        is_listed(&listed, name) || (has_cluster && ["SLURM_", "SBATCH_"].iter().any(|start| name.starts_with(start)))
+    };
+    let kept = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_kept));
     let Value::Object(mut own) = serde_json::to_value(settings)? else { unreachable!("settings are a struct") };
+    own.extend(json!(args.cluster.backend()?).as_object().filter(|_| has_cluster).cloned().unwrap_or_default());
     own.insert("claim_owner".into(), std::process::id().into());
     let own = own.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| {
         (

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, value_parser};
 
 use motionbox_files::Folder;
-use motionbox_model::{Code, Finding, Severity};
+use motionbox_model::{Code, Finding, Severity, Size};
 use serde_json::json;
 use std::process::ExitCode;
 
@@ -21,6 +21,9 @@ pub struct CheckArgs {
     /// How many frames to look at
     #[arg(long, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(2..=500))]
     pub samples: u16,
+    /// As for render
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
     #[command(flatten)]
     pub film: FilmArgs,
 }
@@ -47,7 +50,7 @@ pub fn check(args: &CheckArgs) -> Result<ExitCode> {
     if !args.source {
         warn_of_missing_sandbox();
     }
-    let findings = match motionbox_engine::check(&tools, &files, &film.entry, film.values(), samples) {
+    let findings = match motionbox_engine::check(&tools, &files, &film.entry, (film.values(), args.size), samples) {
         Err(error) if error.code == Code::BrowserUnavailable => {
             let (file, fix) = (film.entry.clone(), "`motionbox check --source` needs no browser.".into());
             let page = Finding {
@@ -59,7 +62,7 @@ pub fn check(args: &CheckArgs) -> Result<ExitCode> {
                 message: error.message,
                 fix,
             };
-            [vec![page], motionbox_engine::check(&tools, &files, &film.entry, film.values(), 0)?].concat()
+            [vec![page], motionbox_engine::check(&tools, &files, &film.entry, (film.values(), args.size), 0)?].concat()
         }
         other => other?,
     };

@@ -10,6 +10,7 @@ const MAX_LINE_CHARACTERS: usize = 240;
 
 fn heading(Comment { id, said, .. }: &Comment, size: Option<(u32, u32)>) -> String {
     let Pointing { t, frame, fps, x, y, scene, target, .. } = said;
+    let size = said.size.map(|own| (own.width, own.height)).or(size);
     let size = size.map(|(width, height)| format!(" of {width}×{height}")).unwrap_or_default();
     let parts = [
         Some(t.map_or("no time".into(), |time| format!("{time:.2}s"))),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use motionbox_engine::Stills;
 use motionbox_files::{Files, Folder, Rename};
-use motionbox_model::FrameRate;
+use motionbox_model::{FrameRate, Size};
 use motionbox_project::{Host, Inbox, Native};
 use std::path::PathBuf;
 
@@ -20,9 +20,13 @@ pub struct LookArgs {
     /// The folder to write to [default: a new one in the film's .om/look]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// As for render
+    /// As for render, as are the next two
     #[arg(long, value_name = "N")]
     fps: Option<FrameRate>,
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    #[arg(long, value_name = "N")]
+    scale: Option<u32>,
     #[command(flatten)]
     film: FilmArgs,
     #[arg(hide = true, conflicts_with = "at", value_name = "DIR AFTER AN ID")]
@@ -37,6 +41,7 @@ impl LookArgs {
             std::mem::replace(&mut self.film.dir, self.after_id.take().unwrap_or(".".into())).display().to_string();
         let said = Inbox::<Native>::find(&crate::home::film_folder(&self.film.dir)?, &id)?.said;
         self.at = vec![said.time().with_context(|| format!("comment {id} has no time"))?];
+        self.size = said.size.or(self.size);
         self.film.entry = said.entry.unwrap_or(self.film.entry.clone());
         Ok((id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), said.x.zip(said.y)))
     }
@@ -48,7 +53,7 @@ pub fn look(mut args: LookArgs) -> Result<()> {
         None => args.follow_comment()?,
     };
     let files = Folder::at(&args.film.dir)?;
-    let mut film = args.film.read(&files)?;
+    let mut film = args.film.read(&files)?.resized(args.size, args.scale)?;
     film.composition.rate = args.fps.unwrap_or(film.composition.rate);
     warn_of_missing_sandbox();
     let own = format!("{LOOKS}/{label}-{:x}", Native::now() / 1000);

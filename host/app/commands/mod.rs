@@ -12,6 +12,7 @@ pub mod plugin;
 pub mod qa;
 pub mod render;
 pub mod render_args;
+mod render_batch;
 mod render_progress;
 pub mod setup;
 pub mod share;

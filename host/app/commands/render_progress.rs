@@ -4,6 +4,7 @@ use crate::output::wants_json;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use motionbox_engine::{Progress, Reporter};
+use motionbox_jobs::Watcher;
 use motionbox_model::VideoSpec;
 use serde_json::json;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -34,4 +35,23 @@ pub fn with_progress<T>(verbose: bool, work: impl FnOnce(Reporter<'_>) -> T) -> 
         }
     };
     Ok(work(&report))
+}
+
+/// The same for a batch, with a line for each video.
+pub fn with_batch_progress<T>(verbose: bool, work: impl FnOnce(Watcher<'_>) -> T) -> Result<T> {
+    /// The bar's steps in one video.
+    const STEPS: f64 = 100.0;
+    let style = ProgressStyle::with_template("{msg} videos {wide_bar} {elapsed}, {eta} left")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let last_line = AtomicU64::new(0);
+    let watch = |_, wanted: usize, done: f64| {
+        bar.set_length((wanted as f64 * STEPS) as u64);
+        bar.set_position((done * STEPS) as u64);
+        bar.set_message(format!("{}/{wanted}", done as u64));
+        if verbose && last_line.fetch_max(done as u64, Ordering::Relaxed) < done as u64 {
+            bar.suspend(|| eprintln!("video    {}/{wanted}", done as u64));
+        }
+        true
+    };
+    Ok(work(&watch))
 }

@@ -55,6 +55,7 @@ pub async fn studio(
         unconfined_om: false,
         catalog,
         data,
+        cluster: Default::default(),
         engine,
     };
     let (_toolbox, studio) = toolbox::build(&server, home.as_ref(), Lifetime::Connection)?;

@@ -22,6 +22,7 @@ use std::time::Duration;
 
 /// Chromium makes a socket under its `TMPDIR`, and aborts if that path is over 107 bytes. It adds up to 55.
 const MAX_TMPDIR_BYTES: usize = 48;
+const CLEANING_WAIT: Duration = Duration::from_secs(10);
 
 /// What a person who runs as root should know.
 pub fn sandbox_warning() -> Option<&'static str> {
@@ -35,6 +36,8 @@ pub(crate) struct Browser {
     pub devtools: Devtools,
     /// Whether it has ever answered a screenshot.
     pub has_shot: bool,
+    /// The origin of a page that is no longer wanted, and is still in its tab.
+    pub left_origin: Option<String>,
     process: Process,
     log: Tail,
     program: PathBuf,
@@ -104,6 +107,7 @@ impl Browser {
         Ok(Self {
             devtools,
             has_shot: false,
+            left_origin: None,
             process,
             log,
             program,
@@ -153,7 +157,7 @@ impl Browser {
         self.devtools.send("Fetch.fulfillRequest", params).map(drop).map_err(|_| self.lost())
     }
 
-    pub fn tabs(&mut self) -> Result<Vec<String>> {
+    fn tabs(&mut self) -> Result<Vec<String>> {
         let Targets { target_infos } = self.call("Target.getTargets", json!({}), None)?;
         Ok(target_infos.into_iter().filter(|one| one.r#type == "page").map(|tab| tab.target_id).collect())
     }
@@ -170,6 +174,26 @@ impl Browser {
             self.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }), None)?;
         self.devtools.session = attached.session_id;
         Ok(())
+    }
+
+    /// Gives it an empty tab in place of one that was left. With that go its process and all that its origin stored.
+    pub fn clean(mut self) -> Option<Self> {
+        let Some(origin) = self.left_origin.take() else { return (!self.has_exited()).then_some(self) };
+        let deadline = self.kill_after(CLEANING_WAIT);
+        let mut clean = || {
+            self.call::<Value>("Storage.clearDataForOrigin", json!({ "origin": origin, "storageTypes": "all" }), None)?;
+            self.devtools.session = None;
+            let old = self.tabs()?;
+            self.call::<Value>("Target.createTarget", json!({ "url": "about:blank" }), None)?;
+            for target in &old {
+                self.call::<Value>("Target.closeTarget", json!({ "targetId": target }), None)?;
+            }
+            while self.tabs()?.len() > 1 {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            Ok::<_, Error>(())
+        };
+        (clean().is_ok() & !deadline.has_killed()).then_some(self)
     }
 
     pub fn kill_after(&self, wait: Duration) -> Deadline {

@@ -99,12 +99,12 @@ impl<S: Server> Tab<'_, S> {
         })
     }
 
-    /// The frame last shown as the browser itself has it, whatever lies over its window. None if it has no window.
+    /// A JPEG of the frame last shown as the browser itself has it, whatever lies over its window. None if it has no window.
     pub fn behind_screen(&mut self) -> Result<Option<Image>> {
         if self.browser.display.is_none() {
             return Ok(None);
         }
-        let mut shot = Image::decode(&self.screenshot()?)?;
+        let mut shot = Image::decode_jpeg(&self.take(json!({ "format": "jpeg", "quality": 95 }))?)?;
         shot.crop((self.size.0 as usize, self.size.1 as usize));
         Ok(Some(shot))
     }
@@ -119,7 +119,7 @@ impl<S: Server> Tab<'_, S> {
         let span = |at: f64, side: u32| {
             ((at - f64::from(side / 8)).clamp(0.0, f64::from(side - side.div_ceil(4))).round(), side.div_ceil(4))
         };
-        let ((x, width), (y, height)) = (span(x, self.size.0), span(y, self.size.1));
+        let ((x, width), (y, height)) = (span(x, self.size.0 / self.scale), span(y, self.size.1 / self.scale));
         self.take(json!({ "format": "png", "clip": { "x": x, "y": y, "width": width, "height": height, "scale": 2 } }))
     }
 

@@ -3,14 +3,11 @@
 use crate::graphics::Graphics;
 use crate::settings::{CHROMIUM, Settings};
 use crate::trial::{TRIAL_COLOUR, draw_trial};
-use motionbox_cache::fingerprint;
+use motionbox_cache::{Note, fingerprint};
 use motionbox_child::Run;
-use motionbox_files::{Files, Folder};
 use motionbox_model::{Code, Result};
 use std::path::{Path, PathBuf};
 
-/// In the cache of browsers. It holds a hash of the candidates, and the number of the one that drew.
-const CHOICE: &str = "choice";
 const TRIAL_SECONDS: u64 = 20;
 const TRIAL_PAGE: &str = "<body><script>document.body.style.background = 'rgb(10,200,90)'</script>";
 
@@ -34,8 +31,7 @@ pub fn working_browser(settings: &Settings, stall_seconds: u64) -> Result<PathBu
         });
         match outcome {
             Ok(()) => {
-                let choice = format!("{} {index}", fingerprint(candidates.clone(), 0));
-                let _ = cache(settings).map(|folder| folder.write(CHOICE, choice.as_bytes()));
+                choice(settings, &candidates).write(&index.to_string());
                 return Ok(path.clone());
             }
             Err(error) if error.code == Code::RenderStalled => {
@@ -51,18 +47,17 @@ pub fn working_browser(settings: &Settings, stall_seconds: u64) -> Result<PathBu
 
 /// Has the next run try the candidates again.
 pub(crate) fn forget(settings: &Settings) {
-    let _ = cache(settings).map(|folder| folder.remove(CHOICE));
+    choice(settings, &[]).forget();
 }
 
-/// A browser that was named is no choice.
-fn cache(settings: &Settings) -> Option<Folder> {
-    Folder::create(settings.browser_cache.as_ref().filter(|_| settings.chromium.is_none())?).ok()
+/// The number of the candidate that drew. A browser that was named is no choice.
+fn choice(settings: &Settings, candidates: &[PathBuf]) -> Note {
+    let folder = settings.browser_cache.as_deref().filter(|_| settings.chromium.is_none());
+    Note::new(folder, "choice", fingerprint(candidates.to_vec(), 0))
 }
 
 fn remembered(settings: &Settings, candidates: &[PathBuf]) -> Option<PathBuf> {
-    let choice = String::from_utf8(cache(settings)?.read(CHOICE).ok()?).ok()?;
-    let index: usize = choice.strip_prefix(&fingerprint(candidates.to_vec(), 0))?.trim().parse().ok()?;
-    candidates.get(index).cloned()
+    candidates.get(choice(settings, candidates).read()?.trim().parse::<usize>().ok()?).cloned()
 }
 
 fn try_browser(path: &Path, stall_seconds: u64) -> Result<()> {

@@ -18,7 +18,7 @@ pub(crate) struct Display {
     pub name: String,
     pub authority: PathBuf,
     pub screen: (u32, u32),
-    film: (usize, usize),
+    pub film: (usize, usize),
     memory: MmapRaw,
     first_pixel: usize,
     stride: usize,

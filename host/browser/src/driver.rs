@@ -3,8 +3,7 @@
 use crate::graphics::Graphics;
 use crate::settings::{Gpu, Settings};
 use crate::trial::{TRIAL_COLOUR, draw_trial};
-use motionbox_cache::fingerprint;
-use motionbox_files::{Files, Folder};
+use motionbox_cache::{Note, fingerprint};
 use motionbox_model::{Code, Result};
 use std::path::{Path, PathBuf};
 
@@ -52,17 +51,16 @@ impl Graphics {
 
 /// The driver's name, if it draws right. The answer is kept until the browser or a driver changes.
 fn tried(settings: &Settings, program: &Path, graphics: &Graphics) -> Option<String> {
-    let cache = settings.browser_cache.as_ref().and_then(|path| Folder::create(path).ok());
     let name = if matches!(graphics, Graphics::Page(_)) { "page-driver" } else { "webgl-driver" };
     let key = fingerprint(DRIVERS.map(PathBuf::from).into_iter().chain([program.to_owned()]), 0);
-    let known = cache.as_ref().and_then(|cache| String::from_utf8(cache.read(name).ok()?).ok());
-    let driver = known.and_then(|text| Some(text.strip_prefix(&key)?.to_owned())).unwrap_or_else(|| {
+    let note = Note::new(settings.browser_cache.as_deref(), name, key);
+    let driver = note.read().unwrap_or_else(|| {
         let outcome = trial(program, graphics).inspect_err(|error| tracing::info!("no graphics driver: {error}"));
         // A busy machine says nothing of its driver.
-        let keeper = cache.filter(|_| !outcome.as_ref().is_err_and(|error| error.code == Code::RenderStalled));
-        let driver = outcome.unwrap_or_default();
-        let _ = keeper.map(|cache| cache.write(name, format!("{key}{driver}").as_bytes()));
-        driver
+        if !outcome.as_ref().is_err_and(|error| error.code == Code::RenderStalled) {
+            note.write(outcome.as_deref().unwrap_or_default());
+        }
+        outcome.unwrap_or_default()
     });
     Some(driver).filter(|name| !name.is_empty())
 }

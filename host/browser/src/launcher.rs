@@ -21,8 +21,8 @@ pub struct Launcher {
     pub settings: Settings,
     program: OnceLock<Result<PathBuf>>,
     pub(crate) is_pooled: bool,
-    /// A headless one with an empty tab, and nothing left of any film.
-    pub(crate) idle: Mutex<Option<Browser>>,
+    /// Those that its pages have left.
+    pub(crate) idle: Mutex<Vec<Browser>>,
 }
 
 impl Launcher {
@@ -54,8 +54,11 @@ impl Launcher {
 
     /// With a `screen`, one that draws on an Xvfb of that size.
     pub(crate) fn launch(&self, screen: Option<(u32, u32)>, graphics: Graphics) -> Result<Browser> {
-        let idle = self.idle.lock().take_if(|_| screen.is_none());
-        if let Some(idle) = idle.filter(|idle| idle.graphics == graphics) {
+        let film = screen.map(|(width, height)| (width as usize, height as usize));
+        let fits = |idle: &Browser| idle.graphics == graphics && idle.display.as_ref().map(|own| own.film) == film;
+        // One that does not fit makes room for the new one.
+        let idle = self.idle.lock().pop();
+        if let Some(idle) = idle.filter(fits).and_then(Browser::clean) {
             return Ok(idle);
         }
         let (program, home) = (self.program()?, Scratch::new()?);
@@ -71,19 +74,22 @@ impl Pool {
     /// A launcher that has the kept browser, unless another call has it.
     pub fn take(&self, settings: &Settings, stall_seconds: u64) -> Result<Launcher> {
         let kept = self.0.lock().take();
-        let kept =
-            kept.and_then(|(mut browser, run, _)| run.successor().filter(|_| !browser.has_exited()).zip(Some(browser)));
+        let kept = kept.and_then(|(browser, run, _)| run.successor().zip(Some(browser)));
         let (run, idle) = kept.unzip();
         let run = run.map_or_else(|| Run::new(stall_seconds), Ok)?;
-        Ok(Launcher { is_pooled: true, idle: idle.into(), ..Launcher::new(run, settings) })
+        Ok(Launcher { is_pooled: true, idle: Vec::from_iter(idle).into(), ..Launcher::new(run, settings) })
     }
 
     pub fn keep(&self, launcher: &Launcher) {
-        let Some(browser) = launcher.idle.lock().take() else { return };
+        let Some(browser) = launcher.idle.lock().pop() else { return };
         let replaced = self.0.lock().replace((browser, launcher.run.clone(), Instant::now()));
         drop(replaced);
         let kept = Arc::downgrade(&self.0);
         std::thread::spawn(move || {
+            // The caller does not wait for this. The next one does, or does it itself.
+            if let Some(mut kept) = kept.upgrade().as_deref().map(Mutex::lock) {
+                *kept = kept.take().and_then(|(browser, run, since)| Some((browser.clean()?, run, since)));
+            }
             std::thread::sleep(IDLE);
             let idle = kept.upgrade()?.lock().take_if(|(.., since)| since.elapsed() >= IDLE);
             idle.map(drop)

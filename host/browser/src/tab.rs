@@ -8,7 +8,6 @@ use motionbox_child::Run;
 use motionbox_model::Result;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
-use std::time::Duration;
 
 pub struct Tab<'a, S> {
     pub server: S,
@@ -20,7 +19,9 @@ pub struct Tab<'a, S> {
     pub(crate) run: &'a Run,
     pub(crate) browser: Browser,
     pub(crate) version: Version,
+    /// In the picture's pixels, of which so many lie along one of the page's.
     pub(crate) size: (u32, u32),
+    pub(crate) scale: u32,
     /// Whether screenshots have the stamp under them.
     pub(crate) shoots_stamp: bool,
 }
@@ -30,14 +31,14 @@ impl<'a, S: Server> Tab<'a, S> {
     pub fn open(
         launcher: &'a Launcher,
         server: S,
-        size: (u32, u32),
+        (size, scale): ((u32, u32), u32),
         (capture, graphics): (Capture, Graphics),
         is_transparent: bool,
     ) -> Result<Self> {
         let (run, browser) =
             (&launcher.run, launcher.launch((capture != Capture::Screenshot).then_some(size), graphics)?);
         let (frame, stamp, version, shoots_stamp) = Default::default();
-        let mut tab = Self { server, frame, stamp, launcher, run, browser, version, size, shoots_stamp };
+        let mut tab = Self { server, frame, stamp, launcher, run, browser, version, size, scale, shoots_stamp };
         run.step("starting Chromium", || {
             tab.browser.attach().inspect_err(|_| choice::forget(&launcher.settings))?;
             tab.version = tab.call("Browser.getVersion", json!({}))?;
@@ -69,13 +70,15 @@ impl<'a, S: Server> Tab<'a, S> {
     }
 
     fn size_screenshots(&mut self) -> Result<()> {
-        let height = self.size.1 + if self.shoots_stamp { STAMP_ROWS } else { 0 };
-        let metrics = json!({ "width": self.size.0, "height": height, "deviceScaleFactor": 1, "mobile": false });
-        if self.browser.display.is_some() {
-            Ok(())
-        } else {
-            self.command("Emulation.setDeviceMetricsOverride", metrics)
+        let (has_window, scale) = (self.browser.display.is_some(), self.scale);
+        let height = self.size.1 / scale + if self.shoots_stamp || has_window { STAMP_ROWS } else { 0 };
+        // An emulated scale, unlike a real one, leaves the layout as it is.
+        let mut metrics =
+            json!({ "width": self.size.0 / scale, "height": height, "deviceScaleFactor": scale, "mobile": false });
+        if has_window {
+            (metrics["scale"], metrics["dontSetVisibleSize"]) = (scale.into(), true.into());
         }
+        if has_window && scale == 1 { Ok(()) } else { self.command("Emulation.setDeviceMetricsOverride", metrics) }
     }
 
     /// For a page whose pictures are captured, and never saved as they are: has each screenshot prove its frame.
@@ -115,25 +118,11 @@ impl<'a, S: Server> Tab<'a, S> {
         ["critical", "moderate"].into_iter().try_for_each(press)
     }
 
-    /// Leaves a pool's browser to its next page. The tab goes, and with it its process and all that `origin` stored.
-    /// If that fails, so does the browser.
+    /// Leaves a pool's browser to its next page, which will find nothing of this one, whose origin is given.
     pub fn release(mut self, origin: &str) {
-        let launcher = self.launcher;
-        let clear = || {
-            self.command("Storage.clearDataForOrigin", json!({ "origin": origin, "storageTypes": "all" }))?;
-            self.browser.devtools.session = None;
-            let old = self.browser.tabs()?;
-            self.command("Target.createTarget", json!({ "url": "about:blank" }))?;
-            for target in &old {
-                self.command("Target.closeTarget", json!({ "targetId": target }))?;
-            }
-            while self.browser.tabs()?.len() > 1 {
-                std::thread::sleep(Duration::from_millis(2));
-            }
-            Ok(())
-        };
-        if launcher.is_pooled && launcher.run.step("closing the film", clear).is_ok() {
-            *launcher.idle.lock() = Some(self.browser);
+        if self.launcher.is_pooled {
+            self.browser.left_origin = Some(origin.to_owned());
+            self.launcher.idle.lock().push(self.browser);
         }
     }
 }

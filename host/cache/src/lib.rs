@@ -2,8 +2,10 @@
 
 mod cache;
 mod keys;
+mod note;
 
 pub use {
     cache::{Cache, Entry},
     keys::{fingerprint, key_of},
+    note::Note,
 };

@@ -1,6 +1,7 @@
 //! [`assemble`]: workers draw the segments while the reference browser plays the film and its sound is mixed. Then the
 //! video is joined and verified.
 
+use crate::fit::{check_fit, fit, sound_kbps};
 use crate::machine::cores;
 use crate::options::no_sound;
 use crate::reference::{Reference, play};
@@ -39,8 +40,10 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
         });
         std::thread::scope(|scope| {
             for index in 0..workers {
-                // A browser that may find nothing to draw starts early only on a core that is spare.
-                scope.spawn(move || draw_queue(work, !is_warm || index < cores() / 4).map_err(stop));
+                // A browser that may find nothing to draw starts early only on a core that is spare. Starting one
+                // takes as long as drawing a segment.
+                let backlog = if !is_warm || index < cores() / 4 { 0 } else { 2.min(index as usize + 1) };
+                scope.spawn(move || draw_queue(work, backlog).map_err(stop));
             }
             // FFmpeg is asked while the browsers start.
             let checked = ffmpeg.build().and_then(|build| check_encoder(build, work.options.format));
@@ -52,12 +55,17 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
     });
     let (Reference { stills, findings, frames_reused }, subtitles, mixed) = played.map_err(stop)?;
     let plan = work.plan.get().expect("the reference browser has loaded the film");
-    let (sound, video) = (mixed.as_ref().map(|_| folder.join(SOUND)), folder.join(plan.expected.format.video_name()));
+    let (expected, mix) = (&plan.expected, folder.join(SOUND));
+    let sound = mixed.as_ref().map(|_| (&*mix, sound_kbps(work.options, expected)));
     report(Stage::Joining, 0.0);
-    join(ffmpeg, &plan.expected, &plan.segments, folder, sound.as_deref(), &|done| report(Stage::Joining, done))?;
+    join(ffmpeg, expected, &plan.segments, folder, sound, &|done| report(Stage::Joining, done))?;
+    let limit = work.options.max_mb;
+    let shrunk = limit.zip(limit.map_or(Ok(None), |limit| fit(ffmpeg, expected, folder, sound, limit))?);
     report(Stage::Verifying, 0.0);
-    let (checks, motion, levels) =
-        verify(work, &video, plan, &stills, mixed.as_ref(), &|done| report(Stage::Verifying, done))?;
+    let video = (&*folder.join(expected.format.scratch_name()), shrunk.is_some());
+    let (mut checks, motion, levels) =
+        verify(work, video, plan, &stills, mixed.as_ref(), &|done| report(Stage::Verifying, done))?;
+    checks.extend(shrunk.map(|(limit, rate)| check_fit(limit, rate, &checks)));
 
     let Segment { inputs, notices } = std::mem::take(&mut *work.gathered.lock());
     let warnings = work.film.warnings.iter().map(ToString::to_string);
@@ -82,7 +90,14 @@ fn mix_sound(Work { film, options, folder, plan, .. }: &Work<'_>, score: Score) 
     let mut score = if options.wants_sound() { score } else { Score::default() };
     score.loudness = options.loudness.or(score.loudness);
     let is_limited = film.composition.dialect.rules().limits_mix;
-    let mixed = mix(&film.tools.ffmpeg, *film, &score, expected, is_limited, &folder.path().join(SOUND))?;
+    let mixed = mix(
+        &film.tools.ffmpeg,
+        *film,
+        &score,
+        (expected, sound_kbps(options, expected)),
+        is_limited,
+        &folder.path().join(SOUND),
+    )?;
     if options.sound == Sound::Required && mixed.as_ref().is_none_or(|mixed| mixed.peak < AUDIBLE) {
         return Err(no_sound());
     }

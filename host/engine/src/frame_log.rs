@@ -1,7 +1,7 @@
 //! The frame log: a thumbnail of each frame as it left the browser, kept beside its segment. Every frame of the video
 //! must be its own entry, and no neighbour's.
 
-use motionbox_model::{Check, Format, Result, VideoSpec};
+use motionbox_model::{Check, Result, VideoSpec};
 use motionbox_picture::Thumbnail;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -12,10 +12,10 @@ pub(crate) fn frame_log_name(index: usize) -> String {
     format!("segment-{index}.thumbnails")
 }
 
-/// The most that encoding may move a cell, on average and at worst, in levels of 255. A GIF has one palette for the
-/// whole film.
+/// The most that encoding may move a cell, on average and at worst, in levels of 255. A GIF, and a video that was
+/// shrunk, are coarse.
 const MAX_DRIFT: (f32, f32) = (3.0, 24.0);
-const MAX_GIF_DRIFT: (f32, f32) = (12.0, 96.0);
+const MAX_COARSE_DRIFT: (f32, f32) = (12.0, 96.0);
 
 /// How far frames are from their entries.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -47,8 +47,14 @@ pub(crate) struct FrameCheck<'a> {
 }
 
 impl<'a> FrameCheck<'a> {
-    pub fn new(expected: &'a VideoSpec, segments: &[Range<u32>], first: usize, folder: &'a Path) -> Result<Self> {
-        let limit = if expected.format == Format::Gif { MAX_GIF_DRIFT } else { MAX_DRIFT };
+    pub fn new(
+        expected: &'a VideoSpec,
+        segments: &[Range<u32>],
+        first: usize,
+        folder: &'a Path,
+        is_coarse: bool,
+    ) -> Result<Self> {
+        let limit = if is_coarse { MAX_COARSE_DRIFT } else { MAX_DRIFT };
         let (unread, next, (before, entries, drift)) =
             (first..segments.len(), segments[first].start, Default::default());
         let check = Self { expected, folder, limit, unread, before, entries, next, drift };
@@ -105,7 +111,7 @@ impl<'a> FrameCheck<'a> {
 mod tests {
     use super::*;
     use motionbox_child::Scratch;
-    use motionbox_model::FrameRate;
+    use motionbox_model::{Format, FrameRate};
     use motionbox_picture::Packing;
     use proptest::prelude::*;
 
@@ -129,7 +135,7 @@ mod tests {
             let entries: Vec<u8> = span.iter().flat_map(|&number| small(&frame(number)).0).collect();
             std::fs::write(folder.path().join(frame_log_name(index)), entries).unwrap();
         }
-        let mut audit = FrameCheck::new(&expected, &segments, 0, folder.path()).unwrap();
+        let mut audit = FrameCheck::new(&expected, &segments, 0, folder.path(), false).unwrap();
         audit.limit = (3.0, 36.0);
         video.iter().for_each(|frame| audit.add(&small(frame)).unwrap());
         audit.finish().check(FRAMES as u32)

@@ -42,8 +42,20 @@ fn physical_memory() -> u64 {
 /// How many browsers to run when nobody said. Half of the machine's memory is left to its other programs.
 pub(crate) fn default_workers(composition: &Composition) -> u32 {
     let frames = composition.duration.map(|seconds| composition.rate.frames_in(seconds));
-    let memory = memory_limit().unwrap_or(u64::MAX).min(physical_memory() / 2);
-    workers_for(cores(), memory, composition.width * composition.height, frames)
+    let (width, height) = composition.pixels();
+    workers_for(cores(), usable_memory(), width * height, frames)
+}
+
+fn usable_memory() -> u64 {
+    memory_limit().unwrap_or(u64::MAX).min(physical_memory() / 2)
+}
+
+/// For so many exports of one film: how many to run at once, and the workers of each. Each also has a reference browser.
+pub fn side_by_side(composition: &Composition, exports: usize) -> (usize, u32) {
+    let (width, height) = composition.pixels();
+    let all = workers_for(cores(), usable_memory() / 2, width * height, Some(u32::MAX));
+    let lanes = exports.clamp(1, all as usize);
+    (lanes, default_workers(composition).min(all / lanes as u32))
 }
 
 /// A worker's browser and encoder together keep more than one core busy.
@@ -57,7 +69,8 @@ fn workers_for(cores: u32, memory: u64, pixels: u32, frames: Option<u32>) -> u32
 /// Refuses a render whose browsers alone would not fit in `folder`. The video's own size cannot be known yet.
 pub(crate) fn check_space(folder: &Folder, composition: &Composition, workers: u32) -> Result<()> {
     let free = folder.free_bytes()?;
-    let screen = 4 * u64::from(composition.width.max(640)) * u64::from(composition.height.max(480));
+    let (width, height) = composition.pixels();
+    let screen = 4 * u64::from(width.max(640)) * u64::from(height.max(480));
     let needed = u64::from(workers + 1) * (PROFILE_BYTES + screen);
     if free >= needed {
         return Ok(());

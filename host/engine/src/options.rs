@@ -1,7 +1,7 @@
 //! [`Options`]: what an export is asked for.
 
 use motionbox_film::LOUDNESS;
-use motionbox_model::{Code, Error, Format, FrameRate, Quality, Result, Sound, VideoSpec};
+use motionbox_model::{Code, Error, Format, FrameRate, Quality, Result, Size, Sound, VideoSpec};
 use motionbox_page::Film;
 use motionbox_sound::Score;
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,13 @@ pub struct Options {
     /// The part to render, in seconds.
     pub start: Option<f64>,
     pub end: Option<f64>,
+    /// What the film is laid out at, in place of its own size, and the video's pixels along one of the layout's.
+    pub size: Option<Size>,
+    pub scale: Option<u32>,
+    /// The most that the file may have, in millions of bytes.
+    pub max_mb: Option<f64>,
+    /// The time of the film that a poster shows. By default it is the middle of the video.
+    pub poster_at: Option<f64>,
     /// How many browsers run at once. By default it follows the machine and the film.
     pub workers: Option<u32>,
     /// Whether the browser draws all footage, even where the engine could lay it in.
@@ -35,7 +42,19 @@ pub(crate) fn no_sound() -> Error {
 impl Options {
     /// `whole` is all of the film, as an MP4.
     pub(crate) fn expected(&self, film: &Film<'_>, whole: VideoSpec) -> Result<VideoSpec> {
-        VideoSpec { format: self.format, has_alpha: film.is_transparent, ..whole }.within(self.start, self.end)
+        let video = VideoSpec { format: self.format, has_alpha: film.is_transparent, ..whole };
+        video.within(self.start, self.end).and_then(|video| self.poster_time(&video).map(|_| video))
+    }
+
+    /// In the video's own time.
+    pub fn poster_time(&self, video: &VideoSpec) -> Result<f64> {
+        let (rate, from) = (video.rate, video.rate.time_of(video.first));
+        let Some(time) = self.poster_at else { return Ok(rate.time_of(video.frames / 2)) };
+        let to = from + video.seconds();
+        if !(from - 1e-6..=to + 1e-6).contains(&time) {
+            return Err(Code::InvalidArgument.with(format!("the poster must be of a time from {from} to {to} s")));
+        }
+        Ok(rate.time_of(rate.frame_at(time).saturating_sub(video.first).min(video.frames - 1)))
     }
 
     pub(crate) fn lays_footage(&self) -> bool {
@@ -59,13 +78,17 @@ impl Options {
     }
 
     /// The film as these options show it.
-    pub(crate) fn applied<'a>(&self, film: &Film<'a>) -> Result<Film<'a>> {
-        let (mut film, can_have_alpha) = (film.clone(), self.format.can_have_alpha());
+    pub fn applied<'a>(&self, film: &Film<'a>) -> Result<Film<'a>> {
+        let (mut film, can_have_alpha) = (film.clone().resized(self.size, self.scale)?, self.format.can_have_alpha());
         film.clears_background = self.transparent == Some(true);
         if self.format == Format::Gif && self.sound == Sound::Required {
             return Err(Code::InvalidArgument.with("a GIF has no sound, so audio cannot be required"));
         } else if film.clears_background && !can_have_alpha {
-            return Err(Code::InvalidArgument.with("only WebM and MOV can be transparent"));
+            return Err(Code::InvalidArgument.with("only WebM and MOV, and a PNG sequence, can be transparent"));
+        } else if self.max_mb.is_some_and(|limit| !(limit > 0.0 && self.format.can_shrink())) {
+            return Err(
+                Code::InvalidArgument.with("only an MP4 or a WebM can have a limit on its size, and one above 0")
+            );
         }
         if self.loudness.is_some_and(|lufs| !LOUDNESS.contains(&lufs)) {
             let (least, most) = LOUDNESS.into_inner();

@@ -2,11 +2,12 @@
 
 use crate::frame_log::frame_log_name;
 use crate::options::Options;
+use crate::system::font_set;
 use motionbox_browser::Graphics;
 use motionbox_cache::key_of;
 use motionbox_film::Variables;
 use motionbox_media::segment_name;
-use motionbox_model::{Result, VideoSpec};
+use motionbox_model::{Code, Result, VideoSpec};
 use motionbox_page::{Inputs, Page};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -26,6 +27,10 @@ pub struct Plan {
     pub chromium: String,
     pub ffmpeg: String,
     pub graphics: Graphics,
+    /// The level of an encoder in hardware, if one stands in for x264.
+    pub hardware_encoder: Option<u8>,
+    /// Only a plan for other machines has it.
+    pub(crate) system: Option<System>,
     pub entry: String,
     pub variables: Variables,
     pub options: Options,
@@ -36,7 +41,42 @@ pub struct Plan {
     pub(crate) inputs: Inputs,
 }
 
+/// What else must be the same on every machine that draws a part of one video.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct System {
+    /// A hash of the installed ones.
+    fonts: String,
+    locale: String,
+    h264: Option<String>,
+}
+
+impl System {
+    pub fn of(page: &mut Page<'_>) -> Result<Self> {
+        let h264 = page.film.tools.ffmpeg.build()?.h264().ok().map(|encoder| encoder.encoder().to_owned());
+        Ok(Self { fonts: font_set(), locale: page.locale()?, h264 })
+    }
+}
+
 impl Plan {
+    /// Refuses a machine that would draw otherwise than the one that planned.
+    pub(crate) fn check_machine(&self, page: &mut Page<'_>) -> Result<()> {
+        let Some(planned) = &self.system else { return Ok(()) };
+        let (own, ffmpeg) = (System::of(page)?, &page.film.tools.ffmpeg.build()?.version);
+        let [own_h264, h264] = [&own, planned].map(|system| system.h264.as_deref().unwrap_or("none"));
+        let pairs = [
+            ("Chromium", page.tab.product(), &*self.chromium),
+            ("FFmpeg", ffmpeg, &self.ffmpeg),
+            ("H.264 encoder", own_h264, h264),
+            ("set of fonts", &own.fonts, &planned.fonts),
+            ("locale", &own.locale, &planned.locale),
+        ];
+        pairs.into_iter().find(|(_, own, planned)| own != planned).map_or(Ok(()), |(what, own, planned)| {
+            let remedy = "Give every machine the same, or plan on one that is like this one.";
+            Err(Code::NodeMismatch
+                .with(format!("this machine's {what} is {own}, and the plan's is {planned}. {remedy}")))
+        })
+    }
+
     /// For a page that has just loaded.
     pub(crate) fn of(page: &mut Page<'_>, options: &Options, expected: VideoSpec, workers: u32) -> Result<Self> {
         let length = if page.has_footage() { FOOTAGE_SEGMENT_FRAMES } else { SEGMENT_FRAMES };
@@ -45,6 +85,8 @@ impl Plan {
             chromium: page.tab.product().to_owned(),
             ffmpeg: page.film.tools.ffmpeg.build()?.version.clone(),
             graphics: page.film.graphics()?,
+            hardware_encoder: None,
+            system: None,
             entry: page.film.entry.to_owned(),
             variables: page.film.values.clone(),
             options: *options,
@@ -62,6 +104,7 @@ impl Plan {
             &self.chromium,
             &self.ffmpeg,
             &self.graphics,
+            self.hardware_encoder,
             self.options.quality,
             self.options.lays_footage(),
             video,

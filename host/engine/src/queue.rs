@@ -36,14 +36,17 @@ impl Queue {
         self.change(|state| state.is_closed = true);
     }
 
-    /// Waits for the next of `count` segments, which may be known only later.
-    pub fn take(&self, count: impl Fn() -> usize) -> Option<usize> {
+    /// Waits for the next of `count` segments, which may be known only later. It takes none unless at least `backlog` wait.
+    pub fn take(&self, count: impl Fn() -> usize, backlog: usize) -> Option<usize> {
         let mut state = self.state.lock();
-        let is_idle = |state: &mut State| state.waiting.is_empty() && !state.is_closed && state.decided < count();
+        let is_idle = |state: &mut State| state.waiting.len() < backlog && !state.is_closed && state.decided < count();
         self.changed.wait_while(&mut state, is_idle);
+        if state.waiting.len().saturating_add(count().saturating_sub(state.decided)) < backlog {
+            return None;
+        }
         state.waiting.pop_front().or_else(|| {
             state.decided += 1;
-            Some(state.decided - 1).filter(|index| *index < count())
+            Some(state.decided - 1)
         })
     }
 }

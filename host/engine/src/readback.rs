@@ -43,7 +43,7 @@ struct Seen {
 pub(crate) fn packing_of(format: Format) -> Packing {
     match format {
         Format::Mp4 => Packing::Yuv420,
-        Format::Gif => Packing::Rgba,
+        Format::Gif | Format::Png => Packing::Rgba,
         Format::Webm | Format::Mov => Packing::Yuva444,
     }
 }
@@ -53,6 +53,7 @@ struct Reader<'a> {
     plan: &'a Plan,
     path: &'a Path,
     video: &'a Video,
+    is_coarse: bool,
     /// Each segment's key, if the packets are as planned.
     keys: Option<Vec<String>>,
     /// By segment.
@@ -74,10 +75,11 @@ pub(crate) fn read_video(
     work: &Work<'_>,
     plan: &Plan,
     (path, video, packets): (&Path, &Video, Option<Packets>),
+    is_coarse: bool,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Readback> {
     let (keys, seen, frames_done) = Default::default();
-    let mut reader = Reader { work, plan, path, video, keys, seen, frames_done, progress };
+    let mut reader = Reader { work, plan, path, video, is_coarse, keys, seen, frames_done, progress };
     let all = 0..plan.segments.len();
     let keys = packets.map(|packets| all.clone().map(|index| reader.key(&packets, index)).collect());
     reader.keys = keys.transpose()?;
@@ -144,7 +146,7 @@ impl Reader<'_> {
         let (frames, packing, size) = (self.frames(&segments), packing_of(expected.format), expected.size());
         let (rate, every, is_last) = (expected.rate, self.every(), segments.end == all.len());
         let stretch = Stretch { folder, frames: frames.clone(), is_last, rate, every, packing, threads };
-        let mut check = FrameCheck::new(expected, all, segments.start, folder)?;
+        let mut check = FrameCheck::new(expected, all, segments.start, folder, self.is_coarse)?;
         let (mut ends, mut number) = (Thumbnails::new(), all[segments.start].start);
         read_back(&self.work.film.tools.ffmpeg, &OpenFile::at(self.path)?, self.video, stretch, &mut |frame| {
             let span = all.get(all.partition_point(|span| span.end <= number));

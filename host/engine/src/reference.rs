@@ -56,5 +56,6 @@ pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
     }
     let (findings, score) = (inspector.findings(&mut page)?, page.sound(true)?);
     work.gathered.lock().inputs.extend(page.tab.server.inputs());
+    page.release();
     Ok((Reference { stills, findings, frames_reused }, score))
 }

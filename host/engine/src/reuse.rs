@@ -135,11 +135,11 @@ impl<'a> Reuse<'a> {
     }
 
     /// Puts the last verified video and its contact sheet in the render's folder, if nothing that it loaded has changed.
-    pub fn restore_video(&self, name: &str) -> Option<(Report, Digest)> {
+    pub fn restore_video(&self, name: &str) -> Option<(Report, Inputs, Digest)> {
         let entry = self.cache.get::<(Report, Inputs)>(&self.video_key);
         let current = entry.filter(|entry| self.film.changed_input(&entry.record.1).is_none())?;
-        let ((report, _), mut digests) = current.restore(self.folder, &[name.to_owned(), sheet_name(1)])?;
-        Some((report, digests.swap_remove(0)))
+        let ((report, inputs), mut digests) = current.restore(self.folder, &[name.to_owned(), sheet_name(1)])?;
+        Some((report, inputs, digests.swap_remove(0)))
     }
 
     /// Gives the video's digest, if it was kept.

@@ -6,7 +6,7 @@ use motionbox_child::Run;
 use motionbox_files::Folder;
 use motionbox_film::Network;
 use motionbox_media::Ffmpeg;
-use motionbox_model::Result;
+use motionbox_model::{Code, Result};
 use motionbox_packages::Packages;
 use motionbox_page::Toolchain;
 use serde::{Deserialize, Serialize};
@@ -28,19 +28,25 @@ pub struct Settings {
     pub render_cache: Option<PathBuf>,
     pub render_cache_mb: u64,
     pub speech: motionbox_speech::Home,
+    /// A plan's folder, from which alone packages and narration then come.
+    #[serde(skip)]
+    pub carried: Option<PathBuf>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let (browser, media, network, package_cache, render_cache, speech) = Default::default();
+        let (browser, media, network, package_cache, render_cache, speech, carried) = Default::default();
         let (stall_seconds, render_cache_mb) = (Self::STALL_SECONDS, Self::RENDER_CACHE_MB);
-        Self { browser, media, stall_seconds, network, package_cache, render_cache, render_cache_mb, speech }
+        Self { browser, media, stall_seconds, network, package_cache, render_cache, render_cache_mb, speech, carried }
     }
 }
 
 impl Settings {
     pub const STALL_SECONDS: u64 = 60;
     pub const RENDER_CACHE_MB: u64 = 2000;
+    /// In a plan's folder.
+    pub const CARRIED_PACKAGES: &str = "packages";
+    pub const CARRIED_SPEECH: &str = "speech";
 
     pub fn packages(&self) -> Packages {
         Packages::new(self.network, self.package_cache.clone())
@@ -59,13 +65,20 @@ impl Settings {
             None => Launcher::new(Run::new(self.stall_seconds)?, &self.browser),
         };
         let run = launcher.run.clone();
+        let packages = match &self.carried {
+            Some(plan) => Packages::carried(self.network, plan.join(Self::CARRIED_PACKAGES))
+                .map_err(|cause| Code::IoFailed.with(format!("the plan's packages cannot be read: {cause}")))?,
+            None => self.packages(),
+        };
         Ok(Toolchain {
             ffmpeg: Ffmpeg::new(&run, &self.media),
             run,
             launcher,
-            packages: self.packages().into(),
+            packages: packages.into(),
             speech: self.speech.clone(),
             speech_deadline: None,
+            carried_speech: self.carried.as_ref().map(|plan| plan.join(Self::CARRIED_SPEECH)),
+            cache: self.cache(),
         })
     }
 }

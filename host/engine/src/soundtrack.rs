@@ -1,6 +1,7 @@
 //! [`soundtrack`]: an export's mix without its picture, for a preview to play.
 
 use motionbox_browser::Capture;
+use motionbox_media::SOUND_KBPS;
 use motionbox_model::{Format, Result, VideoSpec};
 use motionbox_page::{Film, Page, Prepared, Toolchain};
 use motionbox_sound::mix;
@@ -18,5 +19,5 @@ pub fn soundtrack(tools: &Toolchain, film: Film<'_>, is_draft: bool, output: &Pa
     let score = page.sound(true)?;
     drop(page);
     let is_limited = film.composition.dialect.rules().limits_mix;
-    Ok(mix(&tools.ffmpeg, &film, &score, &expected, is_limited, output)?.is_some())
+    Ok(mix(&tools.ffmpeg, &film, &score, (&expected, SOUND_KBPS), is_limited, output)?.is_some())
 }

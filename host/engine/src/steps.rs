@@ -2,7 +2,7 @@
 
 use crate::assemble::assemble;
 use crate::options::Options;
-use crate::plan::{Plan, split};
+use crate::plan::{Plan, System, split};
 use crate::rendered::Rendered;
 use crate::reuse::Segment;
 use crate::work::{Reporter, Work, prepare};
@@ -10,20 +10,51 @@ use crate::workers::{draw_segment, start_worker};
 use motionbox_browser::{Capture, Graphics};
 use motionbox_cache::{Cache, key_of};
 use motionbox_child::Scratch;
-use motionbox_files::Folder;
+use motionbox_files::{Files, Folder};
+use motionbox_film::Network;
 use motionbox_model::{Code, Result};
-use motionbox_page::{Film, Inputs, Page, Toolchain, media_name};
+use motionbox_page::{Film, Inputs, Page, Prepared, Toolchain, media_name};
 
 impl Plan {
-    /// Loads the film, and cuts its video into segments of at most `seconds`.
-    pub fn new(tools: &Toolchain, film: &Film<'_>, options: &Options, seconds: f64) -> Result<Self> {
+    /// Plays the film, and cuts its video into segments of `seconds`, or longer ones if there would be over `most`.
+    /// Its narration is copied to `speech`.
+    pub fn new(
+        tools: &Toolchain,
+        film: &Film<'_>,
+        options: &Options,
+        (seconds, most): (f64, u32),
+        speech: &Folder,
+    ) -> Result<Self> {
         with_work(tools, film, options, &Scratch::new()?, &drop, |work| {
-            let plan = work.load(&mut Page::start(work.film, Capture::Screenshot)?)?;
-            let (segments, options) = (
-                split(&plan.expected, plan.expected.rate.frames_in(seconds), 1),
-                Options { workers: Some(1), ..*options },
-            );
-            Ok(Self { segments, options, ..plan.clone() })
+            let mut page = Page::start(work.film, Capture::Screenshot)?;
+            let plan @ Self { expected, .. } = work.load(&mut page)?;
+            // A range may begin and end within a segment.
+            let length = expected.rate.frames_in(seconds).max(expected.frames.div_ceil(most - 1));
+            let (segments, system) = (split(expected, length, 1), Some(System::of(&mut page)?));
+            page.settle(expected.first + expected.frames - 1)?;
+            page.release();
+            work.film.carry_speech(speech)?;
+            Ok(Self { segments, system, options: Options { workers: Some(1), ..*options }, ..plan.clone() })
+        })
+    }
+
+    /// Fetches and speaks what the film needs with other values. It is played only if that can add anything.
+    pub fn add_variant(tools: &Toolchain, film: &Film<'_>, options: &Options, speech: &Folder) -> Result<()> {
+        let mut film = Prepared::new(tools, options.applied(film)?)?;
+        if tools.packages.network == Network::Open || !speech.list("")?.is_empty() {
+            film.graphics = Ok(Graphics::Software).into();
+            let mut page = Page::start(&film, Capture::Screenshot)?;
+            page.load().and_then(|video| page.settle(video.frames - 1))?;
+            page.release();
+        }
+        film.carry_speech(speech)
+    }
+
+    /// For work that does not follow its segments: refuses another film than was planned, and another kind of machine.
+    pub fn check(&self, tools: &Toolchain, film: &Film<'_>) -> Result<()> {
+        with_work(tools, film, &self.options, &Scratch::new()?, &drop, |work| {
+            self.adopt(work, &self.inputs)?;
+            self.check_machine(&mut Page::start(work.film, Capture::Screenshot)?)
         })
     }
 
@@ -58,7 +89,7 @@ impl Plan {
         progress: Reporter<'_>,
     ) -> Result<Rendered> {
         let (scratch, cache) = (Scratch::new()?, Cache { folder: shared.clone(), limit: None });
-        let (report, _) = with_work(tools, film, &self.options, &scratch, progress, |work| {
+        let (report, inputs) = with_work(tools, film, &self.options, &scratch, progress, |work| {
             let mut missing = Vec::new();
             for index in 0..self.segments.len() {
                 let entry = cache.get::<Segment>(&self.shared_key(index));
@@ -76,7 +107,7 @@ impl Plan {
             self.adopt(work, &inputs)?;
             assemble(work, 0)
         })?;
-        Ok(Rendered { report, scratch, digest: None })
+        Ok(Rendered { report, inputs, scratch, digest: None })
     }
 
     /// Another plan's segments in the same folder are not taken for this one's.

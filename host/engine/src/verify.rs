@@ -16,8 +16,8 @@ use std::path::Path;
 pub(crate) const AUDIBLE: f32 = 0.001;
 /// The most that encoding may move a thumbnail's cells, on average and at worst, in levels of 255.
 const MAX_DISTANCE: (f32, f32) = (2.0, 12.0);
-/// A GIF has one palette for the whole film.
-const MAX_GIF_DISTANCE: (f32, f32) = (8.0, 64.0);
+/// A GIF has one palette for the whole film, and a video that was shrunk has few bits.
+const MAX_COARSE_DISTANCE: (f32, f32) = (8.0, 64.0);
 /// Two AAC frames, in seconds.
 const SOUND_SLACK: f64 = 0.043;
 /// In dB: how much a window of the sound may differ from the mix.
@@ -36,7 +36,7 @@ fn attempted(run: &Run, name: &'static str, result: Result<Check>) -> Result<Che
 /// Leaves a contact sheet beside the video. `progress` hears what share of the frames has been read.
 pub(crate) fn verify(
     work: &Work<'_>,
-    path: &Path,
+    (path, is_shrunk): (&Path, bool),
     plan: &Plan,
     stills: &Thumbnails,
     mixed: Option<&Mixed>,
@@ -44,7 +44,7 @@ pub(crate) fn verify(
 ) -> Result<(Vec<Check>, Option<Motion>, Option<Levels>)> {
     let (Toolchain { run, ffmpeg, .. }, expected) = (work.film.tools, &plan.expected);
     let (info, packets) = std::thread::scope(|scope| {
-        let packets = scope.spawn(|| planned_packets(work, plan, path));
+        let packets = scope.spawn(|| planned_packets(work, plan, path).filter(|_| !is_shrunk));
         let info = OpenFile::at(path).map_err(Into::into).and_then(|file| probe(ffmpeg, &file, "the video"));
         (info, packets.join().expect("listing does not panic"))
     });
@@ -59,10 +59,10 @@ pub(crate) fn verify(
     if (video.width, video.height) != (expected.width, expected.height) {
         return Ok((checks, None, None));
     }
-    let packing = packing_of(expected.format);
+    let (packing, is_coarse) = (packing_of(expected.format), is_shrunk || expected.format == Format::Gif);
     let (&middle, still) = stills.iter().nth(stills.len() / 2).expect("a video has a frame");
     let (read, sound, sought) = std::thread::scope(|scope| {
-        let read = scope.spawn(|| read_video(work, plan, (path, video, packets), progress));
+        let read = scope.spawn(|| read_video(work, plan, (path, video, packets), is_coarse, progress));
         let sound =
             info.audio.as_ref().zip(mixed).map(|(audio, mixed)| compare_sound(ffmpeg, path, audio, expected, mixed));
         // Half a frame early, so that rounding cannot pass the frame.
@@ -81,7 +81,7 @@ pub(crate) fn verify(
     let sampled = sought.map(|sought| {
         let sought = Thumbnail::of(&sought, packing, expected.size(), Thumbnail::FINE).distance(still);
         let ends = ends.iter().map(|(number, end)| (*number, end.distance(&stills[number])));
-        let limit = if expected.format == Format::Gif { MAX_GIF_DISTANCE } else { MAX_DISTANCE };
+        let limit = if is_coarse { MAX_COARSE_DISTANCE } else { MAX_DISTANCE };
         compare_frames(limit, &Vec::from_iter(ends.chain([(middle, sought)])), stills.len())
     });
     let frames = motion.as_ref().map_or(0, |motion| motion.frames);
@@ -93,11 +93,12 @@ fn streams(info: &MediaInfo, video: &Video, expected: &VideoSpec, has_sound: boo
     let Video { codec, width, height, pixel_format, matrix, primaries, transfer, range, .. } = video;
     let (format, (picture_codec, sound_codec)) = (
         expected.format,
-        [("h264", "aac"), ("vp9", "opus"), ("gif", ""), ("prores", "pcm_s16le")][expected.format as usize],
+        [("h264", "aac"), ("vp9", "opus"), ("gif", ""), ("prores", "pcm_s16le"), ("png", "pcm_s16le")]
+            [expected.format as usize],
     );
     // WebM counts in milliseconds and GIF in hundredths, and neither states the length of a stream.
     let (seconds, slack) = match format {
-        Format::Mp4 | Format::Mov => (video.duration, 0.002),
+        Format::Mp4 | Format::Mov | Format::Png => (video.duration, 0.002),
         Format::Webm => (info.duration, if has_sound { SOUND_SLACK } else { 0.003 }),
         Format::Gif => (info.duration, 0.021),
     };
@@ -132,6 +133,8 @@ fn streams(info: &MediaInfo, video: &Video, expected: &VideoSpec, has_sound: boo
     if format != Format::Gif {
         let rate = |per_second: f64| format!("{per_second:.3} fps");
         checks.push(equal("frame_rate", rate(video.frame_rate.unwrap_or(0.0)), rate(expected.rate.per_second())));
+    }
+    if ![Format::Gif, Format::Png].contains(&format) {
         // ProRes is always of limited range, and a MOV has no field to say so.
         let range = if format == Format::Mov && range == "unknown" { "tv" } else { range };
         checks.push(equal("colour", format!("{matrix} {primaries} {transfer} {range}"), "bt709 bt709 bt709 tv".into()));

@@ -1,5 +1,6 @@
 //! [`Work`]: one render under way, as its browsers share it.
 
+use crate::encoder::hardware_level;
 use crate::machine::{check_space, default_workers};
 use crate::options::Options;
 use crate::plan::Plan;
@@ -9,10 +10,11 @@ use motionbox_files::Folder;
 use motionbox_model::{Code, Result, Stage, VideoSpec};
 use motionbox_page::{Film, Page, Prepared, Toolchain};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Progress {
     pub stage: Stage,
     pub frames_done: u32,
@@ -31,6 +33,8 @@ pub(crate) struct Work<'a> {
     pub reuse: Option<&'a Reuse<'a>>,
     pub progress: Reporter<'a>,
     pub workers: u32,
+    pub may_use_hardware: bool,
+    hardware_encoder: OnceLock<Result<Option<u8>>>,
     /// Unless it is given, the first page to load makes it, since only the page may know the film's length.
     pub plan: OnceLock<Plan>,
     pub queue: Queue,
@@ -72,6 +76,8 @@ impl<'a> Work<'a> {
             reuse,
             progress,
             workers,
+            may_use_hardware: false,
+            hardware_encoder: OnceLock::new(),
             plan,
             queue,
             frames_done,
@@ -95,8 +101,11 @@ impl<'a> Work<'a> {
     pub fn load(&self, page: &mut Page<'_>) -> Result<&Plan> {
         page.tab.require_stamps()?;
         let expected = self.options.expected(self.film, page.load()?)?;
-        let own = Plan::of(page, self.options, expected, self.workers)?;
+        let choose = || if self.may_use_hardware { hardware_level(self.film.tools, self.options) } else { Ok(None) };
+        let hardware_encoder = self.hardware_encoder.get_or_init(choose).clone()?;
+        let own = Plan { hardware_encoder, ..Plan::of(page, self.options, expected, self.workers)? };
         let plan = self.plan.get_or_init(|| own);
+        plan.check_machine(page)?;
         if plan.expected != expected {
             return Err(
                 Code::RenderFailed.with("the film's length differs from load to load. Set data-duration on its root.")

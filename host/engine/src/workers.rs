@@ -6,7 +6,7 @@ use crate::painter::Painter;
 use crate::plan::Plan;
 use crate::reuse::Segment;
 use crate::work::Work;
-use motionbox_media::start_segment;
+use motionbox_media::{Encoding, start_segment};
 use motionbox_model::{Code, Result};
 use motionbox_page::{Description, Page, Toolchain};
 use motionbox_picture::{Frame, Thumbnail};
@@ -22,11 +22,12 @@ pub(crate) fn start_worker<'a>(work: &Work<'a>) -> Result<Page<'a>> {
     Ok(page)
 }
 
-/// Draws segments from the queue until there is none. Unless it is eager, its browser waits for the first.
-pub(crate) fn draw_queue(work: &Work<'_>, is_eager: bool) -> Result<()> {
-    let take = || work.queue.take(|| work.plan.get().map_or(usize::MAX, |plan| plan.segments.len()));
-    let first = if is_eager { None } else { take() };
-    if !is_eager && first.is_none() {
+/// Draws segments from the queue until there is none. Its browser starts only once so many wait.
+pub(crate) fn draw_queue(work: &Work<'_>, backlog: usize) -> Result<()> {
+    let count = || work.plan.get().map_or(usize::MAX, |plan| plan.segments.len());
+    let take = || work.queue.take(count, 1);
+    let first = (backlog > 0).then(|| work.queue.take(count, backlog)).flatten();
+    if backlog > 0 && first.is_none() {
         return Ok(());
     }
     let mut page = start_worker(work)?;
@@ -36,6 +37,7 @@ pub(crate) fn draw_queue(work: &Work<'_>, is_eager: bool) -> Result<()> {
         work.reuse.inspect(|reuse| reuse.add_drawn(plan, index, description, segment.clone()));
         work.gather(segment);
     }
+    page.release();
     Ok(())
 }
 
@@ -50,7 +52,8 @@ pub(crate) fn draw_segment(
     let (expected, span) = (&plan.expected, &plan.segments[index]);
     page.drop_stills()?;
     let threads = cores().div_ceil(work.workers).min(8);
-    let mut encoder = start_segment(ffmpeg, expected, work.options.quality, threads, folder, index)?;
+    let encoding = Encoding { quality: work.options.quality, threads, hardware: plan.hardware_encoder };
+    let mut encoder = start_segment(ffmpeg, expected, encoding, folder, index)?;
     // None repeats the picture before.
     let (to_encoder, filled) = mpsc::sync_channel::<Option<Frame>>(span.len().min(64));
     let (to_browser, empty) = mpsc::channel();

@@ -1,7 +1,8 @@
-//! How much of an export's whole time is behind it.
+//! How much of an export's whole time is behind it, and how long the rest will take.
 
 use motionbox_engine::Progress;
 use motionbox_model::{Format, Stage};
+use std::time::Instant;
 
 /// From 0 to 1, in thousandths. Each stage has about the share that it takes of the time.
 pub(crate) fn fraction(Progress { stage, frames_done, stage_done, expected }: Progress) -> f64 {
@@ -21,4 +22,17 @@ pub(crate) fn fraction(Progress { stage, frames_done, stage_done, expected }: Pr
         Stage::Done => 1.0,
     };
     (fraction * 1000.0).round() / 1000.0
+}
+
+/// When an export began to advance, and how far it was then.
+#[derive(Default)]
+pub(crate) struct Pace(Option<(Instant, f64)>);
+
+impl Pace {
+    /// None until it has advanced for a second.
+    pub fn seconds_left(&mut self, fraction: f64) -> Option<u32> {
+        self.0 = self.0.or((fraction > 0.0).then(|| (Instant::now(), fraction)));
+        let (spent, gained) = self.0.map(|(since, then)| (since.elapsed().as_secs_f64(), fraction - then))?;
+        (spent >= 1.0 && gained > 0.0).then(|| (spent / gained * (1.0 - fraction)).ceil() as u32)
+    }
 }

@@ -63,6 +63,11 @@ impl FfmpegBuild {
         found.ok_or_else(|| self.lacks("an H.264 encoder (libx264, VideoToolbox or OpenH264), which an MP4 needs"))
     }
 
+    /// Whether it has both x264 and an encoder in hardware to hold against it.
+    pub fn has_rival_hardware(&self) -> bool {
+        [H264::X264, H264::VideoToolbox].iter().all(|one| self.encoders.contains(one.encoder()))
+    }
+
     pub fn vp9(&self) -> Result<&'static str> {
         let name = "libvpx-vp9";
         if self.encoders.contains(name) { Ok(name) } else { Err(self.lacks("libvpx-vp9, which a WebM needs")) }

@@ -8,10 +8,20 @@ use std::process::{Command, Stdio};
 pub(crate) const BT709: [&str; 8] =
     ["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709", "-color_range", "tv"];
 
-pub(crate) const OPUS_RATE: [&str; 2] = ["-b:a", "192k"];
+/// Of AAC and of Opus, unless a limit on the file's size leaves less.
+pub const SOUND_KBPS: u32 = 192;
+
+/// How a segment's pictures are encoded.
+#[derive(Debug, Clone, Copy)]
+pub struct Encoding {
+    pub quality: Quality,
+    pub threads: u32,
+    /// For an MP4, a constant quality of the hardware's encoder, which then stands in for any other.
+    pub hardware: Option<u8>,
+}
 
 pub fn segment_name(expected: &VideoSpec, index: usize) -> String {
-    let container = if expected.format == Format::Gif { Format::Mov } else { expected.format };
+    let container = if [Format::Gif, Format::Png].contains(&expected.format) { Format::Mov } else { expected.format };
     format!("segment-{index}.{}", container.extension())
 }
 
@@ -43,7 +53,7 @@ pub fn check_encoder(build: &FfmpegBuild, format: Format) -> Result<Option<Strin
             .filter(|encoder| *encoder != H264::X264)
             .map(|encoder| format!("This FFmpeg has no libx264, so {encoder:?} encoded the picture.")),
         Format::Webm => build.vp9().map(|_| None)?,
-        Format::Gif | Format::Mov => None,
+        Format::Gif | Format::Mov | Format::Png => None,
     })
 }
 
@@ -83,8 +93,7 @@ pub(crate) fn set_h264(command: &mut Command, encoder: H264, quality: Quality, p
 pub fn start_segment<'a>(
     ffmpeg: &'a Ffmpeg,
     expected: &VideoSpec,
-    quality: Quality,
-    threads: u32,
+    Encoding { quality, threads, hardware }: Encoding,
     folder: &Path,
     index: usize,
 ) -> Result<Process<'a>> {
@@ -99,7 +108,12 @@ pub fn start_segment<'a>(
     match expected.format {
         Format::Mp4 => {
             let pixel_rate = f64::from(expected.width * expected.height) * expected.rate.per_second();
-            set_h264(&mut command, build.h264()?, quality, pixel_rate);
+            match hardware.map(|level| level.to_string()) {
+                Some(level) => {
+                    _ = command.args(["-c:v", H264::VideoToolbox.encoder(), "-profile:v", "high", "-q:v", &level])
+                }
+                None => set_h264(&mut command, build.h264()?, quality, pixel_rate),
+            }
             // Without B-frames the first frame is at time 0 with no edit list, and segments join without reordering.
             command.args(["-bf", "0", "-g", &key_interval]).args(BT709)
         }
@@ -116,6 +130,11 @@ pub fn start_segment<'a>(
         }
         // Lossless, until the whole film has decided the palette.
         Format::Gif => command.args(build.lossless()),
+        Format::Png => {
+            let (pixels, level) =
+                (if expected.has_alpha { "rgba" } else { "rgb24" }, ["1", "3", "7"][quality as usize]);
+            command.args(["-c:v", "png", "-pix_fmt", pixels, "-pred", "up", "-compression_level", level])
+        }
     };
     set_timescale(&mut command, expected);
     command.current_dir(folder).arg(segment_name(expected, index));
@@ -124,12 +143,17 @@ pub fn start_segment<'a>(
 }
 
 /// Starts an encoder that takes the mix on its input.
-pub fn start_sound<'a>(ffmpeg: &'a Ffmpeg, format: Format, filter: &str, output: &Path) -> Result<Process<'a>> {
+pub fn start_sound<'a>(
+    ffmpeg: &'a Ffmpeg,
+    (format, kbps): (Format, u32),
+    filter: &str,
+    output: &Path,
+) -> Result<Process<'a>> {
     let mut command = ffmpeg.command()?;
     command.args(["-f", "f32le", "-ar", "48000", "-ac", "2", "-i", "pipe:0", "-af", filter]);
     match format {
         // The fast coder, which some FFmpeg releases default to, takes over 2 dB from a loud tone.
-        Format::Mp4 => command.args(["-c:a", "aac", "-b:a", "192k", "-aac_coder", "twoloop", "-f", "mp4"]),
+        Format::Mp4 => command.args(["-c:a", "aac", "-b:a", &format!("{kbps}k"), "-aac_coder", "twoloop", "-f", "mp4"]),
         // Opus is encoded in the join, since a copy would lose how much of its start is padding.
         _ => command.args(["-c:a", "flac", "-sample_fmt", "s16", "-f", "flac"]),
     };
@@ -138,12 +162,13 @@ pub fn start_sound<'a>(ffmpeg: &'a Ffmpeg, format: Format, filter: &str, output:
 }
 
 /// A file with the sound that the finished video will have, given what [`start_sound`] wrote.
-pub fn as_delivered(ffmpeg: &Ffmpeg, format: Format, sound: &Path) -> Result<PathBuf> {
+pub fn as_delivered(ffmpeg: &Ffmpeg, (format, kbps): (Format, u32), sound: &Path) -> Result<PathBuf> {
     if format != Format::Webm {
         return Ok(sound.to_owned());
     }
     let (trial, mut command) = (sound.with_extension("webm"), ffmpeg.command()?);
-    command.args(["-progress", "pipe:1", "-i"]).arg(sound).args(ffmpeg.build()?.opus().0).args(OPUS_RATE).arg(&trial);
+    command.args(["-progress", "pipe:1", "-i"]).arg(sound).args(ffmpeg.build()?.opus().0);
+    command.args(["-b:a", &format!("{kbps}k")]).arg(&trial);
     command.current_dir(sound.parent().expect("it lies in a scratch folder"));
     command.start(Code::EncoderFailed, "encoding the sound")?.follow_progress("total_size").map(|_| trial)
 }

@@ -1,6 +1,6 @@
 //! Joining encoded segments and their sound into one video.
 
-use crate::encode::{OPUS_RATE, segment_name, set_timescale};
+use crate::encode::{segment_name, set_timescale};
 use crate::{Ffmpeg, SAMPLE_RATE, probe};
 use motionbox_files::OpenFile;
 use motionbox_model::{Code, Format, Result, VideoSpec};
@@ -11,13 +11,13 @@ use std::process::Command;
 /// The share of a GIF's join that goes on gathering its palette.
 const GATHERING: f64 = 0.4;
 
-/// Joins the segments in `folder` into the video there. `progress` hears what share of that is done.
+/// Joins the segments in `folder` into the video there. The sound comes with its kbit/s. `progress` hears what share of that is done.
 pub fn join(
     ffmpeg: &Ffmpeg,
     expected: &VideoSpec,
     segments: &[Range<u32>],
     folder: &Path,
-    sound: Option<&Path>,
+    sound: Option<(&Path, u32)>,
     progress: &dyn Fn(f64),
 ) -> Result<()> {
     let microseconds = |frame: u32| (expected.rate.time_of(frame) * 1e6).round() as u64;
@@ -36,7 +36,7 @@ pub fn join(
         let report = |frames| progress(share.start + each * frames as f64);
         command.start(Code::EncoderFailed, "joining the segments")?.report_progress("frame", report)
     };
-    let name = expected.format.video_name();
+    let name = expected.format.scratch_name();
     if expected.format == Format::Gif {
         // The copy that is thrown away reports progress while the palette is gathered.
         let gather = ["-f", "null", "-", "-vf", "palettegen=reserve_transparent=1", "-update", "1"];
@@ -50,14 +50,16 @@ pub fn join(
     } else {
         let (opus, padding) = ffmpeg.build()?.opus();
         let options = |command: &mut Command| {
-            sound.into_iter().for_each(|sound| _ = command.arg("-i").arg(sound));
+            sound.into_iter().for_each(|(sound, _)| _ = command.arg("-i").arg(sound));
             match expected.format {
                 Format::Webm => {
-                    command.args(["-c:v", "copy"]).args(opus).args(OPUS_RATE).args(["-avoid_negative_ts", "disabled"])
+                    sound.into_iter().for_each(|(_, kbps)| _ = command.args(opus).args(["-b:a", &format!("{kbps}k")]));
+                    command.args(["-c:v", "copy", "-avoid_negative_ts", "disabled"])
                 }
                 Format::Mov => {
                     command.args(["-c:v", "copy", "-c:a", "pcm_s16le", "-movflags", "+faststart+write_colr"])
                 }
+                Format::Png => command.args(["-c:v", "copy", "-c:a", "pcm_s16le"]),
                 _ => command.args(["-c", "copy", "-movflags", "+faststart"]),
             };
             set_timescale(command, expected);

@@ -3,9 +3,11 @@
 mod capabilities;
 mod convert;
 mod encode;
+mod extract;
 mod ffmpeg;
 mod ffprobe;
 mod filters;
+mod hardware;
 mod join;
 mod probe;
 mod process;
@@ -14,6 +16,7 @@ mod readback;
 mod samples;
 mod scan;
 mod settings;
+mod shrink;
 mod stills;
 mod thumbnail;
 mod tone_map;
@@ -21,8 +24,10 @@ mod tone_map;
 pub use {
     capabilities::{FfmpegBuild, H264},
     convert::{Gif, for_display, write_gif, write_png},
-    encode::{as_delivered, check_encoder, segment_name, start_segment, start_sound},
+    encode::{Encoding, SOUND_KBPS, as_delivered, check_encoder, segment_name, start_segment, start_sound},
+    extract::{each_png, glances, write_poster, write_tile, write_wav},
     ffmpeg::Ffmpeg,
+    hardware::try_hardware,
     join::join,
     probe::{Audio, MediaInfo, Video, decode_first_frame, probe, surprises},
     process::Process,
@@ -31,6 +36,7 @@ pub use {
     samples::{MAX_RATE, MIN_RATE, SAMPLE_RATE, Sample, Samples, Speed},
     scan::{Sheets, scan, sheet_name, tile_count},
     settings::Settings,
+    shrink::shrink,
     stills::{Playback, StillDecoder},
     thumbnail::thumbnail,
 };

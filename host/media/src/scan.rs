@@ -36,8 +36,10 @@ pub(crate) fn to_grey() -> String {
     format!("scale={}:{}:flags=area,format=gray", GREY_SIZE.0, GREY_SIZE.1)
 }
 
+/// Six wide, unless there are over 36.
 pub(crate) fn grid(tiles: u32) -> String {
-    format!("tile={}x{}:padding=4:margin=4:color=gray", tiles.min(6), tiles.min(36).div_ceil(6))
+    let columns = tiles.min(6).max(f64::from(tiles).sqrt().ceil() as u32);
+    format!("tile={columns}x{}:padding=4:margin=4:color=gray", tiles.div_ceil(columns))
 }
 
 pub fn scan(
@@ -52,7 +54,7 @@ pub fn scan(
     command.args(["-err_detect", "explode"]).args(video.alpha_decoder());
     command.add_input(file)?;
     let tiling = sheets.map_or("nullsink".to_owned(), |Sheets { every, frames, .. }| {
-        format!("select=lt(mod(n\\,{every})\\,1),{TILE},{}[sheets]", grid(tile_count(frames, every)))
+        format!("select=lt(mod(n\\,{every})\\,1),{TILE},{}[sheets]", grid(tile_count(frames, every).min(36)))
     });
     let graph = format!("[{}]{}split[a][b];[a]{}[grey];[b]{tiling}", video.stream, flattened(video), to_grey());
     let every_frame = ffmpeg.build()?.every_frame();

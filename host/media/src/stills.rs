@@ -107,7 +107,8 @@ impl<'a> StillDecoder<'a> {
 
     /// The content type and the bytes of the next one.
     pub fn read(&mut self) -> Result<(&'static str, Vec<u8>)> {
-        let still = (if self.has_alpha { self.read_png()? } else { self.read_jpeg()? }).ok_or_else(|| self.ended())?;
+        let still = (if self.has_alpha { read_png(&mut self.process)? } else { self.read_jpeg()? })
+            .ok_or_else(|| self.ended())?;
         Ok((if self.has_alpha { "image/png" } else { "image/jpeg" }, still))
     }
 
@@ -121,17 +122,17 @@ impl<'a> StillDecoder<'a> {
         }
         Ok(None)
     }
+}
 
-    /// A signature, and then chunks up to the last. Each has its data's length, its type, the data and a checksum.
-    fn read_png(&mut self) -> Result<Option<Vec<u8>>> {
-        let mut file = self.process.read(8)?;
-        while let [a, b, c, d, ref kind @ ..] = self.process.read(8)?[..] {
-            let rest = self.process.read(u32::from_be_bytes([a, b, c, d]) as usize + 4)?;
-            file.extend([a, b, c, d].iter().chain(kind).chain(&rest));
-            if kind == b"IEND" {
-                return Ok(Some(file));
-            }
+/// A signature, and then chunks up to the last. Each has its data's length, its type, the data and a checksum.
+pub(crate) fn read_png(process: &mut Process<'_>) -> Result<Option<Vec<u8>>> {
+    let mut file = process.read(8)?;
+    while let [a, b, c, d, ref kind @ ..] = process.read(8)?[..] {
+        let rest = process.read(u32::from_be_bytes([a, b, c, d]) as usize + 4)?;
+        file.extend([a, b, c, d].iter().chain(kind).chain(&rest));
+        if kind == b"IEND" {
+            return Ok(Some(file));
         }
-        Ok(None)
     }
+    Ok(None)
 }

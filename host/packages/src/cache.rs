@@ -47,6 +47,7 @@ impl Packages {
 
     fn find(&self, name: &str, wanted: &str) -> Result<Package> {
         let pin_name = file_name(name, wanted, "pin");
+        self.used.lock().insert(pin_name.clone());
         let pin = self.places(&pin_name).find_map(|path| Some((std::fs::read_to_string(&path).ok()?, path)));
         let wanted = pin.as_ref().map(|(version, _)| version.as_str()).filter(|pin| !pin.is_empty()).unwrap_or(wanted);
         if let Some(package) = self.cached(name, wanted) {
@@ -86,7 +87,7 @@ impl Packages {
     }
 
     /// Where a file may be: in the cache, or in what stands in for one that cannot be written.
-    fn places(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn places(&self, name: &str) -> impl Iterator<Item = PathBuf> {
         let scratch = self.scratch.get().and_then(|scratch| Some(scratch.as_ref().ok()?.path()));
         self.folder.as_deref().into_iter().chain(scratch).map(move |folder| folder.join(name))
     }
@@ -94,6 +95,7 @@ impl Packages {
     /// A damaged file counts as missing, and is fetched again.
     fn cached(&self, name: &str, version: &str) -> Option<Package> {
         Version::parse(version).ok()?;
+        self.used.lock().insert(file_name(name, version, "tar"));
         let read = |path| Package::read(format!("{name}@{version}"), std::fs::File::open(path).ok()?).ok();
         self.places(&file_name(name, version, "tar")).find_map(read)
     }

@@ -5,6 +5,7 @@
 
 mod archive;
 mod cache;
+mod carried;
 mod cdn;
 mod cdnjs;
 mod client;

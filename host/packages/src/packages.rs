@@ -6,7 +6,7 @@ use crate::{Error, Result};
 use motionbox_child::Scratch;
 use motionbox_film::Network;
 use parking_lot::Mutex;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use url::Url;
@@ -38,6 +38,11 @@ impl<T: Clone> Memo<T> {
         let cell = Arc::clone(self.0.lock().entry(key.to_owned()).or_default());
         cell.get_or_init(work).clone()
     }
+
+    /// All that was worked out without a failure, by key.
+    pub(crate) fn found(&self) -> Vec<(String, T)> {
+        self.0.lock().iter().filter_map(|(key, cell)| Some((key.clone(), cell.get()?.clone().ok()?))).collect()
+    }
 }
 
 /// One value gives one URL the same answer each time, a failure included, so every browser of a render agrees.
@@ -45,17 +50,27 @@ impl<T: Clone> Memo<T> {
 pub struct Packages {
     pub network: Network,
     pub(crate) folder: Option<PathBuf>,
-    client: OnceLock<Result<Client>>,
+    /// The names of the cache's files that were looked for.
+    pub(crate) used: Mutex<BTreeSet<String>>,
+    pub(crate) client: OnceLock<Result<Client>>,
     pub(crate) scratch: OnceLock<Result<Scratch>>,
     pub(crate) packages: Memo<Arc<Package>>,
-    downloads: Memo<Answer>,
+    pub(crate) downloads: Memo<Answer>,
 }
 
 impl Packages {
     /// Where `folder` cannot be written, packages last as long as this value.
     pub fn new(network: Network, folder: Option<PathBuf>) -> Self {
-        let (client, scratch) = Default::default();
-        Self { network, folder, client, scratch, packages: Memo(Mutex::default()), downloads: Memo(Mutex::default()) }
+        let (used, client, scratch) = Default::default();
+        Self {
+            network,
+            folder,
+            used,
+            client,
+            scratch,
+            packages: Memo(Mutex::default()),
+            downloads: Memo(Mutex::default()),
+        }
     }
 
     pub(crate) fn keep(&self, content: &mut impl std::io::Read) -> Result<PathBuf> {

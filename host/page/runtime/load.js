@@ -20,9 +20,7 @@ const { setup, problems } = prelude;
 
 /** @returns {HTMLElement} */
 function findRoot() {
-  const root =
-    document.querySelector('[data-composition-id][data-root="true"]:not([data-composition-src] *)') ??
-    document.querySelector("[data-composition-id]");
+  const root = prelude.findRoot();
   if (!(root instanceof HTMLElement)) throw new Error("the page has no element with data-composition-id");
   return root;
 }
@@ -44,6 +42,7 @@ async function assemble() {
   applyVariables(mounts);
   allClips(findRoot()).forEach(forgetHiding);
   await Promise.all([sheetsLoaded, prelude.loaded]);
+  prelude.fitFrame?.();
   keepKeyframes();
   await Promise.all([resourcesLoaded(), canvasFontsLoaded()]);
   await loadCues(timingNow);
@@ -60,6 +59,7 @@ async function load() {
   if (setup.rules.loadsAsWritten) {
     applyOmVariables();
     await Promise.all([prelude.loaded, canvasFontsLoaded()]);
+    prelude.fitFrame?.();
   } else {
     await assemble();
   }

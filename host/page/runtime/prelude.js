@@ -33,6 +33,9 @@
         return name;
       }
     },
+    findRoot: () =>
+      document.querySelector('[data-composition-id][data-root="true"]:not([data-composition-src] *)') ??
+      document.querySelector("[data-composition-id]"),
     pendingFetches: 0,
     holds: [],
     lessons: window.name.startsWith(LESSONS) ? JSON.parse(window.name.slice(LESSONS.length)) : { drawn: [] },

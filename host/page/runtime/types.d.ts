@@ -10,6 +10,8 @@ interface Setup {
   entry: string;
   width: number;
   height: number;
+  /** The width and the height that it was written for. */
+  ownSize: [number, number];
   num: number;
   den: number;
   duration: number | null;
@@ -55,6 +57,9 @@ interface Prelude {
   problems: string[];
   /** What a problem calls the file at a URL: its path in the film. */
   nameOf(url: string): string;
+  findRoot(): Element | null;
+  /** Has what was as large as the frame follow it, if the film is laid out at another size than its own. */
+  fitFrame?: () => void;
   pendingFetches: number;
   /** What `OM.ready` was given and nobody has waited for yet. */
   holds: unknown[];

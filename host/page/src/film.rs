@@ -1,8 +1,8 @@
 //! [`Film`]: files that have passed lint, and what their source declares.
 
 use motionbox_files::{Files, Folder, OpenFile, ignored_parent, join, optional};
-use motionbox_film::{Composition, Network, Outline, Report, Source, Variables};
-use motionbox_model::{Code, FileError, Finding, Result};
+use motionbox_film::{Composition, Network, Outline, Report, Source, Variables, Wish};
+use motionbox_model::{Code, FileError, Finding, Items, Result, Size};
 use unicode_normalization::UnicodeNormalization;
 
 /// All that a film may read.
@@ -94,9 +94,20 @@ impl<'a> Film<'a> {
         Err(Code::ProjectValidationFailed.with(format!("the film cannot be rendered:\n{}", errors.join("\n"))))
     }
 
+    /// Laid out at another size, or drawn at another scale.
+    pub fn resized(self, size: Option<Size>, scale: Option<u32>) -> Result<Self> {
+        Ok(Self { composition: self.composition.resized(size, scale)?, ..self })
+    }
+
+    /// The videos of a batch of it.
+    pub fn items(&self, wish: &Wish<'_>) -> Result<Items> {
+        let has_file = |path: &str| self.files.find(path).is_ok();
+        motionbox_film::items(wish, &self.outline.all_variables(), self.composition.own_size, &has_file)
+    }
+
     pub fn of(files: &'a dyn FilmFiles, entry: &'a str, report: Report, values: Variables) -> Option<Self> {
         let Report { composition, outline, findings: warnings } = report;
-        let (values, composition) = (motionbox_film::fitted(&outline.variables, values), composition?);
+        let (values, composition) = (motionbox_film::fitted(&outline.all_variables(), values), composition?);
         Some(Self {
             files,
             entry,

@@ -1,13 +1,18 @@
 //! [`Inputs`]: the files that a page loaded, by hash, and whether they are still what they were.
 
 use crate::prepared::Prepared;
+use motionbox_cache::key_of;
+use motionbox_files::OpenFile;
 use motionbox_model::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
+use std::time::UNIX_EPOCH;
 
-/// A larger media file is known by its place on the disk and its time of change.
-const MAX_HASHED_BYTES: u64 = 1 << 30;
+/// The hash of a larger file is kept from run to run, for as long as the file stays as it is.
+const SMALL_BYTES: u64 = 16 << 20;
+/// A file that changed this many seconds ago may yet change again without a new time.
+const UNSETTLED_SECONDS: i64 = 2;
 
 /// Kinds besides DevTools' resource types: a media file that was opened, and one whose pictures were shown.
 pub(crate) const MEDIA: &str = "Opened media";
@@ -47,10 +52,23 @@ impl Prepared<'_> {
             let found = file.rewound()?.metadata()?;
             let mark =
                 format!("{} {} {} {} {}", found.dev(), found.ino(), found.len(), found.ctime(), found.ctime_nsec());
-            self.hash_once(mark.clone(), || {
-                Ok(if found.len() > MAX_HASHED_BYTES { mark } else { file.digest()?.sha256 })
+            let now = UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed());
+            self.hash_once(mark.clone(), || match found.len() {
+                ..=SMALL_BYTES => Ok(file.digest()?.sha256),
+                _ => self.hash_large(file, (found.ctime() + UNSETTLED_SECONDS < now).then(|| key_of(&mark))),
             })
         };
         hash().unwrap_or_default()
+    }
+
+    /// It is kept under `key`, if there is one.
+    fn hash_large(&self, file: OpenFile, key: Option<String>) -> Result<String> {
+        let place = self.tools.cache.as_ref().zip(key);
+        if let Some(known) = place.as_ref().and_then(|(cache, key)| cache.get(key)) {
+            return Ok(known.record);
+        }
+        let hash = self.tools.run.wait_for(move || file.digest())??.sha256;
+        let _ = place.map(|(cache, key)| cache.put(&key, &hash, &[]));
+        Ok(hash)
     }
 }

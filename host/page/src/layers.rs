@@ -35,7 +35,10 @@ pub struct Layered {
 impl Page<'_> {
     /// As [`Self::show`], but it leaves out footage if it can.
     pub fn show_layers(&mut self, frame: u32) -> Result<Layered> {
-        let shown = self.draw(frame, "showLayers", |shown: &Layered| shown.is_repeat)?;
+        let mut shown = self.draw(frame, "showLayers", |shown: &Layered| shown.is_repeat)?;
+        for Layer { place: Place { x, y, width, height }, .. } in &mut shown.layers {
+            [x, y, width, height].into_iter().for_each(|length| *length *= f64::from(self.film.composition.scale));
+        }
         // A film's scripts can reach the stage.
         let is_sound = shown.layers.len() <= MAX_LAYERS && shown.lit.is_none_or(|index| index < shown.layers.len());
         is_sound.then_some(shown).ok_or_else(|| Code::RenderFailed.with("the page misreported its footage"))

@@ -3,11 +3,11 @@
 use crate::runtime::PREFIX;
 use crate::toolchain::Toolchain;
 use motionbox_child::Scratch;
-use motionbox_files::Folder;
+use motionbox_files::{Files, Folder, OpenFile};
 use motionbox_film::{MAX_SECONDS, SPEEDS, Sfx, TEMPOS, file_path, named};
-use motionbox_model::{Code, Error, Result};
+use motionbox_model::{Code, Error, Result, sha256};
 use motionbox_sound::{Bed, write_music, write_sfx};
-use motionbox_speech::{DEFAULT_VOICE, Narration, SPEECH, speak};
+use motionbox_speech::{DEFAULT_VOICE, Narration, SPEECH, WORDS, speak};
 use parking_lot::Mutex;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
@@ -87,9 +87,28 @@ impl MadeSounds {
         Some(made.inspect_err(|_| _ = self.folders.lock().remove(url)))
     }
 
+    /// Copies the narration that has been spoken to a folder for other machines.
+    pub fn carry_speech(&self, carried: &Folder) -> Result<()> {
+        let all = self.folders.lock().clone();
+        let spoken = all.iter().filter(|(url, _)| made_by(url).is_some_and(|attribute| attribute == "data-say"));
+        let spoken: Vec<_> = spoken.filter_map(|(url, cell)| Some((sha256(url), cell.get()?.as_ref().ok()?))).collect();
+        for (name, folder) in &spoken {
+            carried.make_folder(name)?;
+            for file in [SPEECH, WORDS] {
+                carried.clone_file(&OpenFile::at(&folder.join(file))?, &format!("{name}/{file}"))?;
+            }
+        }
+        Ok(())
+    }
+
     fn make(&self, tools: &Toolchain, url: &str, made: Made) -> Result<PathBuf> {
+        // A voice on another machine need not give the same samples.
+        if let (Made::Speech(_), Some(carried)) = (&made, &tools.carried_speech) {
+            let lacking = || Code::RenderFailed.with("the film says something that it did not say when it was planned");
+            return Some(carried.join(sha256(url))).filter(|folder| folder.is_dir()).ok_or_else(lacking);
+        }
         let scratch = self.scratch.get_or_init(|| Ok(Scratch::new()?.into())).clone()?;
-        let folder = Folder::create(&scratch.path().join(motionbox_model::sha256(url)))?;
+        let folder = Folder::create(&scratch.path().join(sha256(url)))?;
         let (home, stall_seconds) = (tools.speech.clone(), tools.run.stall_seconds());
         let patience = match (&made, tools.speech_deadline) {
             (Made::Speech(_), Some(deadline)) => deadline.saturating_duration_since(Instant::now()).max(GRACE),

@@ -47,7 +47,7 @@ struct Attempt {
 impl<'a> Page<'a> {
     /// Opens an empty stage.
     pub fn start(film: &'a Prepared<'a>, capture: Capture) -> Result<Self> {
-        let (size, how) = ((film.composition.width, film.composition.height), (capture, film.graphics()?));
+        let (size, how) = ((film.composition.pixels(), film.composition.scale), (capture, film.graphics()?));
         let open = || -> Result<Self> {
             let tab = Tab::open(&film.tools.launcher, Origin::new(film), size, how.clone(), film.is_transparent)?;
             let mut page = Self { tab, film, next: 0 };
@@ -71,6 +71,11 @@ impl<'a> Page<'a> {
             Err(cause) if capture == Capture::Auto => Ok((Self::start(film, Capture::Screenshot)?, Some(cause))),
             other => Ok((other?, None)),
         }
+    }
+
+    /// Leaves its browser to the run's next page, if the run keeps browsers.
+    pub fn release(self) {
+        self.tab.release(ORIGIN);
     }
 
     /// Goes to an empty stage.
@@ -180,6 +185,12 @@ impl<'a> Page<'a> {
     /// What was done to the footage that it has shown.
     pub fn notices(&self) -> BTreeSet<String> {
         self.tab.server.footage.notices.clone()
+    }
+
+    /// The language and the time zone in which its scripts write numbers and dates.
+    pub fn locale(&mut self) -> Result<String> {
+        let options = "(({ locale, timeZone }) => `${locale} in ${timeZone}`)(Intl.DateTimeFormat().resolvedOptions())";
+        Ok(self.tab.evaluate("asking for the locale", options)?.value.as_str().unwrap_or_default().to_owned())
     }
 
     /// The times at which clips begin and end.

@@ -6,7 +6,7 @@ use crate::made::{MadeSounds, SOUND, made_by};
 use crate::toolchain::Toolchain;
 use crate::uploads::{Uploads, upload_name};
 use motionbox_browser::Graphics;
-use motionbox_files::OpenFile;
+use motionbox_files::{Folder, OpenFile};
 use motionbox_film::{file_path, is_package_url};
 use motionbox_media::{Audio, MediaInfo, Samples, Speed, probe};
 use motionbox_model::{Code, Error, Result};
@@ -76,6 +76,11 @@ impl<'a> Prepared<'a> {
 
     pub fn graphics(&self) -> Result<Graphics> {
         self.graphics.get_or_init(|| self.tools.launcher.graphics(self.outline.has_webgl)).clone()
+    }
+
+    /// Copies the narration that its pages have asked for to a folder.
+    pub fn carry_speech(&self, folder: &Folder) -> Result<()> {
+        self.made.carry_speech(folder)
     }
 
     pub(crate) fn open_media(&self, url: &str) -> Result<OpenFile> {

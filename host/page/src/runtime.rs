@@ -81,7 +81,7 @@ impl Film<'_> {
 
     /// The entry file with the runtime ahead of it.
     pub fn entry_page(&self, mode: Mode<'_>, fonts: &Fonts) -> Result<String> {
-        let Composition { dialect, width, height, rate, duration } = self.composition;
+        let Composition { dialect, width, height, own_size, rate, duration, .. } = self.composition;
         let (name, module) = match mode {
             Mode::Render => ("render", "load.js"),
             Mode::Preview(_) => ("preview", "remote.js"),
@@ -95,6 +95,7 @@ impl Film<'_> {
         let setup = json!({
             "mode": name, "rules": dialect.rules(), "entry": self.entry, "parts": parts,
             "width": width, "height": height, "num": rate.num, "den": rate.den, "duration": duration,
+            "ownSize": [own_size.width, own_size.height],
             "clearsBackground": self.clears_background, "declared": self.outline.variables, "values": self.values,
             "registering": self.outline.registering, "hasScripts": self.outline.has_scripts,
             "drawsOnCanvas": self.outline.draws_on_canvas, "callsPlay": self.outline.calls_play,

@@ -1,10 +1,12 @@
 //! [`Toolchain`]: the outside programs and the packages of one run.
 
 use motionbox_browser::Launcher;
+use motionbox_cache::Cache;
 use motionbox_child::Run;
 use motionbox_media::Ffmpeg;
 use motionbox_model::Result;
 use motionbox_packages::Packages;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,6 +19,10 @@ pub struct Toolchain {
     pub speech: motionbox_speech::Home,
     /// For a call that must be answered in time: when to stop waiting for narration, which is then spoken without it.
     pub speech_deadline: Option<Instant>,
+    /// The narration that another machine has spoken for this run.
+    pub carried_speech: Option<PathBuf>,
+    /// Keeps the hashes of large files.
+    pub cache: Option<Cache>,
 }
 
 impl Toolchain {

@@ -27,8 +27,8 @@ pub struct Lettering {
     alpha: f64,
     /// The share of the pixels around a letter that have to set it off. An outline or a shadow takes few.
     ground: f64,
-    /// The flat colour behind it, if the page knows of one.
-    behind: Option<[u8; 3]>,
+    /// The darkest and the lightest that may be behind it, if the page can tell.
+    behind: Option<[[u8; 3]; 2]>,
 }
 
 /// WCAG's luminance, with its allowance for flare.
@@ -50,9 +50,16 @@ impl Lettering {
         ratio.max(1.0 / ratio)
     }
 
-    /// The contrast that its styles promise.
+    /// The least contrast that its styles promise.
     pub fn declared(&self) -> Option<f64> {
-        Some(self.against(self.fill?, self.behind?))
+        let (fill, [darkest, lightest]) = (self.fill?, self.behind?);
+        let is_between = (light(darkest)..light(lightest)).contains(&light(fill));
+        Some(if is_between { 1.0 } else { self.against(fill, darkest).min(self.against(fill, lightest)) })
+    }
+
+    /// For a picture with so many pixels along one of the page's.
+    pub fn scale(&mut self, scale: f64) {
+        self.lines.as_flattened_mut().iter_mut().chain([&mut self.size]).for_each(|length| *length *= scale);
     }
 
     /// WCAG's ratio, letter by letter. None if it is not in the picture.
@@ -112,6 +119,18 @@ mod tests {
         let hairlines = |x| if x % 10 == 0 { 0xbb } else { 255 };
         assert_eq!(contrast(Some(0), 0.25, hairlines), 21.0);
         assert_eq!(contrast(Some(0x99), 0.25, hairlines), 2.8);
+    }
+
+    #[test]
+    fn a_sheer_box_promises_the_contrast_that_it_has_over_the_worst_picture() {
+        let promised = |fill: u8, lightest: u8| {
+            let (fill, behind) = (Some([fill; 3]), Some([[0; 3], [lightest; 3]]));
+            Lettering { lines: vec![], size: 20.0, fill, alpha: 1.0, ground: 0.3, behind }.declared().unwrap().round()
+        };
+        assert_eq!(
+            [promised(255, 0), promised(255, 51), promised(255, 230), promised(128, 230)],
+            [21.0, 13.0, 1.0, 1.0]
+        );
     }
 
     #[test]

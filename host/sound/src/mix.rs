@@ -32,25 +32,26 @@ pub struct Mixed {
 
 struct Output<'a> {
     ffmpeg: &'a Ffmpeg,
-    format: Format,
+    /// With its kbit/s.
+    format: (Format, u32),
     length: usize,
     path: &'a Path,
 }
 
-/// Encodes the sound of a video to `path`, unless no clip has any. Without a loudness to reach, a mix that would clip is
+/// Encodes the sound of a video to `path` at so many kbit/s, unless no clip has any. Without a loudness to reach, a mix that would clip is
 /// turned down, or limited.
 pub fn mix(
     ffmpeg: &Ffmpeg,
     sources: &dyn Sources,
     score: &Score,
-    expected: &VideoSpec,
+    (expected, kbps): (&VideoSpec, u32),
     is_limited: bool,
     path: &Path,
 ) -> Result<Option<Mixed>> {
     let [from, to] =
         [expected.first, expected.first + expected.frames].map(|frame| sample_at(expected.rate.time_of(frame)));
     let Some(desk) = Desk::new(sources, score, to)? else { return Ok(None) };
-    let output = Output { ffmpeg, format: expected.format, length: to - from, path };
+    let output = Output { ffmpeg, format: (expected.format, kbps), length: to - from, path };
     // What comes before a range is mixed too and dropped, so the range has the very samples of the whole film.
     let play = || {
         let mut stream = desk.play(from);
@@ -110,7 +111,8 @@ impl Output<'_> {
     fn bring_to(&self, mix: Stream<'_>, target: f64) -> Result<Mixed> {
         let master = Master::record(mix, self.length, self.path.parent().expect("it lies in a scratch folder"))?;
         // Meters differ by some tenths on sound near the top of the band.
-        let (mut aim, mut ceiling) = (target, Levels::MAX_PEAK - if self.format == Format::Mov { 0.4 } else { 1.0 });
+        let (mut aim, mut ceiling) =
+            (target, Levels::MAX_PEAK - if [Format::Mov, Format::Png].contains(&self.format.0) { 0.4 } else { 1.0 });
         for attempt in 1.. {
             let Some(gain) = master.gain_for(aim, ceiling)? else { break };
             let mixed = self.encode(master.play(gain, ceiling)?, "anull")?;

@@ -4,6 +4,7 @@ import "./comments/comments-panel.js";
 import "./home/home.js";
 import "./keys.js";
 import "./problems.js";
+import "./sizes.js";
 import "./status.js";
 import "./editing/variables-panel.js";
 import { loadComments } from "./comments/comments.js";

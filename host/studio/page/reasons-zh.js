@@ -12,7 +12,7 @@ export default {
   "A program that this needs is missing. Run “motionbox doctor” to see which.":
     "缺少所需的程序。运行“motionbox doctor”可查看是哪一个。",
   "A record of this project is damaged. Ask your agent to look at it.": "这个项目的记录已损坏，请让智能体检查。",
-  "Another export is running. One runs at a time.": "已有导出正在进行，一次只能导出一个。",
+  "Too many exports are waiting. Try again when some have ended.": "排队的导出太多，请等其中一些结束后再试。",
   "Another program changed files during a save. Restore a version in History to go on; nothing is lost.":
     "保存时有其他程序改动了文件。请在“历史”中恢复一个版本后继续，内容不会丢失。",
   "Chromium, which draws the video, is missing or did not start. Run “motionbox doctor” to see why.":

@@ -2,6 +2,8 @@
 
 export const query = new URLSearchParams(location.search);
 export const ENTRY = query.get("entry") ?? "index.html";
+/** Such as `1080x1920`, if the film is laid out at another size than its own. */
+export const SIZE = /^\d{1,4}x\d{1,4}$/.exec(query.get("size") ?? "")?.[0];
 
 export const state = {
   lang: "en",

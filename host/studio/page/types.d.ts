@@ -38,6 +38,8 @@ interface Description {
   url: string | null;
   width: number;
   height: number;
+  /** Such as `1920x1080`. */
+  ownSize?: string | null;
   findings: LintFinding[];
   variables: Variable[];
   entries: string[];

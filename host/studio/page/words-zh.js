@@ -41,6 +41,7 @@ export const CHINESE = {
   "Editing and comments are off: {reason}": "编辑和评论不可用：{reason}",
   Export: "导出",
   "Exporting {percent}%": "正在导出 {percent}%",
+  Size: "尺寸",
   "Film file": "影片文件",
   "First or last frame": "第一帧或最后一帧",
   History: "历史",

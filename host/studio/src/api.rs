@@ -6,9 +6,9 @@ use axum::Json;
 use axum::extract::{Path, Query};
 use motionbox_files::{Files, Folder};
 use motionbox_film::{Variables, file_url};
-use motionbox_model::Code;
+use motionbox_model::{Code, Size};
 use motionbox_page::lint;
-use motionbox_project::next_output;
+use motionbox_project::{Job, next_output};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -18,11 +18,12 @@ const EXPORT: &str = "motion_export_request";
 const TOOLS: [&str; 6] =
     [CREATE, EXPORT, "motion_export_cancel", "motion_get_project", "motion_list_versions", "motion_restore_version"];
 /// The page names no path of the machine.
-const PATH_FIELDS: [&str; 2] = ["fromDirectory", "outputPath"];
+const PATH_FIELDS: [&str; 3] = ["fromDirectory", "outputPath", "rowsPath"];
 
 #[derive(Deserialize)]
 pub(crate) struct Choice {
     entry: Option<String>,
+    size: Option<Size>,
 }
 
 /// The film as it is now: its version, its findings, and its URL unless one of them is an error.
@@ -36,9 +37,10 @@ pub(crate) async fn describe(opened: Opened, Query(choice): Query<Choice>) -> An
         let (project, error) = opening.map_or_else(|error| (None, Some(error.to_json())), |project| (project, None));
         let (files, entry) = (Folder::at(path)?, choice.entry.unwrap_or_else(|| DEFAULT_ENTRY.to_owned()));
         let report = lint(&files, &entry, shared.setup.settings.network, &Variables::new());
-        let top = format!("{}/{}", shared.film_origin, shared.films.key((path.clone(), entry.clone())));
+        let top = format!("{}/{}", shared.film_origin, shared.films.key((path.clone(), entry.clone(), choice.size)));
         let url = report.errors().next().is_none().then(|| format!("{top}{}", file_url(&entry)));
-        let (width, height) = report.composition.map(|composition| (composition.width, composition.height)).unzip();
+        let own_size = report.composition.map(|composition| composition.own_size);
+        let (width, height) = choice.size.or(own_size).map(|size| (size.width, size.height)).unzip();
         let findings: Vec<_> = report.findings.iter().take(100).collect();
         let entries =
             files.list("")?.into_iter().map(|entry| entry.name).filter(|name| name.to_lowercase().ends_with(".html"));
@@ -48,7 +50,7 @@ pub(crate) async fn describe(opened: Opened, Query(choice): Query<Choice>) -> An
             json!({ "projectId": project.about.id, "versionId": version.id, "versionNumber": version.number, "revision": version.revision, "directory": path })
         });
         Ok(json!({
-            "kind": kind, "title": title, "url": url, "width": width, "height": height, "findings": findings,
+            "kind": kind, "title": title, "url": url, "width": width, "height": height, "ownSize": own_size, "findings": findings,
             "variables": report.outline.variables, "entries": entries.collect::<Vec<_>>(), "filesUrl": format!("{top}/"),
             "project": project, "projectError": error,
         }))
@@ -75,7 +77,10 @@ pub(crate) async fn tool(opened: Opened, Path((_, name)): Path<(String, String)>
         // `qa` and `share` look for a plain folder's videos in its out/.
         if tool == EXPORT && opened.kind == Kind::Folder && !arguments.contains_key("review") {
             let extension = arguments.get("format").and_then(Value::as_str).unwrap_or("mp4");
-            arguments.insert("outputPath".into(), json!(next_output(&film, extension)?));
+            // The files of the exports that wait are not there yet.
+            let queue = opened.shared.setup.store.queue()?.into_iter().filter(Job::is_unfinished);
+            let promised: Vec<String> = queue.filter_map(|job| job.record.order.output_path).collect();
+            arguments.insert("outputPath".into(), json!(next_output(&film, extension, &promised)?));
         }
     }
     Ok(Json(opened.call(tool, arguments.into()).await?))

@@ -54,9 +54,9 @@ fn status_of(code: &Code) -> StatusCode {
         CapabilityDenied | McpToolNotExposed => StatusCode::FORBIDDEN,
         CatalogUnavailable | HttpFailed | TemplateHashMismatch => StatusCode::BAD_GATEWAY,
         DiskFull => StatusCode::INSUFFICIENT_STORAGE,
-        BrowserUnavailable | EncoderFailed | FfmpegUnavailable | IoFailed | OmFailed | ProgramUnavailable
-        | RenderFailed | RenderStalled | StoreDamaged | ToolFailed | VerificationFailed | WorkerLost
-        | WorkerStalled => StatusCode::INTERNAL_SERVER_ERROR,
+        BrowserUnavailable | ClusterFailed | NodeMismatch | EncoderFailed | FfmpegUnavailable | IoFailed | OmFailed
+        | ProgramUnavailable | RenderFailed | RenderStalled | StoreDamaged | ToolFailed | VerificationFailed
+        | WorkerLost | WorkerStalled => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 

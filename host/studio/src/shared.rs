@@ -4,6 +4,7 @@ use crate::key_table::KeyTable;
 use include_dir::Dir;
 use motionbox_engine::Settings;
 use motionbox_film::Composition;
+use motionbox_model::Size;
 use motionbox_packages::Packages;
 use motionbox_project::{Native, Store};
 use parking_lot::Mutex;
@@ -18,6 +19,9 @@ use tokio::sync::watch;
 pub type Outcome = Pin<Box<dyn Future<Output = motionbox_model::Result<Value>> + Send>>;
 
 pub type CallTool = Box<dyn Fn(&'static str, Map<String, Value>) -> Outcome + Send + Sync>;
+
+/// A film's folder, its entry file, and what it is laid out at if not its own size.
+pub(crate) type Place = (PathBuf, String, Option<Size>);
 
 pub struct Setup {
     /// What the health route answers.
@@ -41,11 +45,10 @@ pub(crate) struct Shared {
     pub previews: KeyTable<Option<PathBuf>>,
     /// By a film's folder, as each was last given.
     pub titles: Mutex<HashMap<PathBuf, String>>,
-    /// A film's folder and its entry file.
-    pub films: KeyTable<(PathBuf, String)>,
+    pub films: KeyTable<Place>,
     pub downloads: KeyTable<PathBuf>,
     /// Of each film, as its entry was last served.
-    pub compositions: Mutex<HashMap<(PathBuf, String), Composition>>,
+    pub compositions: Mutex<HashMap<Place, Composition>>,
     /// By a film's folder.
     pub notices: watch::Sender<HashMap<PathBuf, Value>>,
     packages: Mutex<(Instant, Arc<Packages>)>,

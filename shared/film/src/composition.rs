@@ -3,18 +3,21 @@
 use crate::Dialect;
 use crate::markup::Element;
 use crate::place::Place;
-use motionbox_model::{Finding, Format, FrameRate, VideoSpec};
+use motionbox_model::{Finding, Format, FrameRate, MAX_SIDE, Result, Size, VideoSpec};
 
-/// The longest side of a film, in pixels.
-pub const MAX_SIDE: u32 = 7680;
 /// The longest film, in seconds.
 pub const MAX_SECONDS: f64 = 3600.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Composition {
     pub dialect: Dialect,
+    /// What it is laid out at.
     pub width: u32,
     pub height: u32,
+    /// What it was written for.
+    pub own_size: Size,
+    /// The video's pixels along one of the layout's.
+    pub scale: u32,
     pub rate: FrameRate,
     /// In seconds. Without one, the page's animations and media decide the length.
     pub duration: Option<f64>,
@@ -53,12 +56,24 @@ impl Composition {
             let message = format!("the film lasts {length} s, and the limit is {MAX_SECONDS} s");
             findings.push(place.error("film_too_long", message, "Lower data-duration; it is in seconds."));
         }
-        Self { dialect, width, height, rate, duration }
+        Self { dialect, width, height, own_size: Size { width, height }, scale: 1, rate, duration }
+    }
+
+    /// Laid out at another size, or drawn at another scale.
+    pub fn resized(self, size: Option<Size>, scale: Option<u32>) -> Result<Self> {
+        let (size @ Size { width, height }, scale) = (size.unwrap_or(self.own_size), scale.unwrap_or(1));
+        size.scaled(scale).map(|_| Self { width, height, scale, ..self })
+    }
+
+    /// The width and the height of a frame.
+    pub fn pixels(&self) -> (u32, u32) {
+        (self.width * self.scale, self.height * self.scale)
     }
 
     /// The whole of a film of this length, as an MP4.
     pub fn video(&self, seconds: f64) -> VideoSpec {
-        let (width, height, rate) = (self.width.next_multiple_of(2), self.height.next_multiple_of(2), self.rate);
+        let ((width, height), rate) = (self.pixels(), self.rate);
+        let (width, height) = (width.next_multiple_of(2), height.next_multiple_of(2));
         let nearest = ((seconds * rate.per_second()).round() as u32).max(1);
         let frames = if self.dialect.rules().rounds_length { nearest } else { rate.frames_in(seconds) };
         VideoSpec { width, height, rate, first: 0, frames, format: Format::Mp4, has_alpha: false }

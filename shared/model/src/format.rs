@@ -19,20 +19,35 @@ pub enum Format {
     Gif,
     #[cfg_attr(feature = "cli", value(help = "ProRes and PCM, with alpha likewise"))]
     Mov,
+    #[cfg_attr(feature = "cli", value(help = "A PNG for each frame and a WAV, with alpha likewise"))]
+    Png,
 }
 
 impl Format {
+    /// Of the one file that holds it.
     pub fn extension(self) -> &'static str {
-        ["mp4", "webm", "gif", "mov"][self as usize]
+        ["mp4", "webm", "gif", "mov", "zip"][self as usize]
     }
 
-    /// What a video is called in a scratch folder, and in a job's.
-    pub fn video_name(self) -> String {
-        format!("film.{}", self.extension())
+    /// The one that a file's name says, in any letter case.
+    pub fn of_name(name: &str) -> Option<Self> {
+        let (_, extension) = name.rsplit_once('.')?;
+        let all = [Self::Mp4, Self::Webm, Self::Gif, Self::Mov, Self::Png];
+        all.into_iter().find(|format| format.extension().eq_ignore_ascii_case(extension))
+    }
+
+    /// What a video is called in a scratch folder. Until it is saved, a PNG sequence is the frames of a MOV.
+    pub fn scratch_name(self) -> String {
+        format!("film.{}", if self == Self::Png { Self::Mov } else { self }.extension())
     }
 
     pub fn can_have_alpha(self) -> bool {
-        [Self::Webm, Self::Mov].contains(&self)
+        [Self::Webm, Self::Mov, Self::Png].contains(&self)
+    }
+
+    /// Whether its bit rate can be chosen.
+    pub fn can_shrink(self) -> bool {
+        [Self::Mp4, Self::Webm].contains(&self)
     }
 
     /// The rate that was asked for, else the film's `own`. A browser slows down a GIF of over 50 frames a second.

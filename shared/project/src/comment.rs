@@ -37,6 +37,9 @@ pub struct Pointing {
     pub selector: Option<String>,
     pub source: Option<SourceLine>,
     pub entry: Option<String>,
+    /// What the film was laid out at, if not its own size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<motionbox_model::Size>,
     pub version_id: Option<String>,
 }
 

@@ -2,9 +2,9 @@
 //!
 //! No lock guards it. Each file has one writer, or is claimed by whoever creates it first.
 
-use crate::{Expected, Host, Order, record, timestamp};
+use crate::{Expected, Host, Lock, Order, record, timestamp};
 use motionbox_files::{FileError, Files, Rename, Sharing};
-use motionbox_model::{Check, Code, Error, Finding, Levels, Qa, Result, Stage};
+use motionbox_model::{Check, Code, Error, Finding, Levels, Qa, Result, Stage, Tally};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -43,6 +43,9 @@ pub struct Progress {
     /// From 0 to 1.
     pub fraction: f64,
     pub expected: Option<Expected>,
+    pub seconds_left: Option<u32>,
+    /// How many of a batch's videos have ended since it was checked.
+    pub videos_done: Option<usize>,
     pub reported_ms: u64,
 }
 
@@ -71,6 +74,7 @@ pub struct Outcome {
     #[serde(default)]
     pub qa: Option<Qa>,
     pub levels: Option<Levels>,
+    pub batch: Option<Tally>,
     pub progress: Option<Progress>,
 }
 
@@ -102,12 +106,18 @@ impl<H: Host> Job<H> {
     /// The name of a completed job's contact sheet.
     pub const SHEET: &str = "contact-sheet.jpg";
 
+    pub const POSTER: &str = "poster.jpg";
+
+    /// A batch's items, and the folder of its videos.
+    pub const ITEMS: &str = "items.json";
+    pub const VIDEOS: &str = "videos";
+
     /// What its worker printed.
     pub const LOG: &str = "log.txt";
 
     /// The name of a completed job's video.
     pub fn video_name(&self) -> String {
-        self.record.order.format.video_name()
+        format!("film.{}", self.record.order.format.extension())
     }
 
     /// The name of its subtitle file, if it was asked for one.
@@ -134,6 +144,10 @@ impl<H: Host> Job<H> {
             Ended::Cancelled => JobState::Cancelled,
         };
         Ok(Status { state, progress: outcome.progress.clone(), outcome: Some(outcome) })
+    }
+
+    pub fn is_unfinished(&self) -> bool {
+        self.status().is_ok_and(|status| status.outcome.is_none())
     }
 
     fn outcome(&self) -> Result<Option<Outcome>> {
@@ -185,6 +199,7 @@ impl<H: Host> Job<H> {
             findings: Vec::new(),
             qa: None,
             levels: None,
+            batch: None,
             progress: None,
         }
     }
@@ -216,6 +231,15 @@ impl<H: Host> Job<H> {
             }
         }
         Ok(())
+    }
+
+    /// Gives its lock, if it was waiting its turn when its worker went, so that another can take over.
+    pub fn adopt(&self) -> Result<Option<Lock<H>>> {
+        let was_waiting = || -> Result<bool> {
+            Ok(self.dir.stat(PROGRESS)?.is_some() && self.dir.stat(CLAIM)?.is_none() && !self.should_stop())
+        };
+        let lock = was_waiting()?.then(|| self.dir.lock(WORKER_LOCK, Sharing::Exclusive, Duration::ZERO).ok());
+        lock.flatten().map(|lock| self.report(&Progress::default()).map(|()| lock)).transpose()
     }
 
     /// For the worker: makes the job running, unless it was cancelled first.

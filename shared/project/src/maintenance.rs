@@ -101,6 +101,10 @@ impl Store<Native> {
                 freed += sweep(&job.dir, "", |name| {
                     is_draft(name) || (!is_kept && [&*job.video_name(), Job::<Native>::SHEET].contains(&name))
                 })?;
+                if !is_kept {
+                    freed += Usage::of_folder(&job.dir, Job::<Native>::VIDEOS)?;
+                    job.dir.remove(Job::<Native>::VIDEOS)?;
+                }
             }
         }
         Ok(freed)
@@ -111,8 +115,8 @@ impl Store<Native> {
         let dir = self.project_dir(id)?;
         let _project_lock = dir.lock(crate::layout::LOCK, Sharing::Exclusive, LOCK_WAIT)?;
         let index_lock = self.lock_index()?;
-        if let Some(job) = self.active_job()?.filter(|job| job.record.project_id == id) {
-            return Err(Self::busy(&job));
+        if let Some(job) = self.unfinished_jobs()?.iter().find(|job| job.record.project_id == id) {
+            return Err(Self::busy(job, "the project is exporting"));
         }
         let about = record::read::<About>(&dir, ABOUT);
         // An uncommitted batch is removed when it is dropped, or after a crash by recovery.

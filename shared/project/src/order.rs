@@ -1,6 +1,6 @@
 //! [`Order`]: the choices of an export.
 
-use motionbox_model::{Format, Quality, Sound, SubtitleFormat};
+use motionbox_model::{Format, Quality, Size, Sound, SubtitleFormat, Tally};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,17 @@ pub struct Order {
     pub range: Range,
     #[serde(default)]
     pub variables: serde_json::Map<String, serde_json::Value>,
+    pub size: Option<Size>,
+    pub scale: Option<u32>,
+    #[serde(rename = "maxMb")]
+    pub max_mb: Option<f64>,
+    /// The time of the film that a poster shows, if one is wanted.
+    pub poster: Option<f64>,
+    /// Where a copy is wanted, as the request said it.
+    #[serde(rename = "outputPath")]
+    pub output_path: Option<String>,
+    /// For a job of many videos, as it was checked.
+    pub batch: Option<Tally>,
     /// None if the entry file has no root.
     pub expected: Option<Expected>,
 }

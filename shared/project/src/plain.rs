@@ -28,12 +28,13 @@ pub fn folder_name(film: &Folder) -> String {
     film.path().file_name().map_or("film".into(), |name| name.to_string_lossy().into_owned())
 }
 
-/// `out/NAME-vN.EXTENSION`, with N one above the highest of any format.
-pub fn next_output(film: &Folder, extension: &str) -> Result<PathBuf> {
+/// `out/NAME-vN.EXTENSION`, with N one above the highest of any format, there or among the `promised` paths.
+pub fn next_output(film: &Folder, extension: &str, promised: &[String]) -> Result<PathBuf> {
     let start = format!("{}-v", folder_name(film));
     let entries = optional(film.list("out"))?.unwrap_or_default();
-    let numbers =
-        entries.iter().filter_map(|entry| entry.name.strip_prefix(&start)?.split_once('.')?.0.parse::<u32>().ok());
+    let names =
+        entries.iter().map(|entry| &*entry.name).chain(promised.iter().map(|path| motionbox_files::split(path).1));
+    let numbers = names.filter_map(|name| name.strip_prefix(&start)?.split_once('.')?.0.parse::<u32>().ok());
     Ok(film.path().join(format!("out/{start}{}.{extension}", u64::from(numbers.max().unwrap_or(0)) + 1)))
 }
 

@@ -1,4 +1,4 @@
-//! A project's export jobs, and the rule that a data folder runs one at a time.
+//! A project's export jobs, and the queue in which those of a data folder take turns.
 
 use crate::ids::{number_in, numbered_id};
 use crate::job::{RECORD, WORKER_LOCK};
@@ -12,9 +12,12 @@ fn job_path(number: u32) -> String {
     format!("{EXPORTS}/{number}")
 }
 
-/// Names the project and the number of the job last asked for.
-fn latest_path() -> String {
-    format!("{INDEX}/latest-export.json")
+/// How many jobs may be unfinished at once. Each has a process.
+const MAX_QUEUE: usize = 100;
+
+/// Lists the jobs that may be unfinished, oldest first, each by its project and its number.
+fn queue_path() -> String {
+    format!("{INDEX}/queue.json")
 }
 
 impl<H: Host> Project<H> {
@@ -44,33 +47,45 @@ impl<H: Host> Project<H> {
 }
 
 impl<H: Host> Store<H> {
-    /// The job that is pending or running, if any is.
-    pub(crate) fn active_job(&self) -> Result<Option<Job<H>>> {
-        let Some((project, number)) = record::find::<(String, u32)>(&self.dir, &latest_path())? else {
-            return Ok(None);
-        };
-        let job =
-            optional(self.dir.folder(&format!("{project}/{}", job_path(number))))?.map(Job::<H>::open).transpose()?;
-        Ok(match job {
-            Some(job) if job.status()?.outcome.is_none() => Some(job),
-            _ => None,
-        })
+    /// Oldest first. Some may have ended, and one that cannot be read holds up no other.
+    pub fn queue(&self) -> Result<Vec<Job<H>>> {
+        let listed = record::find::<Vec<(String, u32)>>(&self.dir, &queue_path())?.unwrap_or_default();
+        let open =
+            |(project, number)| Job::open(self.dir.folder(&format!("{project}/{}", job_path(number))).ok()?).ok();
+        Ok(listed.into_iter().filter_map(open).collect())
     }
 
-    pub(crate) fn busy(job: &Job<H>) -> Error {
+    pub(crate) fn unfinished_jobs(&self) -> Result<Vec<Job<H>>> {
+        Ok(self.queue()?.into_iter().filter(Job::is_unfinished).collect())
+    }
+
+    /// Those that must end before this one starts, oldest first.
+    pub fn jobs_before(&self, job: &Job<H>) -> Result<Vec<Job<H>>> {
+        let mut queue = self.queue()?;
+        queue.truncate(queue.iter().position(|other| other.record.id == job.record.id).unwrap_or(0));
+        queue.retain(Job::is_unfinished);
+        Ok(queue)
+    }
+
+    pub(crate) fn busy(job: &Job<H>, cause: &str) -> Error {
         let JobRecord { id, project_id, .. } = &job.record;
-        let message = format!(
-            "export {id} of project {project_id} has not ended, and one runs at a time. Wait for it with motion_get_project, or cancel it."
-        );
+        let message =
+            format!("{cause}. Wait for export {id} of project {project_id} with motion_get_project, or cancel it.");
         Code::ExportBusy.with(message).with("jobId", id.as_str()).with("projectId", project_id.as_str())
     }
 
     /// Adds a pending job for the current version, and remembers its id as the request's result.
     /// The job is alive for as long as the lock is held, so the caller hands it to the worker.
-    pub fn add_job(&self, project: &mut Project<H>, request: &Request, order: Order) -> Result<(Job<H>, Lock<H>)> {
-        let _lock = self.lock_index()?;
-        if let Some(job) = self.active_job()? {
-            return Err(Self::busy(&job));
+    pub fn add_job(
+        &self,
+        project: &mut Project<H>,
+        request: &Request,
+        order: Order,
+        items: Option<&[u8]>,
+    ) -> Result<(Job<H>, Lock<H>)> {
+        let (_lock, queue) = (self.lock_index()?, self.unfinished_jobs()?);
+        if queue.len() >= MAX_QUEUE {
+            return Err(Self::busy(&queue[0], &format!("the queue is full, with {MAX_QUEUE} exports")));
         }
         let number = project.head.exports + 1;
         let record = JobRecord {
@@ -86,10 +101,13 @@ impl<H: Host> Store<H> {
         batch.dir.make_folder("job")?;
         let dir = batch.dir.folder("job")?;
         record::replace(&dir, RECORD, &record)?;
+        items.map(|bytes| dir.write(Job::<H>::ITEMS, bytes).and_then(|()| dir.sync(Job::<H>::ITEMS))).transpose()?;
         let worker_lock = dir.lock(WORKER_LOCK, Sharing::Exclusive, Duration::ZERO)?;
         dir.sync("")?;
         batch.keep("job", job_path(number));
-        record::replace(&self.dir, &latest_path(), &(&record.project_id, number))?;
+        let listed =
+            queue.iter().map(|job| &job.record).chain([&record]).map(|own| (&own.project_id, number_in(&own.id)));
+        record::replace(&self.dir, &queue_path(), &listed.collect::<Vec<_>>())?;
         project.head.exports = number;
         project.commit(batch, request, &record.id)?;
         let dir = project.dir.folder(&job_path(number)).map_err(|error| Error::from(error).interrupted())?;

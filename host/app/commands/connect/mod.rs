@@ -5,7 +5,7 @@ mod client;
 mod settings_file;
 
 use super::setup;
-use crate::args::{ServerArgs, usual_settings};
+use crate::args::{ClusterArgs, ServerArgs, usual_settings};
 use crate::data_folder::{Channel, DataFolder, resolved};
 use crate::output::say;
 use crate::{skills, toolbox, user_file};
@@ -121,6 +121,7 @@ fn serve_words(client: Client, server: &ServerArgs, data: &Path, settings: &Sett
         unconfined_om,
         catalog,
         data: store,
+        cluster: ClusterArgs { cluster, cluster_dir, sbatch, segment_seconds },
         engine: _,
     } = server;
     let mut words = vec!["serve".to_owned()];
@@ -145,6 +146,13 @@ fn serve_words(client: Client, server: &ServerArgs, data: &Path, settings: &Sett
     }
     if let Some(path) = registry {
         flag("registry", Some(absolute(path)?));
+    }
+    if let Some(scheduler) = cluster {
+        flag("cluster", serde_json::json!(scheduler).as_str().map(str::to_owned));
+        let (folder, seconds) =
+            (cluster_dir.as_ref().map(absolute).transpose()?, segment_seconds.map(|own| own.to_string()));
+        let values = [("cluster-dir", folder), ("sbatch", sbatch.clone()), ("segment-seconds", seconds)];
+        values.into_iter().filter(|(_, value)| value.is_some()).for_each(|(name, value)| flag(name, value));
     }
     if let Some(path) = om {
         flag("om", Some(if path.components().count() > 1 { absolute(path)? } else { text(path)? }));

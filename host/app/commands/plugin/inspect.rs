@@ -1,10 +1,12 @@
 //! `motionbox plugin inspect`.
 
+use crate::args::ClusterArgs;
 use crate::data_folder::cache_folder;
 use crate::output::say;
 use crate::toolbox::{App, COMPONENT_CACHE, COMPONENTS};
 use anyhow::{Context, Result};
 use motionbox_engine::Settings;
+use motionbox_jobs::Launching;
 use motionbox_model::sha256;
 use motionbox_registry::to_component;
 use motionbox_sandbox::{Entry, Environment, Inspection, Toolbox};
@@ -27,7 +29,8 @@ pub async fn inspect(path: &Path) -> Result<()> {
 /// The component that the bytes of `path` are or make, and what it says of itself.
 pub async fn examine(path: &Path, bytes: &[u8], cache: Option<PathBuf>) -> Result<(Vec<u8>, Inspection)> {
     let (workspaces, protected, audit, engine, max_wait_seconds) = Default::default();
-    let services = Box::new(App { settings: Settings::default(), studio: None, projects: None });
+    let launching = Launching { settings: Settings::default(), backend: ClusterArgs::default().backend()? };
+    let services = Box::new(App { launching, studio: None, projects: None });
     let toolbox = Arc::new(Toolbox::new(
         Vec::new(),
         Environment { workspaces, protected, cache, audit, engine, max_wait_seconds, services },

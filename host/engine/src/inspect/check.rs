@@ -2,7 +2,7 @@
 
 use crate::inspect::text::Inspector;
 use motionbox_film::Variables;
-use motionbox_model::{Code, Error, Finding, Result, Severity, VideoSpec};
+use motionbox_model::{Code, Error, Finding, Result, Severity, Size, VideoSpec};
 use motionbox_page::{Film, FilmFiles, Page, Prepared, Toolchain, lint};
 use motionbox_picture::{Frame, Thumbnail};
 use std::collections::BTreeSet;
@@ -17,14 +17,14 @@ pub fn check(
     tools: &Toolchain,
     files: &dyn FilmFiles,
     entry: &str,
-    values: Variables,
+    (values, size): (Variables, Option<Size>),
     samples: usize,
 ) -> Result<Vec<Finding>> {
     let report = lint(files, entry, tools.packages.network, &values);
     let mut findings = report.findings.clone();
     let can_run = samples > 0 && report.errors().next().is_none();
     let Some(film) = Film::of(files, entry, report, values).filter(|_| can_run) else { return Ok(findings) };
-    let film = Prepared::new(tools, film)?;
+    let film = Prepared::new(tools, film.resized(size, None)?)?;
     let mut checker = Checker { film: &film, findings: Vec::new() };
     match checker.look(samples) {
         Ok(()) => {}

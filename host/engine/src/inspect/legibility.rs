@@ -41,7 +41,7 @@ pub(crate) struct Text {
     /// Below this contrast it is taken to be hidden on purpose, such as behind a mask.
     floor: f64,
     #[serde(flatten)]
-    lettering: Lettering,
+    pub lettering: Lettering,
 }
 
 #[derive(Default)]

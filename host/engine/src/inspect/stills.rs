@@ -3,7 +3,6 @@
 use crate::inspect::text::Inspector;
 use motionbox_browser::Capture;
 use motionbox_files::{Files, Folder};
-use motionbox_film::ORIGIN;
 use motionbox_model::{Code, Finding, Result};
 use motionbox_page::{Film, Page, Prepared, Toolchain};
 use motionbox_picture::{ContactSheet, Image};
@@ -65,7 +64,7 @@ pub fn stills(
     let end = expected.frames.min(page.next + rate.frames_in(0.5));
     _ = inspector.play_to(&mut page, end);
     let findings = inspector.findings(&mut page)?;
-    page.tab.release(ORIGIN);
+    page.release();
     output.write(SHEET, &sheet.png()?)?;
     Ok(Stills {
         frames: frames.iter().map(|&frame| (rate.time_of(frame), name(frame))).collect(),

@@ -92,7 +92,8 @@ impl Inspector {
 
     /// Measures the contrast of the text in the frame last shown.
     pub fn frame(&mut self, page: &mut Page<'_>, frame: u32, picture: &Image) -> Result<()> {
-        let texts = page.inspect(&format!("inspecting frame {frame}"), json!(["texts", frame]))?;
+        let mut texts: Vec<Text> = page.inspect(&format!("inspecting frame {frame}"), json!(["texts", frame]))?;
+        texts.iter_mut().for_each(|text| text.lettering.scale(page.film.composition.scale.into()));
         self.legibility.measure(frame, texts, &picture.pixels(), self.judges(frame));
         Ok(())
     }

@@ -13,13 +13,14 @@ function parse(json) {
 /**
  * @param {Element} host
  * @param {...(Element | null)} declarers The file's `<html>`, then its root.
- * @returns {Values}
+ * @returns {Values} The host's values come before the export's, and those before the file's defaults.
  */
 export function mountValues(host, ...declarers) {
   const declared = declarers.map((one) => parse(one?.getAttribute("data-composition-variables"))).filter(Array.isArray);
   const defaults = declared.flat().flatMap((entry) => (entry?.id ? [[entry.id, entry.default]] : []));
+  const exported = Object.entries(setup.values).filter(([id]) => defaults.some(([own]) => own === id));
   /** @type {Values} */
-  const given = { ...parse(host.getAttribute("data-variable-values")) };
+  const given = { ...Object.fromEntries(exported), ...parse(host.getAttribute("data-variable-values")) };
   for (const { id, type } of declared.flat().filter((entry) => typeof given[entry?.id] === "string")) {
     const text = given[id].trim().toLowerCase();
     if (type === "number" && text && Number.isFinite(Number(text))) given[id] = Number(text);

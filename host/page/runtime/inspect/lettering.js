@@ -15,7 +15,7 @@ const hasPseudo = ({ element }) =>
   ["::before", "::after"].some((one) => getComputedStyle(element, one).content !== "none");
 
 /** @param {Reading} reading @param {boolean} isPictured */
-function letteringOf({ words, above, behind, isOnPicture }, isPictured) {
+function letteringOf({ words, above, behind, bounds, isOnPicture }, isPictured) {
   const { part, size, fill, strength, isAskew, passage } = words;
   const { style, element, lineage } = part;
   const isDrawing = element instanceof SVGElement;
@@ -30,6 +30,7 @@ function letteringOf({ words, above, behind, isOnPicture }, isPictured) {
   const isLarge = size >= SHORT_SIDE / (Number(style.fontWeight) >= 600 ? 40 : 28);
   const mayBeHidden = () =>
     above.length > 0 || part.isShaped || part.isMasked || !isKnown || isAskew || lineage.some(hasPseudo);
+  const flat = stroke.startsWith("rgb(") ? levelsOf(stroke) : behind;
   return {
     ...placeOf(passage.part.element),
     quote: isPictured ? quoteOf(words) : "",
@@ -42,7 +43,7 @@ function letteringOf({ words, above, behind, isOnPicture }, isPictured) {
     // What it is written on fades with it.
     alpha: strength / (lineage.find(({ paint }) => paint.isPainted)?.opacity ?? 1),
     ground: stroke !== "none" ? 0.03 : hasHalo ? 0.08 : 0.3,
-    behind: stroke.startsWith("rgb(") ? levelsOf(stroke) : (behind ?? null),
+    behind: flat ? [flat, flat] : (bounds ?? null),
   };
 }
 

@@ -1,6 +1,6 @@
 // What is painted under and over each text of a frame, and so which texts are there to be read.
 import { READING_SPEED, SHORT_SIDE, around, centre, isLayer, meet, shared, totalArea, within } from "./boxes.js";
-import { levelsOf } from "./parts.js";
+import { alphaOf, levelsOf } from "./parts.js";
 import { isShown } from "./survey.js";
 
 /** @typedef {import("./boxes.js").Box} Box */
@@ -15,6 +15,7 @@ import { isShown } from "./survey.js";
  * @property {boolean} isSwept Whether a wipe may be passing, over it or under it.
  * @property {boolean} isOnPicture
  * @property {number[]} [behind] The flat colour behind it, if there is one.
+ * @property {number[][]} [bounds] On a sheer box of one colour, the darkest and the lightest that can be behind it.
  */
 
 /** Fainter text is a watermark or an echo, or is fading. */
@@ -88,13 +89,17 @@ function sweeps({ part }, { element, box, paint, isShaped }, time) {
   return Math.max(...moved) > READING_SPEED * (time - past.time);
 }
 
-/** @param {Words} words @param {Part[]} near @returns {number[] | undefined} */
-function flatColourBehind({ part, seen }, near) {
+/** @param {Words} words @param {Part[]} near @returns {Pick<Reading, "behind" | "bounds">} */
+function groundOf({ part, seen }, near) {
   const ground = part.lineage.find(({ paint }) => paint.isPainted);
-  if (near.some(({ lineage }) => !ground || ground.isPage || lineage.includes(ground))) return undefined;
-  if (!ground) return [255, 255, 255];
-  const isOnIt = totalArea(within(seen, ground.box)) > 0.99 * totalArea(seen);
-  return isOnIt && ground.paint.colour ? levelsOf(ground.paint.colour) : undefined;
+  if (near.some(({ lineage }) => !ground || ground.isPage || lineage.includes(ground))) return {};
+  if (!ground) return { behind: [255, 255, 255] };
+  const { paint, style, element } = ground;
+  if (totalArea(within(seen, ground.box)) <= 0.99 * totalArea(seen)) return {};
+  if (paint.colour) return { behind: levelsOf(paint.colour) };
+  if (style.backgroundImage !== "none" || !(element instanceof HTMLElement)) return {};
+  const [levels, alpha] = [levelsOf(style.backgroundColor), alphaOf(style.backgroundColor)];
+  return { bounds: [0, 255].map((under) => levels.map((level) => Math.round(alpha * level + (1 - alpha) * under))) };
 }
 
 /** @param {Reading} reading @returns {boolean} Whether it is a huge figure behind a scene, hollow or tone on tone. */
@@ -118,10 +123,10 @@ export function readingsOf(survey, time) {
     const near = painters.filter((one) => meet(one.box, box) && !isKin(one));
     const above = near.filter((one) => liesAbove(words, one));
     const isSwept = near.some((one) => sweeps(words, one, time));
-    const behind = flatColourBehind(words, near);
+    const { behind, bounds } = groundOf(words, near);
     const isOnPicture =
       !behind && [...near, ...part.lineage].some(({ paint }) => paint.isPicture && paint.density > 0.5);
-    const reading = { words, above, isSwept, isOnPicture, behind };
+    const reading = { words, above, isSwept, isOnPicture, behind, bounds };
     // It is under the next scene, or a dimmer.
     const isPast = above.some((one) => isLayer(one.box) && one.paint.density > 0.35);
     return isPast || isOrnament(reading) ? [] : [reading];

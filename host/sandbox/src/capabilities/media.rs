@@ -5,9 +5,9 @@ use crate::bindings::motionbox::host::types::Error;
 use crate::handles::{Destination, Dir, File};
 use crate::state::{Result, State};
 use motionbox_files::{Files, Lock};
-use motionbox_film::{MAX_SECONDS, Retime, Retimed, Variables};
+use motionbox_film::{MAX_SECONDS, Retime, Retimed, Variables, Wish};
 use motionbox_media::{self as media, Ffmpeg, MediaInfo};
-use motionbox_model::{Code, Finding, Format, Severity, VideoSpec};
+use motionbox_model::{Code, Finding, Format, Item, Severity, Size, Tally, VideoSpec};
 use motionbox_page::{Film, Toolchain, lint, media_seconds, retime};
 use motionbox_registry::MediaOperation;
 use std::collections::HashMap;
@@ -19,6 +19,8 @@ const CHECKED_FRAMES: usize = 24;
 /// How long a call waits for narration. It leaves time for the frames within a client's 60 s.
 const SPEECH_SECONDS: u32 = 30;
 const MAX_IMAGES: usize = 4;
+/// They pass through the guest.
+const MAX_ITEMS_BYTES: usize = 32 << 20;
 const MAX_NOTICE_BYTES: usize = 64 << 10;
 
 impl State {
@@ -51,6 +53,10 @@ impl State {
 fn values(json: &str) -> motionbox_model::Result<Variables> {
     serde_json::from_str(json)
         .map_err(|error| Code::InvalidArgument.with(format!("the variables are no JSON object: {error}")))
+}
+
+fn size(text: &str) -> motionbox_model::Result<Size> {
+    text.parse().map_err(|cause: String| Code::InvalidArgument.with(cause))
 }
 
 impl File {
@@ -142,6 +148,28 @@ impl Host for State {
         }))
     }
 
+    fn plan_batch(
+        &mut self,
+        film: Resource<Dir>,
+        entry: String,
+        variables: String,
+        wish: wit::Wish,
+    ) -> Result<wit::Batch> {
+        self.allow(MediaOperation::Lint)?;
+        let film = Film::read(self.readable(&film)?, &entry, self.environment().engine.network, values(&variables)?)?;
+        let sizes = wish.sizes.iter().map(|text| size(text)).collect::<motionbox_model::Result<Vec<_>>>()?;
+        let found = film.items(&Wish { rows: wish.rows.as_deref(), sizes: &sizes, names: &wish.names })?;
+        let items = serde_json::to_vec(&found).expect("they have only string keys");
+        if items.len() > MAX_ITEMS_BYTES {
+            return Err(Error::OverLimit(format!(
+                "a batch's rows, once for each size, have at most {MAX_ITEMS_BYTES} bytes"
+            ))
+            .into());
+        }
+        let tally = Tally::of(found.items.iter().map(Item::delivery).collect());
+        Ok(wit::Batch { items, tally: serde_json::json!(tally).to_string() })
+    }
+
     fn retime(
         &mut self,
         film: Resource<Dir>,
@@ -180,9 +208,14 @@ impl Host for State {
     }
 
     fn check(&mut self, film: Resource<Dir>, entry: String, variables: String) -> Result<Vec<wit::Finding>> {
-        let (film, values) = (self.readable(&film)?, values(&variables)?);
+        self.check_in(film, entry, wit::View { variables, size: None, scale: None })
+    }
+
+    fn check_in(&mut self, film: Resource<Dir>, entry: String, view: wit::View) -> Result<Vec<wit::Finding>> {
+        let (film, view) =
+            (self.readable(&film)?, (values(&view.variables)?, view.size.as_deref().map(size).transpose()?));
         let found = self.with_engine(MediaOperation::Stills, |tools| {
-            motionbox_engine::check(tools, film, &entry, values, CHECKED_FRAMES)
+            motionbox_engine::check(tools, film, &entry, view, CHECKED_FRAMES)
         })?;
         Ok(found.into_iter().map(Into::into).collect())
     }
@@ -195,18 +228,25 @@ impl Host for State {
         times: Vec<f64>,
         output: Resource<Dir>,
     ) -> Result<wit::StillsReport> {
+        self.stills_in(film, entry, wit::View { variables, size: None, scale: None }, times, output)
+    }
+
+    fn stills_in(
+        &mut self,
+        film: Resource<Dir>,
+        entry: String,
+        view: wit::View,
+        times: Vec<f64>,
+        output: Resource<Dir>,
+    ) -> Result<wit::StillsReport> {
         if !(1..=MAX_STILLS).contains(&times.len()) {
             return Err(Error::OverLimit(format!("stills takes 1 to {MAX_STILLS} times")).into());
         }
         let (film, output) = (self.readable(&film)?, self.writable(&output)?);
         let stills = self.with_engine(MediaOperation::Stills, |tools| {
-            motionbox_engine::stills(
-                tools,
-                Film::read(film, &entry, tools.packages.network, values(&variables)?)?,
-                &times,
-                None,
-                output,
-            )
+            let film = Film::read(film, &entry, tools.packages.network, values(&view.variables)?)?;
+            let film = film.resized(view.size.as_deref().map(size).transpose()?, view.scale)?;
+            motionbox_engine::stills(tools, film, &times, None, output)
         })?;
         for name in stills.frames.iter().map(|(_, name)| name).chain([&stills.sheet]) {
             self.spend(output.stat(name)?.map_or(0, |entry| entry.size))?;

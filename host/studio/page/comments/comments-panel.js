@@ -79,7 +79,12 @@ function card(comment) {
   const notes = thread.filter((one) => one.text);
   if (note && !notes.some((one) => one.who === "agent" && one.text === note))
     notes.push({ who: "agent", text: note, at: "" });
-  const where = [entry !== ENTRY && entry, target && `#${target}`, source && `${source.file}:${source.line}`];
+  const where = [
+    entry !== ENTRY && entry,
+    comment.size?.replace("x", "×"),
+    target && `#${target}`,
+    source && `${source.file}:${source.line}`,
+  ];
   const element = make(
     "article",
     { className: `comment ${status}`, id: `comment-${id}` },

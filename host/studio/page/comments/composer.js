@@ -5,11 +5,11 @@ import { once } from "../double-click.js";
 import { shownVersion } from "../editing/edits.js";
 import { keep, kept } from "../kept.js";
 import { now } from "../playhead.js";
-import { ENTRY, hasProject, state, update, watch } from "../state.js";
+import { ENTRY, SIZE, hasProject, state, update, watch } from "../state.js";
 import { say, sayTime } from "../words.js";
 
 const [box, input, pin] = [part("composer"), control("comment-text"), part("new-pin")];
-const DRAFT = `draft/comment/${ENTRY}`;
+const DRAFT = `draft/comment/${[ENTRY, SIZE].filter(Boolean).join("/")}`;
 const MARGIN = 8;
 
 /** @type {(Omit<Remark, "id" | "text"> & { title: string | null }) | null} What the open box is about. */
@@ -78,7 +78,7 @@ export function compose(point, picked, title) {
     ...(fps && { frame: Math.round(now() * fps), fps }),
     ...{ title, t: Number(now().toFixed(4)), scene: sceneAt(now()), ...point, variables },
     ...{ target: picked?.target, element: picked?.html, selector: picked?.selector, source: picked?.source },
-    ...{ entry: ENTRY, versionId: shownVersion()?.versionId },
+    ...{ entry: ENTRY, size: SIZE, versionId: shownVersion()?.versionId },
   };
   update({ tool: "comment" });
   draw();

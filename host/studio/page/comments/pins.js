@@ -1,7 +1,7 @@
 // Numbered pins on the frame, near each comment's time.
 import { goToComment, timedComments } from "./comments.js";
 import { make, part, percent, showList } from "../dom.js";
-import { state, update, watch } from "../state.js";
+import { SIZE, state, update, watch } from "../state.js";
 import { say } from "../words.js";
 
 const NEAR_SECONDS = 0.6;
@@ -22,7 +22,11 @@ watch(["frame", "player", "comments", "unsent", "activeComment", "lang"], () => 
   if (!state.player) return;
   const { fps, film } = state.player;
   const near = timedComments().filter(
-    ({ t, x, y }) => Math.abs(t - state.frame / fps) <= NEAR_SECONDS && typeof x === "number" && typeof y === "number",
+    ({ t, x, y, size }) =>
+      size === SIZE &&
+      Math.abs(t - state.frame / fps) <= NEAR_SECONDS &&
+      typeof x === "number" &&
+      typeof y === "number",
   );
   /** @param {import("./comments.js").Numbered} comment */
   const build = (comment) => {

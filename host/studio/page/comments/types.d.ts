@@ -17,6 +17,8 @@ interface Remark {
   selector?: string | null;
   source?: SourcePlace | null;
   entry?: string | null;
+  /** What the film was laid out at, if not its own size. */
+  size?: string;
   versionId?: string | null;
 }
 

@@ -1,4 +1,4 @@
-// The Export menu: its choices, the job that runs, and the finished videos.
+// The Export menu: its choices, the jobs that wait or run, and the finished videos.
 import { downloadLink, takeAskedDownload } from "./download.js";
 import { sayContents, sayKind, sayPercent, sayState } from "./job-words.js";
 import { cancelExport, hasOlderVideos, isRunning, runningExport, showOlderVideos, startExport } from "./jobs.js";
@@ -7,7 +7,7 @@ import { once } from "../double-click.js";
 import { setting } from "../kept.js";
 import { copy, dismiss, reasonOf, tell } from "../messages.js";
 import { withoutKeys } from "../reasons.js";
-import { ENTRY, state, watch } from "../state.js";
+import { ENTRY, SIZE, state, watch } from "../state.js";
 import { say } from "../words.js";
 
 export { loadProject } from "./jobs.js";
@@ -53,7 +53,8 @@ async function start(format) {
   forgetComplaints();
   drawChoices();
   const alpha = HAS_ALPHA.includes(format) && { transparent: transparent.checked };
-  await startExport({ format, entry: ENTRY, quality: quality.value, ...alpha }).catch((error) =>
+  const sharper = control("scale").checked && { scale: 2 };
+  await startExport({ format, entry: ENTRY, size: SIZE, quality: quality.value, ...alpha, ...sharper }).catch((error) =>
     complain(say("The export did not start"), error),
   );
   isStarting = false;
@@ -62,7 +63,8 @@ async function start(format) {
 
 /** @param {ExportJob} job @returns {HTMLElement | undefined} */
 function actionFor(job) {
-  const { id, error, downloadUrl } = job;
+  const { id, error, downloadUrl, folder } = job;
+  if (folder) return button(say("Copy folder path"), () => copy(folder), "small");
   if (downloadUrl) return downloadLink(job);
   // The server's own words are what an agent needs.
   if (error) return button(say("Copy details"), () => copy(withoutKeys(`${error.code}: ${error.message}`)), "small");
@@ -86,7 +88,7 @@ function row(job) {
 }
 
 function drawChoices() {
-  const isBlocked = isStarting || Boolean(runningExport() || state.failure) || state.link !== "online";
+  const isBlocked = isStarting || Boolean(state.failure) || state.link !== "online";
   for (const one of formats) one.disabled = isBlocked || (transparent.checked && !HAS_ALPHA.includes(one.value));
 }
 
@@ -124,5 +126,5 @@ quality.addEventListener("change", () => setting("quality", quality.value));
 transparent.addEventListener("change", drawChoices);
 part("older-exports").addEventListener("click", showOlderVideos);
 menu.addEventListener("beforetoggle", forgetComplaints);
-watch(["exports", "failure", "link"], drawChoices);
+watch(["failure", "link"], drawChoices);
 watch(["exports", "lang"], () => (drawJobs(), drawButtons()));

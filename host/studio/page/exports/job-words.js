@@ -3,7 +3,7 @@ import { reasonOf } from "../messages.js";
 import { say, sayBytes, sayDate } from "../words.js";
 
 /** @type {Record<string, string>} */
-const FORMATS = { mp4: "MP4", mov: "MOV", gif: "GIF", webm: "WebM" };
+const FORMATS = { mp4: "MP4", mov: "MOV", gif: "GIF", webm: "WebM", png: "PNG" };
 
 /** @param {number} value @returns {number} */
 const short = (value) => Number(value.toFixed(2));
@@ -27,6 +27,7 @@ export function sayContents(job) {
   const { entry, format, quality, transparent, fps, audio, variables = {} } = job.order;
   return [
     entry !== "index.html" && entry,
+    job.order.batch && say("Videos: {count}", { count: job.order.batch.total }),
     sayRange(job),
     { draft: say("Draft"), standard: say("Standard"), high: say("High") }[quality],
     transparent && say("Transparent"),
@@ -51,12 +52,21 @@ const sayStage = ({ stage, order }) =>
 export const sayPercent = ({ progress }) => `${Math.min(99, Math.floor(progress * 100))}%`;
 
 /** @param {ExportJob} job @returns {string} */
+function sayLeft({ secondsLeft }) {
+  if (!secondsLeft) return "";
+  if (secondsLeft > 90) return say("about {count} min left", { count: Math.round(secondsLeft / 60) });
+  return say("about {count} s left", { count: secondsLeft });
+}
+
+/** @param {ExportJob} job @returns {string} */
 export function sayState(job) {
   const { state, bytes, createdAt, error, downloadUrl } = job;
+  if (job.folder) return `${say("{count} made", { count: job.videosDone ?? 0 })} · ${sayDate(createdAt)}`;
+  if (job.queuePlace) return say("Waiting, number {place} in line", { place: job.queuePlace });
   if (state === "completed")
     return downloadUrl ? `${sayBytes(bytes ?? 0)} · ${sayDate(createdAt)}` : say("The file was deleted");
   if (state === "failed") return reasonOf(error);
   if (state === "cancelled") return say("Cancelled");
   if (state === "cancelling") return say("Cancelling…");
-  return `${sayStage(job)} ${sayPercent(job)}`;
+  return [`${sayStage(job)} ${sayPercent(job)}`, sayLeft(job)].filter(Boolean).join(" · ");
 }

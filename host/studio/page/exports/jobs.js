@@ -15,8 +15,8 @@ let poll;
 /** @param {ExportJob} job @returns {boolean} */
 export const isRunning = (job) => ["pending", "running", "cancelling"].includes(job.state);
 
-/** @returns {ExportJob | undefined} */
-export const runningExport = () => state.exports.find(isRunning);
+/** @returns {ExportJob | undefined} The oldest that has not ended. */
+export const runningExport = () => state.exports.findLast(isRunning);
 
 export const hasOlderVideos = () => hasMore;
 

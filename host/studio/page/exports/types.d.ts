@@ -10,6 +10,9 @@ interface ExportOrder {
   fps?: string | null;
   range?: { start: number | null; end: number | null };
   variables?: Record<string, unknown>;
+  size?: string | null;
+  scale?: number | null;
+  batch?: { total: number } | null;
 }
 
 interface ExportJob {
@@ -21,6 +24,12 @@ interface ExportJob {
   state: string;
   stage: string;
   progress: number;
+  /** How many exports are before it. */
+  queuePlace?: number;
+  secondsLeft?: number | null;
+  /** Of a batch: how many videos it has made, and at its end where they are. */
+  videosDone?: number | null;
+  folder?: string;
   /** These are there for as long as its video is. */
   downloadUrl?: string;
   path?: string;

@@ -1,6 +1,13 @@
 // This folder's texts in Chinese, by their English.
 
 export default {
+  "{count} made": "已生成 {count} 个",
+  "about {count} min left": "约剩 {count} 分钟",
+  "about {count} s left": "约剩 {count} 秒",
+  "Copy folder path": "复制文件夹路径",
+  "Twice the resolution": "两倍分辨率",
+  "Videos: {count}": "视频：{count} 个",
+  "Waiting, number {place} in line": "排队中，第 {place} 位",
   "Cancelling…": "正在取消…",
   "Checking every frame…": "正在逐帧检查…",
   "Copied. Paste it into your browser.": "已复制，请粘贴到浏览器中。",

@@ -12,7 +12,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use motionbox_files::{Files, optional};
 use motionbox_model::Result;
-use motionbox_project::{Ended, Job, JobRecord, Native, timestamp};
+use motionbox_project::{Ended, Job, JobRecord, JobState, Native, timestamp};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -37,12 +37,15 @@ async fn list(opened: Opened, Query(wanted): Query<Wanted>) -> Answer<Value> {
         // One damaged record must not cost the others their downloads.
         let views = project.all_jobs().flat_map(|job| view(&opened.shared, &project.about.title, &job?));
         for (index, view) in views.enumerate() {
-            let has_video = view.get("downloadUrl").is_some();
+            let has_video = view.get("downloadUrl").or(view.get("folder")).is_some();
             videos += usize::from(has_video);
             if videos > wanted.videos {
                 break;
             }
-            jobs.extend((has_video || index < RECENT).then_some(view));
+            jobs.extend(
+                (has_video || index < RECENT || view["state"] == "pending" || view["state"] == "running")
+                    .then_some(view),
+            );
         }
         let version = &project.current;
         let head = json!({ "versionId": version.id, "versionNumber": version.number, "revision": version.revision });
@@ -58,7 +61,16 @@ fn view(shared: &Shared, title: &str, job: &Job<Native>) -> Result<Value> {
         "id": id, "versionNumber": version_number, "createdAt": timestamp(created_ms * 1_000_000), "order": order,
         "state": status.state, "stage": progress.stage, "progress": progress.fraction,
         "expected": progress.expected.as_ref().or(order.expected.as_ref()),
+        "secondsLeft": progress.seconds_left, "videosDone": progress.videos_done,
     });
+    if status.state == JobState::Pending {
+        view["queuePlace"] = shared.setup.store.jobs_before(job)?.len().into();
+    }
+    if let Some(tally) =
+        status.outcome.as_ref().and_then(|outcome| outcome.batch.as_ref()).filter(|tally| tally.done > 0)
+    {
+        (view["videosDone"], view["folder"]) = (tally.done.into(), json!(job.dir.path().join(Job::<Native>::VIDEOS)));
+    }
     match status.outcome.map(|outcome| outcome.ended) {
         Some(Ended::Completed { bytes, copy, .. }) => {
             if let Some(file) = optional(job.dir.open(&job.video_name()))? {

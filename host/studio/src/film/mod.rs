@@ -4,7 +4,7 @@ mod media;
 mod proxies;
 
 use crate::respond::{file_response, not_found, text_response};
-use crate::shared::Shared;
+use crate::shared::{Place, Shared};
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, header};
@@ -24,9 +24,6 @@ use std::sync::Arc;
 
 /// A piece of a file that a film's script has made, as base64.
 const MAX_BODY_BYTES: usize = 5 << 20;
-
-/// A film's folder and its entry file.
-type Place = (PathBuf, String);
 
 pub(crate) fn film_routes() -> Router<Arc<Shared>> {
     // By this the page knows that a name under `localhost` leads here, which only some browsers see to.
@@ -103,7 +100,8 @@ async fn answer(
 }
 
 fn read<'a>(shared: &Shared, folder: &'a Folder, place: &'a Place) -> Option<Film<'a>> {
-    let film = Film::read(folder, &place.1, shared.setup.settings.network, Variables::new()).ok();
+    let film = Film::read(folder, &place.1, shared.setup.settings.network, Variables::new());
+    let film = film.and_then(|film| film.resized(place.2, None)).ok();
     film.inspect(|film| _ = shared.compositions.lock().insert(place.clone(), film.composition))
 }
 

@@ -111,8 +111,11 @@ pub(super) async fn play(opened: Opened, Extension(gallery): Extension<Arc<Galle
                 Ok(film.copy(&OpenFile::at(local_path.as_ref())?, path, MAX_FILE_BYTES).map(drop)?)
             }),
         })?;
-        let top =
-            format!("{}/{}", shared.film_origin, shared.films.key((film.path().to_owned(), DEFAULT_ENTRY.into())));
+        let top = format!(
+            "{}/{}",
+            shared.film_origin,
+            shared.films.key((film.path().to_owned(), DEFAULT_ENTRY.into(), None))
+        );
         if entry["template"]["kind"] == "reference_video" {
             let video = downloads.iter().find(|file| runtime::content_type(&file.path).starts_with("video/"));
             let video = video.ok_or_else(|| Code::FileNotFound.with("this entry lists no video."))?;

@@ -11,7 +11,7 @@ use motionbox_browser::{Capture, Pool};
 use motionbox_child::Scratch;
 use motionbox_engine::Settings;
 use motionbox_files::{Files, Folder, OpenFile};
-use motionbox_film::{ORIGIN, Variables};
+use motionbox_film::Variables;
 use motionbox_media::{probe, thumbnail};
 use motionbox_model::{Code, Result};
 use motionbox_page::{Film, Page, Prepared, Toolchain};
@@ -91,7 +91,7 @@ fn fullest_frame(tools: &Toolchain, files: &Folder) -> Result<Vec<u8>> {
     frames.dedup();
     let shots = frames.into_iter().map(|frame| page.show(frame).and_then(|_| page.tab.screenshot()));
     let shots = shots.collect::<Result<Vec<_>>>()?;
-    page.tab.release(ORIGIN);
+    page.release();
     Ok(shots.into_iter().max_by_key(Vec::len).unwrap_or_default())
 }
 

@@ -1,6 +1,6 @@
 //! Kinds of input field that several tools take.
 
-use motionbox_model::{Error, Result};
+use motionbox_model::{Error, Result, Size};
 use motionbox_project::{Request, paths};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -24,6 +24,17 @@ pub struct RequestId(#[schemars(length(min = 1, max = 100))] String);
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Entry(String);
+
+// Such as 1080x1920.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct SizeText(String);
+
+impl SizeText {
+    pub fn parse(&self, field: &str) -> Result<Size> {
+        self.0.parse().map_err(|cause| Error::invalid(field, &format!("is wrong: {cause}.")))
+    }
+}
 
 impl Deref for Uuid {
     type Target = str;

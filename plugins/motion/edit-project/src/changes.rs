@@ -2,11 +2,10 @@
 
 use crate::input::{CopiedFile, Input, Replacement, WrittenFile};
 use crate::retime::{Retimed, retime};
-use motion_common::{Guest, Project};
+use motion_common::{Guest, Project, source_file};
 use motionbox_files::Files;
 use motionbox_model::{Code, Error, Result, sha256};
 use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Manifest, paths};
-use motionbox_sdk::files;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_COPIES: usize = 100;
@@ -43,8 +42,9 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
         files.remove(path).ok_or_else(|| missing(project, path))?;
     }
     let mut copies = Vec::new();
-    for (index, CopiedFile { path, .. }) in list(&input.copy_files).iter().enumerate() {
-        let (path, source) = (paths::plain(path)?, files::argument_file(&format!("/copyFiles/{index}/sourcePath"))?);
+    for (index, CopiedFile { path, source_path }) in list(&input.copy_files).iter().enumerate() {
+        let (path, source) =
+            (paths::plain(path)?, source_file(project, source_path, &format!("/copyFiles/{index}/sourcePath"))?);
         claim(path, format!("copyFiles[{index}].path"))?;
         copies.push((path, source));
     }

@@ -75,7 +75,6 @@ pub struct Retime {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct CopiedFile {
     pub path: String,
-    /// Absolute, in a workspace.
-    #[expect(dead_code, reason = "the host opens it")]
-    source_path: String,
+    /// Project-relative, or absolute in a workspace.
+    pub source_path: String,
 }

@@ -24,6 +24,9 @@ pub struct CommentView {
     /// In the film's pixels.
     x: Option<f64>,
     y: Option<f64>,
+    /// What the person had laid the film out at, if not its own size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<String>,
     scene: Option<String>,
     /// The start of its HTML.
     element: Option<String>,
@@ -78,7 +81,7 @@ pub fn open(store: &Store, project: Project) -> Result<(Vec<CommentView>, Option
     let lacking: Vec<&Comment> =
         comments.iter().filter(|comment| comment.said.time().is_some() && !has_frame(comment)).collect();
     let mut failure = None;
-    for group in lacking.chunk_by(|a, b| a.said.entry == b.said.entry) {
+    for group in lacking.chunk_by(|a, b| (&a.said.entry, a.said.size) == (&b.said.entry, b.said.size)) {
         match render(&film, &stills, group) {
             // One time past the end of a film that has been shortened must not cost the others their frames.
             Err(error) if error.code == Code::InvalidArgument && group.len() > 1 => {
@@ -101,6 +104,7 @@ pub fn open(store: &Store, project: Project) -> Result<(Vec<CommentView>, Option
             time,
             x: said.x,
             y: said.y,
+            size: said.size.map(Into::into),
             scene: said.scene,
             element: said.element,
             selector: said.selector,
@@ -121,14 +125,16 @@ fn frame_name(comment: &Comment) -> String {
     format!("comment-{}-{}.png", &sha256(&comment.id)[..12], comment.thread.len())
 }
 
-/// The comments have times, and one entry file.
+/// The comments have times, one entry file and one size.
 fn render(film: &Dir, stills: &Dir, comments: &[&Comment]) -> Result<()> {
     let (draft, entry) = (ids::random_uuid(), comments[0].said.entry.as_deref().unwrap_or(Entry::DEFAULT));
     let times: Vec<f64> = comments.iter().filter_map(|comment| comment.said.time()).collect();
+    let view = media::View { variables: "{}".into(), size: comments[0].said.size.map(Into::into), scale: None };
     stills.make_folder(&draft)?;
     let keep = || {
         let output = stills.folder(&draft)?;
-        for (comment, still) in comments.iter().zip(media::stills(&film.0, entry, &times, &output.0)?.frames) {
+        for (comment, still) in comments.iter().zip(media::stills_in(&film.0, entry, &view, &times, &output.0)?.frames)
+        {
             output.copy(&output.open(&still.name)?, "kept", u64::MAX)?;
             output.rename("kept", stills, &frame_name(comment), Rename::Replace)?;
         }

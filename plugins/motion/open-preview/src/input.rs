@@ -1,6 +1,6 @@
 //! The tool's arguments.
 
-use motion_common::{Entry, Id, Presentation, RequestId, Uuid};
+use motion_common::{Entry, Id, Presentation, RequestId, SizeText, Uuid};
 use motionbox_project::{Review, Visibility};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,8 +26,9 @@ pub struct Input {
     pub image: Option<bool>,
     /// Also play the whole film, and report its faults in page.
     pub check: Option<bool>,
-    /// Values for stills and check, as in an export.
+    /// For stills and check, as in an export; so is size.
     pub variables: Option<serde_json::Map<String, serde_json::Value>>,
+    pub size: Option<SizeText>,
     pub entry: Option<Entry>,
     /// Required for the record actions: 1-100 characters, the same on a retry.
     pub request_id: Option<RequestId>,

@@ -22,6 +22,11 @@ pub fn open(input: &Input) -> Result<Output> {
     if input.variables.is_some() && times.is_none() && !is_checked {
         return Err(Error::invalid("variables", "needs stills or check. The live page shows the film's defaults."));
     }
+    if input.size.is_some() && times.is_none() && !is_checked {
+        return Err(Error::invalid("size", "needs stills or check. The live page has its own switch."));
+    }
+    let size = input.size.as_ref().map(|text| text.parse("size").map(Into::into)).transpose()?;
+    let view = media::View { variables, size, scale: None };
     let (store, entry) = (store()?, Entry::path(input.entry.as_ref())?);
     let (project_id, selection_source) = select(&store, input)?;
     let mut project = store.open(&project_id)?;
@@ -40,13 +45,13 @@ pub fn open(input: &Input) -> Result<Output> {
     let (mut stills, mut contact_sheet, mut page) = (None, None, None);
     if let Some(times) = times {
         let (frames, sheet, seen);
-        (project, (frames, sheet, seen)) = render_stills(&store, project, (entry, &variables), times, as_image)?;
+        (project, (frames, sheet, seen)) = render_stills(&store, project, (entry, &view), times, as_image)?;
         (stills, contact_sheet, page) = (Some(frames), Some(sheet), Some(seen));
     }
     if is_checked {
         let (film, revision) = (project.film.folder("")?, project.current.revision.clone());
         drop(project);
-        let found = media::check(&film.0, entry, &variables);
+        let found = media::check_in(&film.0, entry, &view);
         project = store.open(&project_id)?;
         project.expect(Some(&revision), None)?;
         page = Some(Findings::among(found?));
@@ -91,7 +96,7 @@ type Seen = (Vec<Still>, String, Findings);
 fn render_stills(
     store: &Store,
     project: Project,
-    (entry, variables): (&str, &str),
+    (entry, view): (&str, &media::View),
     times: &[f64],
     as_image: bool,
 ) -> Result<(Project, Seen)> {
@@ -100,7 +105,7 @@ fn render_stills(
     project.dir.make_folder(&name)?;
     let (film, output) = (project.film.folder("")?, project.dir.folder(&name)?);
     drop(project);
-    let report = media::stills_with(&film.0, entry, variables, times, &output.0).map_err(Error::from);
+    let report = media::stills_in(&film.0, entry, view, times, &output.0).map_err(Error::from);
     let project = store.open(&id)?;
     match project.expect(Some(&revision), None).and(report) {
         Ok(media::StillsReport { frames, contact_sheet, findings }) => {

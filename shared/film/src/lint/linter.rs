@@ -14,6 +14,8 @@ pub struct Outline {
     pub parts: BTreeMap<String, String>,
     /// The entry's declarations. Of two with one id the later counts.
     pub variables: Vec<Value>,
+    /// Those of its sub-compositions.
+    pub part_variables: Vec<Value>,
     pub families: Vec<Family>,
     /// The remote URLs that the source loads.
     pub remote: BTreeSet<String>,
@@ -25,6 +27,13 @@ pub struct Outline {
     pub has_webgl: bool,
     /// Whether its own scripts name any `play` method.
     pub calls_play: bool,
+}
+
+impl Outline {
+    /// All that an export's values reach. The entry's come last, so they count.
+    pub fn all_variables(&self) -> Vec<Value> {
+        [&self.part_variables[..], &self.variables].concat()
+    }
 }
 
 /// What a finding depends on that only the whole film can tell.
@@ -85,10 +94,9 @@ impl Linter<'_> {
         self.found.findings.push(finding);
     }
 
-    /// `own` are the declarations of a sub-composition, which the request's values do not reach.
-    pub fn note_mentions(&mut self, text: &str, own: &[Value]) {
+    pub fn note_mentions(&mut self, text: &str) {
         let text = if self.values.is_empty() { String::new() } else { text.to_lowercase() };
-        let is_named = |id: &&String| text.contains(&id.to_lowercase()) && own.iter().all(|entry| entry["id"] != **id);
+        let is_named = |id: &&String| text.contains(&id.to_lowercase());
         self.found.mentioned.extend(self.values.keys().filter(is_named).cloned());
     }
 

@@ -44,7 +44,7 @@ impl Linter<'_> {
         };
         let root = live.iter().copied().find(|element| is_root(element));
         let declared = self.declarations(file, live.iter().copied().find(|element| element.tag == "html"), root);
-        self.note_mentions(&html, if is_part { &declared } else { &[] });
+        self.note_mentions(&html);
         self.elements(file, &live, &declared, is_part);
         for element in &live {
             self.loads(locator, element, &html);
@@ -63,6 +63,7 @@ impl Linter<'_> {
                 let (message, fix) = ("the sub-composition is empty".into(), "Write it, or remove its host.");
                 self.report(Place { file, line: 1 }.error("missing_or_empty_sub_composition", message, fix));
             }
+            self.found.outline.part_variables.extend(declared);
             return None;
         }
         self.found.outline.variables = declared;

@@ -36,7 +36,7 @@ impl Linter<'_> {
         }
         if !self.found.scripts.contains_key(path) {
             let text = self.text(path).unwrap_or_default();
-            self.note_mentions(&text, &[]);
+            self.note_mentions(&text);
             let registers = self.code(Place { file: path, line: 1 }, &text, kind, false);
             self.found.scripts.insert(path.to_owned(), registers);
         }
