@@ -20,7 +20,7 @@ const MACOS_FONT = "/System/Library/Fonts/Supplemental/Verdana.ttf";
 
 /**
  * Copies a film into `dir` and adds what it loads: GSAP, a font, footage and music.
- * @param {FilmName} name `object` is the template `object-3d`.
+ * @param {FilmName} name
  * @param {string} dir Created if it is missing.
  * @param {string} gsapPath The path of a gsap.min.js.
  * @returns {string} The absolute path of the film's folder.
@@ -29,7 +29,7 @@ export function prepareFilm(name, dir, gsapPath) {
   const folder = resolve(dir, name);
   if (name === "object") {
     for (const file of ["index.html", "lathe.js"])
-      copy(new URL(`../shared/templates/object-3d/${file}`, import.meta.url), join(folder, file));
+      copy(new URL(`films/object/${file}`, import.meta.url), join(folder, file));
     return folder;
   }
   copy(new URL(`films/${name}/index.html`, import.meta.url), join(folder, "index.html"));

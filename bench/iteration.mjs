@@ -1,6 +1,7 @@
 // What a person waits for between edits: a re-export, a still and a check.
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { runHyperFrames } from "./hyperframes.mjs";
 import { MOTIONBOX, medianSeconds, timeProcess } from "./measure.mjs";
 import { Server } from "./server.mjs";
@@ -39,6 +40,8 @@ async function timeWarmStill(film, cache) {
     const { projectId } = await server.call("motion_create_project", { ...about, fromDirectory: film });
     let count = 0;
     const still = async () => {
+      // An agent reads one still before it asks for the next.
+      await sleep(500);
       const start = performance.now();
       await server.call("motion_open_preview", { projectId, stills: [WARM_STILLS[count++]] });
       return { seconds: (performance.now() - start) / 1000 };

@@ -195,10 +195,12 @@ const WALKS = {
     assertNear(boxOf(still, NAVY).width, 12 * 0.602 * 120 - 15, 10, "the line's width");
   },
 
-  async "motion-production/references/aspect-ratios.md"({ openProject }) {
+  async "motion-production/references/aspect-ratios.md"({ place, openProject }) {
     const page = await openProject();
-    const [wide] = pictures(await page.through(PREVIEW));
-    const [tall] = frames((await page.through(EXPORT)).job.path);
+    const [still] = pictures(await page.through(PREVIEW));
+    await page.through(EXPORT);
+    const [wide, tall] = ["1920x1080", "1080x1920"].map((size) => frames(join(place.workspace, `feed-${size}.mp4`))[0]);
+    assertNear(boxOf(still, AMBER).top, boxOf(tall, AMBER).top, 2);
     assert.deepEqual([wide.width, wide.height, tall.width, tall.height], [1920, 1080, 1080, 1920]);
     const [beside, below] = [wide, tall].map((frame) => ({ words: boxOf(frame, WHITE), product: boxOf(frame, AMBER) }));
     assert.ok(beside.words.right < beside.product.left && below.words.bottom < below.product.top);
