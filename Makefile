@@ -14,7 +14,7 @@ MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import laid-
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows|a film is laid out|an om film.s scripts|--scale)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
 SWEEPS := $(patsubst %,tests/%.test.mjs, \
-	animations canvases captions causes crashes descriptions formats graphics import kept-edits laid-footage made-sounds mix om-commands packages \
+	animations blur canvases captions causes crashes descriptions formats graphics import kept-edits laid-footage made-sounds mix om-commands packages \
 	plans preview-page render-failures resources retime reuse rows sizes skills speech studio-assets studio-comments studio-editing \
 	studio-exports studio-home studio-timeline templates timing-model)
 # The Studio's main tests, which run in Firefox too.

@@ -410,7 +410,6 @@ test("each feature that is left out is named with its line", async (t) => {
   const ease = (name) => `<script>const options = { ease: "${name}" }</script>`;
   const features = [
     ["data-color-grading", '<p data-color-grading="warm"></p>'],
-    ["data-motion-blur", "<p data-motion-blur></p>"],
     ["data-vfx-chain", '<p data-vfx-chain="[]"></p>'],
     ["data-hf-studio-", "<p data-hf-studio-path-offset></p>"],
     ["HyperShader", "<script>HyperShader.init({})</script>"],

@@ -65,7 +65,6 @@ test("each feature that is left out is named when a script reaches it", async (t
   const ease = (name) => [`the ease "${name}(1)"`, `gsap.to(p, { x: 1, ease: "${name}" + "(1)" }).progress(0.5)`];
   const features = [
     ["data-color-grading", 'p.dataset.colorGrading = "warm"'],
-    ["data-motion-blur", 'p.innerHTML = "<b><i data-motion-blur></i></b>"'],
     ["data-vfx-chain", 'q.attachShadow({ mode: "closed" }).innerHTML = "<i data-vfx-chain></i>"'],
     ["data-hf-studio-rotation", "p.dataset.hfStudioRotation = 1"],
     ["__hf.colorGrading", 'window.__hf?.colorGrading?.setGrading("p", "warm")'],

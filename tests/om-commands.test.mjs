@@ -139,7 +139,7 @@ test("look writes a comment's frame and its close-up, and render numbers its vid
   await fails(/need a time/, "look", path);
   await fails(/nothing rendered yet/, "qa");
   await fails(/nothing rendered yet/, "share");
-  await fails(/motion blur/, "render", "--blur");
+  await fails(/from 2 to 64 samples/, "render", "--blur", "1");
   writeFiles(path, { "out/my 好 film-v9.gif": "" });
   const video = join(path, "out/my 好 film-v10.mp4");
   assert.equal(await ok("render", "--silent"), `${video}\n`);

@@ -20,13 +20,15 @@ pub struct LookArgs {
     /// The folder to write to [default: a new one in the film's .om/look]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// As for render, as are the next two
+    /// As for render, as are the next three
     #[arg(long, value_name = "N")]
     fps: Option<FrameRate>,
     #[arg(long, value_name = "WxH")]
     size: Option<Size>,
     #[arg(long, value_name = "N")]
     scale: Option<u32>,
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "16", value_parser = clap::value_parser!(u32).range(2..=64))]
+    blur: Option<u32>,
     #[command(flatten)]
     film: FilmArgs,
     #[arg(hide = true, conflicts_with = "at", value_name = "DIR AFTER AN ID")]
@@ -55,6 +57,7 @@ pub fn look(mut args: LookArgs) -> Result<()> {
     let files = Folder::at(&args.film.dir)?;
     let mut film = args.film.read(&files)?.resized(args.size, args.scale)?;
     film.composition.rate = args.fps.unwrap_or(film.composition.rate);
+    film.blur = args.blur;
     warn_of_missing_sandbox();
     let own = format!("{LOOKS}/{label}-{:x}", Native::now() / 1000);
     let output = args

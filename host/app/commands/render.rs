@@ -18,7 +18,6 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 pub fn render(args: &RenderArgs) -> Result<ExitCode> {
-    ensure!(args.blur.is_none(), "--blur is not supported: motionbox has no motion blur");
     if let Some(shared) = args.plan.as_ref().filter(|_| args.join || args.segment.is_some()) {
         return follow_plan(args, shared);
     }

@@ -9,7 +9,8 @@ use motionbox_model::{Format, FrameRate, Quality, Size, Sound, SubtitleFormat};
 use std::path::{Path, PathBuf};
 
 /// The plan has settled these.
-const PLANNED: [&str; 19] = [
+const PLANNED: [&str; 20] = [
+    "blur",
     "size",
     "scale",
     "max_mb",
@@ -99,8 +100,9 @@ pub struct RenderArgs {
     /// The same as --audio silent
     #[arg(long, conflicts_with = "audio")]
     pub silent: bool,
-    #[arg(long, hide = true, num_args = 0..=1)]
-    pub blur: Option<Option<u32>>,
+    /// Blur what moves, from so many pictures of each frame [default: 16]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "16")]
+    pub blur: Option<u32>,
     /// Write a plan to this folder, print its number of segments, and render nothing
     #[arg(long, value_name = "DIR")]
     pub plan: Option<PathBuf>,
@@ -135,6 +137,7 @@ impl RenderArgs {
             end,
             size: self.size.first().copied().filter(|_| !self.is_batch()),
             scale: self.scale,
+            blur: self.blur,
             max_mb: self.max_mb,
             poster_at: self.poster_at,
             workers,

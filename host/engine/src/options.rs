@@ -23,6 +23,8 @@ pub struct Options {
     /// What the film is laid out at, in place of its own size, and the video's pixels along one of the layout's.
     pub size: Option<Size>,
     pub scale: Option<u32>,
+    /// The samples of motion blur for each frame in which something moves.
+    pub blur: Option<u32>,
     /// The most that the file may have, in millions of bytes.
     pub max_mb: Option<f64>,
     /// The time of the film that a poster shows. By default it is the middle of the video.
@@ -94,6 +96,10 @@ impl Options {
             let (least, most) = LOUDNESS.into_inner();
             return Err(Code::InvalidArgument.with(format!("the loudness must be from {least} to {most} LUFS")));
         }
+        if self.blur.is_some_and(|samples| !(2..=64).contains(&samples)) {
+            return Err(Code::InvalidArgument.with("motion blur takes from 2 to 64 samples"));
+        }
+        film.blur = self.blur;
         film.is_transparent = can_have_alpha && self.transparent.unwrap_or(!film.composition.dialect.rules().is_opaque);
         film.composition.rate = self.format.rate(film.composition.rate, self.rate)?;
         film.composition.duration.map(|seconds| self.expected(&film, film.composition.video(seconds))).transpose()?;

@@ -4,7 +4,7 @@
 use crate::work::Work;
 use motionbox_model::{Format, Quality, Result, VideoSpec};
 use motionbox_page::{Layer, Layered, Page};
-use motionbox_picture::{Frame, Matte};
+use motionbox_picture::{Frame, Image, Matte};
 use std::sync::atomic::Ordering;
 
 /// Each segment has a new one, so that its pixels do not depend on what its worker drew before.
@@ -48,6 +48,10 @@ impl<'a> Painter<'a> {
         let mut picture = empty()?;
         self.layers = layers;
         match &self.layers[..] {
+            [] if page.is_exposed() => {
+                let sharp = page.tab.with_pixels(Image::copy_of)?;
+                picture.fill(&page.blurred(&sharp)?.as_ref().unwrap_or(&sharp).pixels())?;
+            }
             [] if self.is_quick => page.tab.capture_quickly(&mut picture, &mut self.is_dense)?,
             [] => page.tab.capture(&mut picture)?,
             _ => {

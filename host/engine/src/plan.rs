@@ -106,6 +106,7 @@ impl Plan {
             &self.graphics,
             self.hardware_encoder,
             self.options.quality,
+            self.options.blur,
             self.options.lays_footage(),
             video,
         ))

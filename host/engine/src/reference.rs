@@ -28,7 +28,8 @@ pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
         let mut pixels = String::new();
         let mut take_stills = |page: &mut Page<'_>| {
             for frame in BTreeSet::from([span.start, span.end - 1]) {
-                picture.fill(&inspector.picture(page, frame)?.pixels())?;
+                let sharp = inspector.picture(page, frame)?;
+                picture.fill(&page.blurred(&sharp)?.as_ref().unwrap_or(&sharp).pixels())?;
                 stills.insert(frame, picture.thumbnail(Thumbnail::FINE));
                 pixels += &sha256(&picture.bytes);
             }
@@ -46,7 +47,9 @@ pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
             work.gather(segment);
             work.advance(span.len() as u32, expected);
             frames_reused += span.len() as u32;
-        } else if let Some(shot) = page.tab.behind_screen()? {
+        } else if !page.is_exposed()
+            && let Some(shot) = page.tab.behind_screen()?
+        {
             // What Chromium puts over one window, it would put over the workers' too.
             picture.fill(&shot.pixels())?;
             stills.insert(span.end - 1, picture.thumbnail(Thumbnail::FINE));

@@ -47,6 +47,7 @@ impl<'a> ProjectJob<'a> {
             end: asked.range.end,
             size: asked.size,
             scale: asked.scale,
+            blur: asked.blur,
             max_mb: asked.max_mb,
             poster_at: asked.poster,
             ..Options::default()

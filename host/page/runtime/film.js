@@ -11,6 +11,7 @@ import { addOmSound, needsOm, omLoudness } from "./media/om-sound.js";
 import { mounts } from "./composition/mounts.js";
 import { movingLength, showMovingPictures } from "./pictures/moving-pictures.js";
 import { playerEnds, seekPlayers } from "./animation/players.js";
+import { Shutter } from "./animation/shutter.js";
 import { resourcesLoaded } from "./dom/resources.js";
 import {
   bindTimelines,
@@ -74,6 +75,10 @@ export class Film {
   /** @type {((frame: number) => unknown) | undefined} Called, and waited for, as each frame is reached. */
   onFrame;
   #registrations = registered().size;
+  shutter = new Shutter(
+    () => [...(hasFlatTimelines ? registered() : this.#timelines).values()],
+    (time, redraws) => this.#seekTimed(time, redraws),
+  );
 
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -144,13 +149,15 @@ export class Film {
 
   /** @param {number} frame */
   async #seekScripts(frame) {
-    const time = this.#timeOf(frame);
-    if (hasFlatTimelines) {
-      clock.moveTo(time);
-      seekEveryTimeline(time);
-      return;
-    }
+    if (hasFlatTimelines) clock.moveTo(this.#timeOf(frame));
+    this.#seekTimed(this.#timeOf(frame), true);
+  }
+
+  /** Seeks the timelines, and if it `redraws`, the players and the scripts. @param {number} time @param {boolean} redraws */
+  #seekTimed(time, redraws) {
+    if (hasFlatTimelines) return seekEveryTimeline(time);
     seekTimelines(this.#root, this.#timelines, this.#timing(), time);
+    if (!redraws) return;
     seekPlayers(this.#timing(), time);
     window.__hfThreeTime = window.__hfTypegpuTime = time;
     const waitUntil = (/** @type {unknown} */ promise) => prelude.holds.push(promise);
@@ -183,7 +190,7 @@ export class Film {
       const hasTold = await followTime(timingNow, how);
       isBusy = (await work.finish()) || hasTold;
     }
-    if (media.decks.size > 0) showClips(this.#root, this.#timing(), time);
+    if (this.shutter.open(time, this.length) || media.decks.size > 0) showClips(this.#root, this.#timing(), time);
     if (!hasFlatTimelines) this.#reportLateTimelines();
     checkMedia();
     for (const clip of setup.mode === "render" ? mediaClips() : []) clip.gain.sample(time);
@@ -234,6 +241,7 @@ export class Film {
 
   /** The footage of the frame last shown, if the engine can lay it in. @param {boolean} hasChanged */
   layers(hasChanged) {
+    if (this.shutter.samples > 1) return [];
     const timing = this.#timing();
     const seen = mediaClips().filter(
       ({ isVideo, element }) =>
@@ -269,8 +277,9 @@ export class Film {
     };
   }
 
-  /** Describes the frame that was last reached. @param {number} frame */
+  /** Describes the frame that was last reached. One that is blurred shows more than its own state. @param {number} frame */
   fingerprint(frame) {
+    if (this.shutter.samples > 1) return null;
     const [time, timing] = [this.#timeOf(frame), this.#timing()];
     const shot = (/** @type {import("./media/media-clip.js").MediaClip} */ clip) =>
       clip.isVideo && timing.shows(clip.element, time) && stillUrl(clip, time).replace(/clip=\d+/, "");

@@ -23,7 +23,7 @@ const hasLeft = () => frame.contentWindow?.__motionbox !== prelude;
  * Does a step, and reports what went wrong in the film by then.
  * @template T
  * @param {() => Promise<T>} step
- * @returns {Promise<{ value?: T, problems: string[], failed: boolean }>}
+ * @returns {Promise<{ value?: T, problems: string[], failed: boolean, samples: number }>}
  */
 async function attempt(step) {
   const failures = [];
@@ -46,7 +46,8 @@ async function attempt(step) {
       .slice(0, 4)
       .join("\n"),
   );
-  return { value, problems: [...new Set([...(prelude?.problems.splice(0) ?? []), ...own])], failed: own.length > 0 };
+  const problems = [...new Set([...(prelude?.problems.splice(0) ?? []), ...own])];
+  return { value, problems, failed: own.length > 0, samples: film?.shutter.samples ?? 1 };
 }
 
 /** @param {number} colour */
@@ -200,6 +201,14 @@ export function showLayers(colour) {
 export function light(layer, colour) {
   return attempt(async () => {
     await film.cover(layers, (lit = layer));
+    paint(colour);
+  });
+}
+
+/** Shows a sample of the same frame's blur, or the frame again. @param {number | null} sample @param {number} colour */
+export function expose(sample, colour) {
+  return attempt(async () => {
+    await film.shutter.expose(sample);
     paint(colour);
   });
 }

@@ -6,12 +6,14 @@ interface Setup {
   mode: "render" | "preview";
   /** Where om differs from HyperFrames. `Rules` of `dialect.rs` says what each means. */
   rules: Record<"loadsAsWritten" | "timesOnlyMedia" | "hasPlainMedia" | "hasOmApi", boolean> &
-    Record<"hasFlatTimelines" | "hasFlatAnimations", boolean> & { epochMs: number; stuckMs: number };
+    Record<"hasFlatTimelines" | "hasFlatAnimations" | "hasOmBlur", boolean> & { epochMs: number; stuckMs: number };
   entry: string;
   width: number;
   height: number;
   /** The width and the height that it was written for. */
   ownSize: [number, number];
+  /** The samples of motion blur that the export asks for, in place of the film's own. */
+  blur: number | null;
   num: number;
   den: number;
   duration: number | null;

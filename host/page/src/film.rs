@@ -74,6 +74,8 @@ pub struct Film<'a> {
     /// Whether there is nothing behind the page, and whether the page's own background is taken away too.
     pub is_transparent: bool,
     pub clears_background: bool,
+    /// The samples of motion blur for all of it, in place of what it asks for itself.
+    pub blur: Option<u32>,
     pub composition: Composition,
     pub warnings: Vec<Finding>,
 }
@@ -115,6 +117,7 @@ impl<'a> Film<'a> {
             values,
             is_transparent: false,
             clears_background: false,
+            blur: None,
             composition,
             warnings,
         })

@@ -13,6 +13,7 @@ mod prepared;
 mod projector;
 mod retime;
 pub mod runtime;
+mod shutter;
 mod toolchain;
 mod uploads;
 

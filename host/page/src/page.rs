@@ -25,6 +25,8 @@ pub struct Page<'a> {
     pub film: &'a Prepared<'a>,
     /// The first frame that the page has not passed.
     pub next: u32,
+    /// How many pictures the frame last reached is made of.
+    pub(crate) samples: u32,
 }
 
 /// What a run of frames showed.
@@ -42,6 +44,7 @@ struct Attempt {
     value: Value,
     problems: Vec<String>,
     failed: bool,
+    samples: u32,
 }
 
 impl<'a> Page<'a> {
@@ -50,7 +53,7 @@ impl<'a> Page<'a> {
         let (size, how) = ((film.composition.pixels(), film.composition.scale), (capture, film.graphics()?));
         let open = || -> Result<Self> {
             let tab = Tab::open(&film.tools.launcher, Origin::new(film), size, how.clone(), film.is_transparent)?;
-            let mut page = Self { tab, film, next: 0 };
+            let mut page = Self { tab, film, next: 0, samples: 1 };
             page.go_to_stage().map(|()| page)
         };
         // Now and then a new window stays empty for good.
@@ -217,9 +220,10 @@ impl<'a> Page<'a> {
             let cause: String = cause.chars().take(4000).collect();
             Code::RenderFailed.with(format!("the page failed while {what}: {cause}"))
         };
-        let Ok(Attempt { value, mut problems, failed }) = Attempt::deserialize(reply.value) else {
+        let Ok(Attempt { value, mut problems, failed, samples }) = Attempt::deserialize(reply.value) else {
             return Err(failure(reply.description.as_deref().unwrap_or("it gave no answer")));
         };
+        self.samples = samples;
         if !problems.is_empty() {
             problems.append(&mut self.tab.server.font_failures);
         }

@@ -95,7 +95,7 @@ impl Film<'_> {
         let setup = json!({
             "mode": name, "rules": dialect.rules(), "entry": self.entry, "parts": parts,
             "width": width, "height": height, "num": rate.num, "den": rate.den, "duration": duration,
-            "ownSize": [own_size.width, own_size.height],
+            "ownSize": [own_size.width, own_size.height], "blur": self.blur,
             "clearsBackground": self.clears_background, "declared": self.outline.variables, "values": self.values,
             "registering": self.outline.registering, "hasScripts": self.outline.has_scripts,
             "drawsOnCanvas": self.outline.draws_on_canvas, "callsPlay": self.outline.calls_play,

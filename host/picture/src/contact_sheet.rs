@@ -1,6 +1,6 @@
 //! [`ContactSheet`]: stills in a grid, put together here because starting FFmpeg would take longer than a still does.
 
-use crate::Pixels;
+use crate::{Layout, Pixels};
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x4;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
@@ -46,20 +46,15 @@ impl ContactSheet {
     }
 
     pub fn png(&self) -> Result<Vec<u8>> {
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, self.width as u32, (self.rgb.len() / 3 / self.width) as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
-        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.rgb));
-        written.map_err(|error| Code::EncoderFailed.with(format!("cannot make the contact sheet: {error}")))?;
-        Ok(file)
+        let (width, stride) = (self.width, self.width * 3);
+        Pixels { bytes: &self.rgb, layout: Layout::Rgb, stride, width, height: self.rgb.len() / stride }.png()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Image, Layout};
+    use crate::Image;
 
     #[test]
     fn a_tile_has_the_mean_of_what_it_covers_and_grey_around_it() {

@@ -11,6 +11,13 @@ pub enum Layout {
     Rgb,
 }
 
+impl Layout {
+    /// Of one pixel.
+    pub fn bytes(self) -> usize {
+        if self == Self::Rgb { 3 } else { 4 }
+    }
+}
+
 /// A frame as the browser gave it.
 pub struct Pixels<'a> {
     pub bytes: &'a [u8],
@@ -87,6 +94,18 @@ impl Image {
 }
 
 impl Pixels<'_> {
+    pub fn png(&self) -> Result<Vec<u8>> {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.width as u32, self.height as u32);
+        let is_packed = self.layout == Layout::Rgb && self.stride == self.width * 3;
+        encoder.set_color(if is_packed { png::ColorType::Rgb } else { png::ColorType::Rgba });
+        encoder.set_compression(png::Compression::Fast);
+        let bytes = if is_packed { self.bytes } else { &self.to_rgba() };
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(bytes));
+        written.map_err(|error| Code::EncoderFailed.with(format!("cannot make a PNG: {error}")))?;
+        Ok(file)
+    }
+
     pub fn to_rgba(&self) -> Vec<u8> {
         let mut rgba = vec![0; self.width * self.height * 4];
         for (y, row) in rgba.chunks_exact_mut(self.width * 4).enumerate() {
@@ -97,7 +116,7 @@ impl Pixels<'_> {
 
     /// Red, green, blue and alpha.
     pub fn at(&self, x: usize, y: usize) -> [u8; 4] {
-        let pixel = &self.bytes[y * self.stride + x * if self.layout == Layout::Rgb { 3 } else { 4 }..];
+        let pixel = &self.bytes[y * self.stride + x * self.layout.bytes()..];
         match self.layout {
             Layout::Bgra => [pixel[2], pixel[1], pixel[0], 255],
             Layout::Rgba => [pixel[0], pixel[1], pixel[2], pixel[3]],

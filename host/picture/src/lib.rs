@@ -1,7 +1,8 @@
-//! Pixels: decoding, conversion for the encoder, laying in footage, comparison, contrast, motion and contact sheets. It runs no process.
+//! Pixels: decoding, conversion for the encoder, laying in footage, blur, comparison, contrast, motion and contact sheets. It runs no process.
 
 mod contact_sheet;
 mod contrast;
+mod exposure;
 mod frame;
 mod image;
 mod matte;
@@ -11,6 +12,7 @@ mod thumbnail;
 pub use {
     contact_sheet::ContactSheet,
     contrast::Lettering,
+    exposure::Exposure,
     frame::Frame,
     image::{Image, Layout, Pixels},
     matte::{Matte, Place},

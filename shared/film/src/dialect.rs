@@ -33,6 +33,8 @@ pub struct Rules {
     pub limits_mix: bool,
     /// Scripts get `OM` and om's variables, and `console.error` fails the film.
     pub has_om_api: bool,
+    /// Motion blur's samples begin as the shutter opens, and their levels are averaged, not their light.
+    pub has_om_blur: bool,
     /// A source frame this much after the wanted time, in seconds, still counts as being at it. WebM rounds times to
     /// milliseconds, and with less than half of one a third of its frames would come late.
     pub footage_slack: f64,
@@ -56,6 +58,7 @@ impl Dialect {
             has_plain_media: is_om,
             limits_mix: is_om,
             has_om_api: is_om,
+            has_om_blur: is_om,
             footage_slack: if is_om { 0.001 } else { 0.000_51 },
             // Noon on 1 January 2026.
             epoch_ms: if is_om { 1_767_268_800_000 } else { 0 },

@@ -23,6 +23,8 @@ pub struct Order {
     pub variables: serde_json::Map<String, serde_json::Value>,
     pub size: Option<Size>,
     pub scale: Option<u32>,
+    /// The samples of motion blur.
+    pub blur: Option<u32>,
     #[serde(rename = "maxMb")]
     pub max_mb: Option<f64>,
     /// The time of the film that a poster shows, if one is wanted.

@@ -53,8 +53,9 @@ pub fn stills(
         let png = page.tab.screenshot()?;
         let shot = Image::decode(&png)?;
         inspector.frame(&mut page, frame, &shot)?;
-        output.write(&name(frame), &png)?;
-        sheet.add(&shot.pixels());
+        let blurred = page.blurred(&shot)?;
+        output.write(&name(frame), &blurred.as_ref().map_or(Ok(png), |image| image.pixels().png())?)?;
+        sheet.add(&blurred.unwrap_or(shot).pixels());
     }
     if let Some(point) = focus {
         output.write(Stills::CLOSE_UP, &page.tab.close_up(point)?)?;

@@ -20,6 +20,8 @@ export const playerEnds = (timing) => lotties().map((player) => lottieStart(play
 /** @type {Set<any>} anime.js takes a paused player off its running list. */
 const animes = new Set();
 
+export const hasPlayers = () => animes.size + lotties().length > 0;
+
 /** @param {import("../composition/timing.js").Timing} timing @param {number} time */
 export function seekPlayers(timing, time) {
   for (const player of lotties()) {

@@ -230,10 +230,19 @@
       this.put(this.origin === null ? time : Math.max(0, time), !isPaused, at);
     }
 
-    draw() {
-      const time = this.time();
+    /** @param {number} from @param {number} to */
+    moves(from, to) {
+      const { delay, active } = this.span;
+      const [first, last] = [from, to].map((at) => Math.min(delay + active, Math.max(delay, Number(this.time(at)))));
+      return first !== last;
+    }
+
+    /** @param {number} [sample] */
+    draw(sample) {
+      const time = this.time(sample);
       if (time === null || this.replaceState === "removed") return;
-      const at = this.origin !== null && this.kind !== "script" ? Math.max(0, time) : time;
+      const isHeld = sample !== undefined || (this.origin !== null && this.kind !== "script");
+      const at = isHeld ? Math.max(0, time) : time;
       // A style may have cancelled it since the last look, and a time would bring it back.
       if (at === this.#drawn || (this.#drawn !== null && native(this.animation, "currentTime") === null)) return;
       if (this.#drawn === null) native(this.animation, "pause");

@@ -92,6 +92,10 @@ interface Track {
   /** Whether the film waits for its end. */
   isHeard: boolean;
   time(): number | null;
+  /** Whether it shows otherwise at some time between these two of the film. */
+  moves(from: number, to: number): boolean;
+  /** Puts the browser's animation at the film's time, or at that of a sample of motion blur. */
+  draw(sample?: number): void;
   state(): AnimationPlayState;
   cancel(isQuiet?: boolean): void;
   finished(): Promise<Animation>;

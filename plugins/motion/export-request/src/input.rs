@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Those that only action request takes.
-pub const ORDER_FIELDS: [&str; 18] = [
+pub const ORDER_FIELDS: [&str; 19] = [
     "audio",
     "loudness",
     "captions",
@@ -19,6 +19,7 @@ pub const ORDER_FIELDS: [&str; 18] = [
     "variables",
     "size",
     "scale",
+    "blur",
     "maxMb",
     "poster",
     "sizes",
@@ -63,6 +64,9 @@ pub struct Input {
     /// The same layout with this many times the pixels each way; 2 makes 1080p 4K.
     #[schemars(range(min = 1, max = 4))]
     pub scale: Option<u32>,
+    /// Samples of motion blur, such as 16.
+    #[schemars(range(min = 2, max = 64))]
+    pub blur: Option<u32>,
     /// Fits an mp4 or webm in so many megabytes.
     pub max_mb: Option<f64>,
     /// Also writes a JPEG of the frame at this time.

@@ -64,6 +64,7 @@ pub fn order(project: &Project, input: &Input, entry: &str) -> Result<Order> {
         variables,
         size,
         scale: input.scale,
+        blur: input.blur,
         max_mb: input.max_mb,
         poster: input.poster,
         output_path: input.output_path.clone(),

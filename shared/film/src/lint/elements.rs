@@ -9,7 +9,7 @@ use serde_json::Value;
 use std::collections::HashSet;
 
 /// How the attributes begin that other engines act on and this one does not.
-const UNSUPPORTED: [&str; 4] = ["data-color-grading", "data-motion-blur", "data-vfx-chain", "data-hf-studio-"];
+const UNSUPPORTED: [&str; 3] = ["data-color-grading", "data-vfx-chain", "data-hf-studio-"];
 
 const TIMES: [&str; 7] = [
     "data-duration",
