@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use crate::catalog::Catalog;
 use crate::data_folder::{DataArgs, cache_folder};
 use anyhow::Result;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
@@ -11,7 +12,6 @@ use motionbox_film::{Network, Variables, decode};
 use motionbox_jobs::{Backend, Scheduler};
 use motionbox_page::{Film, Toolchain};
 use std::path::PathBuf;
-use url::Url;
 
 pub const RENDER_CACHE: &str = "renders";
 pub const CLUSTER_CACHE: &str = "cluster";
@@ -39,9 +39,9 @@ pub struct ServerArgs {
     /// Let that program write outside the workspaces
     #[arg(long, requires = "om")]
     pub unconfined_om: bool,
-    /// A remote template catalogue
-    #[arg(long, value_name = "URL", value_parser = catalogue_url)]
-    pub catalog: Option<Url>,
+    /// A catalogue of further templates or blocks
+    #[arg(long, value_name = "URL or DIR")]
+    pub catalog: Option<Catalog>,
     #[command(flatten)]
     pub data: DataArgs,
     #[command(flatten)]
@@ -208,11 +208,4 @@ fn variables_file(path: &str) -> Result<Variables> {
     let (text, is_malformed) = decode(&bytes);
     anyhow::ensure!(!is_malformed, "the file is not UTF-8. Save it as UTF-8.");
     Ok(variables(&text)?)
-}
-
-/// A URL that ends with `/` means the `catalog.json` there.
-pub fn catalogue_url(text: &str) -> Result<Url> {
-    let url = Url::parse(text)?;
-    anyhow::ensure!(matches!(url.scheme(), "http" | "https"), "it must be an HTTP or HTTPS URL");
-    Ok(if url.path().ends_with('/') { url.join("catalog.json")? } else { url })
 }

@@ -1,6 +1,8 @@
 //! The command line.
 
 use crate::args::{EngineArgs, FilmArgs, ServerArgs};
+use crate::commands::add::AddArgs;
+use crate::commands::capture::CaptureArgs;
 use crate::commands::check::CheckArgs;
 use crate::commands::connect::ConnectArgs;
 use crate::commands::inbox::{AnswerArgs, InboxArgs};
@@ -42,6 +44,10 @@ pub enum Command {
     },
     /// Start a film in a folder, from a template
     New(NewArgs),
+    /// Install blocks in a film's folder, and print the element that mounts each
+    Add(AddArgs),
+    /// Save a site's screenshots, logo, colours and font in a film's folder, as its brand
+    Capture(CaptureArgs),
     /// List the built-in templates
     Templates {
         #[arg(long)]

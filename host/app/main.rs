@@ -1,6 +1,7 @@
 //! The `motionbox` command: it parses the command line, and wires the other crates together.
 
 mod args;
+mod catalog;
 mod cli;
 mod commands;
 mod data_folder;
@@ -9,6 +10,7 @@ mod mcp;
 mod output;
 mod skills;
 mod tool_list;
+mod site;
 mod toolbox;
 mod user_file;
 
@@ -53,6 +55,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(check) => return commands::check::check(&check),
         Command::Look(look) => commands::look::look(look)?,
         Command::New(new) => commands::templates::new(&new)?,
+        Command::Add(add) => commands::add::add(&add)?,
+        Command::Capture(capture) => commands::capture::capture(&capture)?,
         Command::Templates { json } => commands::templates::list(json)?,
         Command::Studio(studio) => block_on(commands::studio::studio(studio))?,
         Command::Inbox(inbox) => return commands::inbox::inbox(&inbox),

@@ -1,6 +1,7 @@
 //! From the command line to a [`Toolbox`]: the profile's tools, the operator's, and what they may reach.
 
 use crate::args::{CLUSTER_CACHE, ServerArgs};
+use crate::catalog::Catalog;
 use crate::commands::templates::TEMPLATES;
 use crate::data_folder::{CATALOGUE, DataFolder, MARKER, PROJECTS, cache_folder, resolved};
 use crate::home::Home;
@@ -74,12 +75,18 @@ pub fn build(
     let store = home.map_or_else(|| data.store(), Home::store)?;
     let (data, outside) = (data.0, home.and_then(|home| Some((home.outside_film.as_ref()?, &home.project))));
     let folders = [PROJECTS, CATALOGUE].map(|name| (name.to_owned(), data.path().join(name)));
+    let (catalogue_url, catalogue_folder) = match args.catalog.clone() {
+        Some(Catalog::Url(url)) => (Some((CATALOGUE.to_owned(), url)), None),
+        Some(Catalog::Folder(path)) => (None, Some(("catalogue-folder".to_owned(), path))),
+        None => (None, None),
+    };
     let labels = Arc::new(Labels {
         folders: folders
             .into_iter()
             .chain(outside.map(|(film, _)| ("outside-film".to_owned(), film.path().to_owned())))
+            .chain(catalogue_folder)
             .collect(),
-        endpoints: args.catalog.iter().map(|url| (CATALOGUE.to_owned(), url.clone())).collect(),
+        endpoints: catalogue_url.into_iter().collect(),
         programs: [("om".to_owned(), om(args, &settings, [&workspaces[..], &[data.path().join(PROJECTS)]].concat())?)]
             .into(),
     });

@@ -1,6 +1,8 @@
 //! The commands other than `serve`.
 
+pub mod add;
 pub mod call;
+pub mod capture;
 pub mod check;
 mod comment_text;
 pub mod connect;

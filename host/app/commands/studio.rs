@@ -1,6 +1,7 @@
 //! `motionbox studio`.
 
-use crate::args::{EngineArgs, ServerArgs, catalogue_url};
+use crate::args::{EngineArgs, ServerArgs};
+use crate::catalog::Catalog;
 use crate::data_folder::DataArgs;
 use crate::home::{Home, film_folder};
 use crate::output::answer;
@@ -28,9 +29,9 @@ pub struct StudioArgs {
     /// The page has English and Chinese [default: the browser's]
     #[arg(long, value_parser = ["en", "zh", "es"])]
     lang: Option<String>,
-    /// A remote template catalogue
-    #[arg(long, value_name = "URL", value_parser = catalogue_url)]
-    catalog: Option<url::Url>,
+    /// A catalogue of further templates
+    #[arg(long, value_name = "URL or DIR")]
+    catalog: Option<Catalog>,
     #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]

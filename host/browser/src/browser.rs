@@ -1,8 +1,8 @@
-//! [`Browser`]: a Chromium of our own, with a new profile and no network.
+//! [`Browser`]: a Chromium of our own, with a new profile.
 
 use crate::devtools::Devtools;
 use crate::display::Display;
-use crate::flags::{FLAGS, PREFERENCES};
+use crate::flags::{FILM_FLAGS, FLAGS, PREFERENCES};
 use crate::graphics::Graphics;
 use crate::protocol::{Attached, RequestPaused, Targets};
 use crate::server::{Request, Server};
@@ -64,8 +64,25 @@ impl Deadline {
 }
 
 impl Browser {
-    /// Starts a window that fills `display`, or a headless browser without one. All its files go in `home`.
+    /// Starts a window that fills `display`, or a headless browser without one. It has no network, and all its files go
+    /// in `home`.
     pub fn start(
+        run: &Run,
+        program: &Path,
+        home: Scratch,
+        display: Option<Display>,
+        graphics: Graphics,
+    ) -> Result<Self> {
+        Self::start_with(FILM_FLAGS, run, program, home, display, graphics)
+    }
+
+    /// A headless browser that has the network.
+    pub fn start_online(run: &Run, program: &Path) -> Result<Self> {
+        Self::start_with(&[], run, program, Scratch::new()?, None, Graphics::Software)
+    }
+
+    fn start_with(
+        flags: &[&str],
         run: &Run,
         program: &Path,
         home: Scratch,
@@ -78,7 +95,7 @@ impl Browser {
         std::fs::create_dir_all(folder.join("profile/Default"))?;
         std::fs::write(folder.join("profile/Default/Preferences"), PREFERENCES)?;
         // Mesa would otherwise ask Xvfb for a device, and it has none.
-        command.args(FLAGS).args(graphics.flags()).arg(profile).env("EGL_PLATFORM", "surfaceless");
+        command.args(FLAGS).args(flags).args(graphics.flags()).arg(profile).env("EGL_PLATFORM", "surfaceless");
         let (temporary, _link) = short_path(folder)?;
         command.env("TMPDIR", &temporary).env("MAC_CHROMIUM_TMPDIR", &temporary);
         command.env("XDG_CONFIG_HOME", folder).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");

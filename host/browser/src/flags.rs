@@ -1,7 +1,7 @@
 //! How Chromium is started.
 
-pub(crate) const FLAGS: &[&str] = &[
-    "--remote-debugging-pipe",
+/// For a film's browser, and never for one that visits a site.
+pub(crate) const FILM_FLAGS: &[&str] = &[
     // Every request is answered or refused over the pipe. These close the routes that interception does not see.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -10,7 +10,14 @@ pub(crate) const FLAGS: &[&str] = &[
     // The film's origin is HTTPS, and with an open network it may name HTTP URLs. The headless shell knows only the second.
     "--allow-running-insecure-content",
     "--blink-settings=allowRunningOfInsecureContent=true",
-    // Nothing but the film runs.
+    "--enable-unsafe-swiftshader",
+    "--enable-unsafe-webgpu",
+    "--enable-features=CanvasDrawElement",
+];
+
+pub(crate) const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    // Nothing but the page runs.
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
@@ -33,9 +40,6 @@ pub(crate) const FLAGS: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     // The same pixels on every machine, and each frame whole when it is drawn.
-    "--enable-unsafe-swiftshader",
-    "--enable-unsafe-webgpu",
-    "--enable-features=CanvasDrawElement",
     "--force-color-profile=srgb",
     "--force-device-scale-factor=1",
     "--font-render-hinting=none",

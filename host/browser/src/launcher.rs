@@ -30,7 +30,7 @@ impl Launcher {
         Self { run, settings: settings.clone(), program: OnceLock::new(), is_pooled: false, idle: Mutex::default() }
     }
 
-    fn program(&self) -> Result<PathBuf> {
+    pub(crate) fn program(&self) -> Result<PathBuf> {
         self.program.get_or_init(|| choose(&self.run, &self.settings)).clone()
     }
 

@@ -15,15 +15,17 @@ mod settings;
 mod stamp;
 mod tab;
 mod trial;
+mod visit;
 
 pub use {
     browser::sandbox_warning,
     choice::working_browser,
     graphics::Graphics,
     launcher::{Launcher, Pool},
-    protocol::RemoteObject,
+    protocol::{RemoteObject, Resource},
     server::{Reply, Request, Server},
     settings::{Capture, FETCHED_BROWSER, Gpu, Settings},
     stamp::Stamp,
     tab::Tab,
+    visit::{Screen, Visit},
 };

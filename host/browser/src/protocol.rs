@@ -136,3 +136,46 @@ pub(crate) struct Request {
 pub(crate) struct PostData {
     pub bytes: Base64,
 }
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Navigated {
+    pub frame_id: String,
+    pub error_text: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct World {
+    pub execution_context_id: u64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ResourceTree {
+    pub frame_tree: FrameResources,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct FrameResources {
+    pub resources: Vec<Resource>,
+}
+
+/// A file that a page has loaded.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Resource {
+    pub url: String,
+    /// Such as `Stylesheet`, `Font` or `Image`.
+    pub r#type: String,
+    pub mime_type: String,
+    pub content_size: f64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ResourceContent {
+    pub content: String,
+    pub base64_encoded: bool,
+}

@@ -4,7 +4,6 @@ use crate::npmrc::Npmrc;
 use crate::{Error, Result, retry};
 use std::io::Read;
 use std::time::{Duration, SystemTime};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use url::Url;
 
 /// To connect, and for each further byte, unless npm's `fetch-timeout` is set.
@@ -31,28 +30,13 @@ fn variable(names: &[&str]) -> Option<String> {
     either_case.filter_map(|name| std::env::var(name).ok()).find(|value| !value.is_empty())
 }
 
-/// Trusts the system's certificates, and those in `extra` and `NODE_EXTRA_CA_CERTS`.
-pub fn tls(extra: Option<&str>) -> TlsConfig {
-    let mut roots = rustls_native_certs::load_native_certs().certs;
-    for file in extra.map(str::to_owned).into_iter().chain(variable(&["NODE_EXTRA_CA_CERTS"])) {
-        roots.extend(rustls_native_certs::load_certs_from_paths(Some(file.as_ref()), None).certs);
-    }
-    let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
-    #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and the other provider is a long C build")]
-    let provider = std::sync::Arc::new(rustls::crypto::ring::default_provider());
-    TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(provider)
-        .root_certs(RootCerts::new_with_certs(&roots))
-        .build()
-}
-
 impl Client {
     pub fn new() -> Result<Self> {
         let npmrc = Npmrc::read()?;
         let milliseconds = npmrc.get("fetch-timeout").and_then(|text| text.parse().ok()).filter(|limit| *limit > 0);
         let silence = milliseconds.map_or(SILENCE_LIMIT, Duration::from_millis);
         let config = ureq::Agent::config_builder()
-            .tls_config(tls(npmrc.get("cafile")))
+            .tls_config(motionbox_web::tls(npmrc.get("cafile")))
             .max_redirects(0)
             .http_status_as_error(false)
             .user_agent(concat!("motionbox/", env!("CARGO_PKG_VERSION")))

@@ -21,7 +21,6 @@ mod routes;
 mod urls;
 
 pub use {
-    client::tls,
     error::{Error, Result},
     fonts::{UNFETCHED_FONT, unfetched_face},
     packages::{Answer, Packages},

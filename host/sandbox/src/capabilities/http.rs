@@ -8,11 +8,12 @@ use motionbox_files::{Digest, FileError, Files, Folder, Rename};
 use motionbox_model::Code;
 use std::io::Read;
 use std::time::Duration;
-use ureq::http::header::{ETAG, IF_NONE_MATCH, LOCATION};
+use motionbox_web::http::Request;
+use motionbox_web::http::header::{ETAG, IF_NONE_MATCH};
+use motionbox_web::{MAX_REDIRECTS, Patience, Response};
 use url::Url;
 use wasmtime::component::Resource;
 
-const MAX_REDIRECTS: usize = 5;
 /// To connect, and again for the answer's headers.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 /// A body has a further second for each of these bytes that it may hold.
@@ -29,25 +30,10 @@ impl State {
     }
 }
 
-fn request(
-    url: &Url,
-    etag: Option<&str>,
-    limit: u64,
-) -> std::result::Result<ureq::http::Response<ureq::Body>, ureq::Error> {
-    let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
-    let agent = ureq::Agent::config_builder()
-        .tls_config(motionbox_packages::tls(None))
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-        .user_agent(concat!("motionbox/", env!("CARGO_PKG_VERSION")))
-        .timeout_resolve(Some(ANSWER_TIMEOUT))
-        .timeout_connect(Some(ANSWER_TIMEOUT))
-        .timeout_recv_response(Some(ANSWER_TIMEOUT))
-        .timeout_recv_body(Some(ANSWER_TIMEOUT + Duration::from_secs((limit / SLOWEST_BYTES_PER_SECOND).min(3600))))
-        .build()
-        .new_agent();
-    etag.into_iter().fold(agent.get(url.as_str()), |request, etag| request.header(IF_NONE_MATCH, etag)).call()
+fn request(url: &Url, etag: Option<&str>, limit: u64) -> std::result::Result<Response, motionbox_web::Error> {
+    let body = ANSWER_TIMEOUT + Duration::from_secs((limit / SLOWEST_BYTES_PER_SECOND).min(3600));
+    let request = etag.into_iter().fold(Request::builder(), |request, etag| request.header(IF_NONE_MATCH, etag));
+    motionbox_web::send(url, request, (), Patience { connect: ANSWER_TIMEOUT, answer: ANSWER_TIMEOUT, body })
 }
 
 fn save(body: impl Read, url: &str, limit: u64, target: &Folder, path: &str) -> motionbox_files::Result<Digest> {
@@ -89,12 +75,10 @@ impl Host for State {
             self.check_origin(&next, redirects > 0)?;
             let target = self.writable(&target)?;
             let mut response = request(&next, etag.as_deref(), limit).map_err(|error| failure(&error))?;
-            let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
-            match (response.status().as_u16(), header(LOCATION), header(ETAG)) {
+            let new_etag = motionbox_web::header(&response, ETAG).map(str::to_owned);
+            match (response.status().as_u16(), motionbox_web::redirect(&next, &response), new_etag) {
                 (304, ..) if etag.is_some() => return Ok(None),
-                (301 | 302 | 303 | 307 | 308, Some(place), _) => {
-                    next = next.join(&place).map_err(|error| failure(&error))?
-                }
+                (_, Some(place), _) => next = place,
                 (200, _, etag) => {
                     let content = self.spend_up_to(limit, |limit| {
                         save(response.body_mut().as_reader(), &url, limit, target, &path).map_err(|error| match error {

@@ -12,6 +12,8 @@ pub enum Kind {
     #[default]
     Template,
     ReferenceVideo,
+    #[serde(skip_deserializing)]
+    Block,
 }
 
 /// One line of the index.
@@ -20,7 +22,7 @@ pub enum Kind {
 pub struct Summary {
     #[serde(default)]
     pub template_id: String,
-    /// Only a template can be copied into a project.
+    /// Only a template can be copied into a project. A block is for addBlocks.
     #[serde(default)]
     pub kind: Kind,
     pub title: String,

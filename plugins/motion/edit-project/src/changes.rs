@@ -3,6 +3,7 @@
 use crate::input::{CopiedFile, Input, Replacement, WrittenFile};
 use crate::retime::{Retimed, retime};
 use motion_common::{Guest, Project, source_file};
+use motionbox_blocks::{Added, Film, Installation, RECORD};
 use motionbox_files::Files;
 use motionbox_model::{Code, Error, Result, sha256};
 use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Manifest, paths};
@@ -16,8 +17,21 @@ fn list<T>(field: &Option<Vec<T>>) -> &[T] {
     field.as_deref().unwrap_or_default()
 }
 
+pub struct Staged {
+    pub files: Manifest,
+    pub retimed: Option<Retimed>,
+    pub blocks: Option<Vec<Added>>,
+}
+
+/// `files` are those that the edit leaves of the film.
+fn install(project: &Project, files: &Manifest, names: &[String]) -> Result<Installation> {
+    let hash = |path: &str| Ok(files.get(path).map(|blob| blob.sha256.clone()));
+    let record = files.contains_key(RECORD).then(|| current_text(project, RECORD)).transpose()?.map(String::into_bytes);
+    motion_catalogue::install_blocks(names, &Film { hash: &hash, record, overwrites: false })
+}
+
 /// Checks the whole edit before it adds anything to the batch.
-pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Result<(Manifest, Option<Retimed>)> {
+pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Result<Staged> {
     for (field, count, limit) in [
         ("copyFiles", list(&input.copy_files).len(), MAX_COPIES),
         ("replacements", list(&input.replacements).len(), MAX_REPLACEMENTS),
@@ -41,6 +55,8 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
         claim(path, format!("deleteFiles[{index}]"))?;
         files.remove(path).ok_or_else(|| missing(project, path))?;
     }
+    let installed = input.add_blocks.as_ref().map(|names| install(project, &files, names)).transpose()?;
+    let (mut added, blocks) = installed.map(|all| (all.files, Some(all.blocks))).unwrap_or_default();
     let mut copies = Vec::new();
     for (index, CopiedFile { path, source_path }) in list(&input.copy_files).iter().enumerate() {
         let (path, source) =
@@ -57,7 +73,10 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
         let path = paths::text(&replacement.path)?;
         let text = match texts.remove(path) {
             Some(text) => text,
-            None => claim(path, format!("replacements[{index}].path")).and_then(|()| current_text(project, path))?,
+            None => match added.remove(path) {
+                Some(bytes) => as_text(path, bytes)?,
+                None => claim(path, format!("replacements[{index}].path")).and_then(|()| current_text(project, path))?,
+            },
         };
         texts.insert(
             path,
@@ -83,6 +102,9 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
         retimed = Some(report);
     }
 
+    // What the edit itself writes takes the place of a block's file.
+    added.retain(|path, _| !texts.contains_key(path) && copies.iter().all(|(own, _)| own != path));
+    files.extend(added.iter().map(|(path, bytes)| (path.clone(), Blob { sha256: sha256(bytes), size: bytes.len() as u64 })));
     files.extend(
         texts.iter().map(|(path, text)| (path.to_string(), Blob { sha256: sha256(text), size: text.len() as u64 })),
     );
@@ -93,12 +115,12 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
     for (path, source) in copies {
         files.insert(path.to_owned(), batch.add_file(&source, MAX_FILE_BYTES)?);
     }
-    for (path, text) in texts {
+    for (path, bytes) in texts.into_iter().map(|(path, text)| (path, text.into_bytes())).chain(added) {
         if project.current.files.get(&path) != files.get(&path) {
-            batch.add_bytes(text.as_bytes())?;
+            batch.add_bytes(&bytes)?;
         }
     }
-    Ok((files, retimed))
+    Ok(Staged { files, retimed, blocks })
 }
 
 fn missing(project: &Project, path: &str) -> Error {
@@ -114,8 +136,12 @@ fn missing(project: &Project, path: &str) -> Error {
 fn current_text(project: &Project, path: &str) -> Result<String> {
     let blob = project.current.files.get(path).ok_or_else(|| missing(project, path))?;
     paths::check_editable(path, blob.size)?;
+    as_text(path, project.film.read(path)?)
+}
+
+fn as_text(path: &str, bytes: Vec<u8>) -> Result<String> {
     let not_text = |_| Code::FileNotUtf8.with(format!("{path} is not UTF-8 text. Write it whole with files."));
-    String::from_utf8(project.film.read(path)?).map_err(not_text)
+    String::from_utf8(bytes).map_err(not_text)
 }
 
 impl Replacement {

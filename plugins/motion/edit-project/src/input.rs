@@ -22,6 +22,9 @@ pub struct Input {
     pub delete_files: Option<Vec<String>>,
     /// At most 100 scripts or other files. For pictures, video and sound use motion_import_assets.
     pub copy_files: Option<Vec<CopiedFile>>,
+    /// Names of blocks (scenes, transitions) in the template index. The result has the element that mounts each.
+    #[schemars(length(min = 1))]
+    pub add_blocks: Option<Vec<String>>,
     /// Answers at most 100 of the person's comments, with or without a change.
     #[schemars(length(max = 100))]
     pub resolve_comments: Option<Vec<Resolution>>,

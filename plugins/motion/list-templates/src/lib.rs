@@ -26,7 +26,7 @@ export_tool!(ListTemplates);
 
 impl Tool for ListTemplates {
     const NAME: &str = "motion_list_templates";
-    const DESCRIPTION: &str = "Refreshes the catalogue of templates and reference videos, and returns the path of its index, one JSON line for each entry. Search that file yourself, then call motion_get_template. Takes no arguments.";
+    const DESCRIPTION: &str = "Refreshes the catalogue of templates, blocks and reference videos, and returns the path of its index, one JSON line for each entry. Search that file yourself, then call motion_get_template. Takes no arguments.";
     const ANNOTATIONS: Annotations = Annotations::READS;
     type Input = Input;
     type Output = Output;
