@@ -409,12 +409,7 @@ test("each feature that is left out is named with its line", async (t) => {
   const place = makePlace(t);
   const ease = (name) => `<script>const options = { ease: "${name}" }</script>`;
   const features = [
-    ["data-color-grading", '<p data-color-grading="warm"></p>'],
-    ["data-vfx-chain", '<p data-vfx-chain="[]"></p>'],
     ["data-hf-studio-", "<p data-hf-studio-path-offset></p>"],
-    ["HyperShader", "<script>HyperShader.init({})</script>"],
-    ["pretext", "<script>window.__hyperframes.pretext.prepare()</script>"],
-    ["spring", ease("spring(0.5)")],
   ];
   await assertRefused(
     place,
@@ -427,7 +422,7 @@ test("each feature that is left out is named with its line", async (t) => {
   await assertAccepted(
     place,
     film(
-      `<!-- HyperShader --><p>data-motion-blur</p>${`<p data-automation='{"version":1,"lanes":[{"target":"volume","points":[]}]}'></p>`}${ease("hold")}`,
+      `<p>data-motion-blur</p>${`<p data-automation='{"version":1,"lanes":[{"target":"volume","points":[]}]}'></p>`}${ease("spring(0.5)")}`,
     ),
   );
 });

@@ -2,6 +2,7 @@
 import { animationEnds, seekAnimations } from "./animation/animations.js";
 import { findCaptions, showCaptions, subtitles } from "./captions/captions.js";
 import { allClips, forgetHiding, liftCuts, showClips } from "./composition/clips.js";
+import { effectsNeedStills, hasOpaqueEffects, paintEffects, planEffects } from "./effects/effects.js";
 import { fingerprint } from "./fingerprint/fingerprint.js";
 import { cover, stillUrl } from "./media/footage.js";
 import { layersOf } from "./media/layers.js";
@@ -194,6 +195,7 @@ export class Film {
     if (!hasFlatTimelines) this.#reportLateTimelines();
     checkMedia();
     for (const clip of setup.mode === "render" ? mediaClips() : []) clip.gain.sample(time);
+    await planEffects(frame, time);
     await this.onFrame?.(frame);
   }
 
@@ -234,8 +236,10 @@ export class Film {
   async show(frame, isPlaying = false, lacksFootage = false) {
     const [time, timing] = [this.#timeOf(frame), this.#timing()];
     await showMovingPictures((picture) => time - timing.start(picture));
-    await this.#reach(frame, { isPainted: true, isPlaying, lacksFootage });
+    await this.#reach(frame, { isPainted: true, isPlaying: isPlaying && !effectsNeedStills(), lacksFootage });
     await resourcesLoaded();
+    if (effectsNeedStills()) await this.repaint(false);
+    await paintEffects(frame);
     prelude.canvases?.requireShown();
   }
 
@@ -247,7 +251,7 @@ export class Film {
       ({ isVideo, element }) =>
         isVideo && timing.shows(element, media.time) && element.checkVisibility({ opacityProperty: true }),
     );
-    return layersOf(seen, media.time, hasChanged);
+    return layersOf(effectsNeedStills() ? [] : seen, media.time, hasChanged);
   }
 
   /** Makes these layers black, but for one that is white. @param {{ clip: number }[]} layers @param {number | null} lit */
@@ -259,7 +263,7 @@ export class Film {
 
   /** Shows the last frame's footage again, without running the film's scripts once more. @param {boolean} isPlaying */
   async repaint(isPlaying) {
-    await followTime(() => this.#timing(), { isPainted: true, isPlaying });
+    await followTime(() => this.#timing(), { isPainted: true, isPlaying: isPlaying && !effectsNeedStills() });
   }
 
   /** @param {boolean} isLast Whether no frame will follow. Only then is the mix whole. */
@@ -279,7 +283,7 @@ export class Film {
 
   /** Describes the frame that was last reached. One that is blurred shows more than its own state. @param {number} frame */
   fingerprint(frame) {
-    if (this.shutter.samples > 1) return null;
+    if (this.shutter.samples > 1 || hasOpaqueEffects()) return null;
     const [time, timing] = [this.#timeOf(frame), this.#timing()];
     const shot = (/** @type {import("./media/media-clip.js").MediaClip} */ clip) =>
       clip.isVideo && timing.shows(clip.element, time) && stillUrl(clip, time).replace(/clip=\d+/, "");

@@ -74,17 +74,6 @@
   window.__hyperframes = {
     getVariables,
     assetUrl: (/** @type {string} */ path) => new URL(path, document.baseURI).href,
-    /** @param {string} text @param {Values} [options] */
-    fitTextFontSize(text, options) {
-      const { baseFontSize = 78, minFontSize = 42, step = 2, maxWidth = 1600 } = options ?? {};
-      const { fontWeight = 900, fontFamily = "Outfit" } = options ?? {};
-      const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
-      for (let fontSize = baseFontSize; fontSize >= minFontSize; fontSize -= Math.max(0.1, step)) {
-        context.font = `${fontWeight} ${fontSize}px ${fontFamily}`;
-        if (context.measureText(text).width <= maxWidth) return { fontSize, fits: true };
-      }
-      return { fontSize: minFontSize, fits: false };
-    },
   };
   if (hasOmApi) {
     window.__omEngine = { variables: getVariables };

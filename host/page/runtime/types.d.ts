@@ -117,7 +117,12 @@ interface Window {
   __motionboxSetup: Setup;
   __timelines: Record<string, Timeline | undefined>;
   __hyperframes: Record<string, unknown>;
-  __hf: { buildReady?: Record<string, unknown> };
+  __hf: {
+    buildReady?: Record<string, unknown>;
+    seek?(seconds: number): unknown;
+    transitions?: ShaderTransition[];
+    colorGrading?: Record<string, unknown>;
+  };
   /** Libraries and the lists in which films register their players. */
   [name: `__${string}`]: any;
   gsap?: any;

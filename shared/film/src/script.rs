@@ -24,7 +24,6 @@ pub(crate) enum Use {
     /// Any `.play`.
     Play,
     EndlessRepeat,
-    Unsupported(String),
 }
 
 /// Places are byte offsets.
@@ -70,12 +69,9 @@ impl Script {
 
     /// A global's name, bare or as a property.
     fn name(&mut self, span: Span, name: &str) {
-        let what = match name {
-            "getContext" | "CanvasTexture" => Use::Canvas,
-            "HyperShader" => Use::Unsupported(name.to_owned()),
-            _ => return,
-        };
-        self.note(span, what);
+        if matches!(name, "getContext" | "CanvasTexture" | "pretext" | "fitTextFontSize") {
+            self.note(span, Use::Canvas);
+        }
     }
 }
 
@@ -96,7 +92,6 @@ impl<'a> Visit<'a> for Script {
     fn visit_static_member_expression(&mut self, it: &StaticMemberExpression<'a>) {
         match (last_name(&it.object), it.property.name.as_str()) {
             ("OM", _) => self.note(it.span, Use::Om),
-            ("__hyperframes", "pretext") => self.note(it.span, Use::Unsupported("__hyperframes.pretext".into())),
             (_, "play") => self.note(it.span, Use::Play),
             (_, name) => self.name(it.span, name),
         }
@@ -121,11 +116,6 @@ impl<'a> Visit<'a> for Script {
         match (it.key.static_name().as_deref(), &it.value) {
             (Some("repeat"), Expression::UnaryExpression(value)) if value.operator == UnaryOperator::UnaryNegation => {
                 self.note(it.span, Use::EndlessRepeat);
-            }
-            (Some("ease"), Expression::StringLiteral(ease))
-                if ["spring(", "wiggle(", "custom("].iter().any(|name| ease.value.starts_with(name)) =>
-            {
-                self.note(it.span, Use::Unsupported(format!("the ease {:?}", ease.value.as_str())));
             }
             _ => {}
         }

@@ -94,8 +94,7 @@ fn a_sub_composition_is_read_where_it_will_be_mounted() {
 fn scripts_and_styles_are_parsed() {
     check("ROOT<script>\nlet a = 1;\nlet = = 2</script>", &["index.html:3 Error script_syntax"]);
     check("ROOT<script type=module>import 'a'; await 1</script><script type=application/json>{]</script>", &[]);
-    check("ROOT<script>// HyperShader.init()\n'HyperShader'</script>", &[]);
-    check("ROOT<script>window.HyperShader.init()</script>", &["index.html:1 Error unsupported_feature"]);
+    check("ROOT<script>HyperShader.init({ ease: 'spring(1)' }); __hyperframes.pretext</script>", &[]);
     check("ROOT<script>window.__timelines['ad'] = 1</script>", &[]);
     check("ROOT<script>window.__timelines.add = 1</script>", &["index.html:1 Warning timeline_id_mismatch"]);
     check("ROOT<style>p { color: red;\ni { top: 0 }</style>", &["index.html:1 Warning css_syntax"]);
@@ -152,7 +151,8 @@ fn timing_that_cannot_be_read_is_found() {
 
 #[test]
 fn a_feature_that_would_be_ignored_is_an_error() {
-    check("ROOT<p data-color-grading=warm>", &["index.html:1 Error unsupported_feature"]);
+    check("ROOT<p data-hf-studio-rotation=1>", &["index.html:1 Error unsupported_feature"]);
+    check("ROOT<p data-color-grading=neutral data-vfx-chain={}>", &[]);
 }
 
 #[test]

@@ -55,11 +55,5 @@
         "value",
         (own, args, real) => (canvases.read(own), real(...args)),
       );
-    clock.wrap(
-      view.GPUQueue?.prototype,
-      "copyExternalImageToTexture",
-      "value",
-      (_, args, real) => (canvases.read(args[0]?.source), real(...args)),
-    );
   });
 })();

@@ -33,6 +33,11 @@
     },
   });
 
+  wrap(OffscreenCanvas.prototype, "getContext", "value", (_, args, real) => {
+    if (args[0] === "webgpu") throw new Error("a WebGPU canvas in a worker is not supported; draw on it in the page");
+    return real(...args);
+  });
+
   /** @type {Set<Promise<unknown>>} What the browser is doing for the worker. */
   const pending = new Set();
   /** @param {Promise<unknown>} promise */

@@ -4,7 +4,7 @@ import { follow, within } from "../dom/changes.js";
 const { problems, places } = window.__motionbox;
 
 /** As `UNSUPPORTED` in the linter. */
-const UNSUPPORTED = /^data-(color-grading|vfx-chain|hf-studio-)/;
+const UNSUPPORTED = /^data-hf-studio-/;
 
 /** @type {Set<string>} */
 const refused = new Set();

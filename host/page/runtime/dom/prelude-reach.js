@@ -5,7 +5,7 @@
   const roots = [];
   /** @type {Map<string, Promise<Response | null>>} */
   const revoked = new Map();
-  window.__motionboxReach = { roots, revoked };
+  window.__motionboxReach = { roots, revoked, revoke: URL.revokeObjectURL };
 
   const { attachShadow } = Element.prototype;
   Element.prototype.attachShadow = function (options) {

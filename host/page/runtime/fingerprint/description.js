@@ -1,5 +1,6 @@
 // One walk of the page, which lists all that shows or takes room, and all that this draws on.
 import { COST, spend } from "./budget.js";
+import { gradeKeys } from "../effects/graded-pictures.js";
 import { urlsIn } from "./looks.js";
 import { isLossy } from "./styles.js";
 
@@ -92,6 +93,8 @@ export class Description {
       this.isOpaque ||= !effect.isTimed;
       paint.push(effect.keyframes, effect.state);
     }
+    const grade = gradeKeys.get(element);
+    if (grade) paint.push(grade);
     if (element instanceof HTMLImageElement) {
       layout.push(element.currentSrc, element.naturalWidth);
       this.urls.add(element.src).add(element.currentSrc);

@@ -1,4 +1,5 @@
 // What the page's style sheets declare, and for whom. Their values are left to the browser.
+import { gradedSheet } from "../effects/graded-pictures.js";
 import { isQuery, subjectsOf, unnested } from "./selectors.js";
 
 const prelude = window.__motionbox;
@@ -169,7 +170,8 @@ let last;
 
 /** @returns {Promise<Styles>} The same object for as long as no sheet changes. */
 export async function currentStyles() {
-  const sheets = await withImports([...document.styleSheets, ...document.adoptedStyleSheets]);
+  const adopted = document.adoptedStyleSheets.filter((sheet) => sheet !== gradedSheet);
+  const sheets = await withImports([...document.styleSheets, ...adopted]);
   const marks = sheets.flatMap((one) => {
     const { sheet } = one;
     return [sheet, sheet.disabled, sheet.media.mediaText, prelude.openedSheets.has(sheet) && textOf(one)];

@@ -120,6 +120,8 @@ interface MediaHub {
   real(element: HTMLMediaElement): HTMLMediaElement;
   /** The browser's own getters of a video's width and height. */
   realSizes: (() => number)[];
+  /** What the browser is given in place of something that a script draws: for a video, its still. */
+  drawable(source: unknown): unknown;
   /** Keeps the browser's own media events from the film. */
   mask(target: EventTarget): void;
   /** Told when the browser has loaded an element's file itself. */

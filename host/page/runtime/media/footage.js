@@ -1,9 +1,13 @@
 // FFmpeg decodes the media, and each video shows the frame's still as its poster.
+import { gradeKeys } from "../effects/graded-pictures.js";
 import { handOver, hostUrl } from "../host.js";
 
 /** @typedef {import("./media-clip.js").MediaClip} MediaClip */
 
 const { lessons, setup } = window.__motionbox;
+
+/** How the URL of a poster of one colour begins. */
+const PLAIN = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'";
 
 /** @type {WeakMap<Element, string>} */
 const authoredPosters = new WeakMap();
@@ -58,7 +62,8 @@ async function setPoster(element, url, name) {
   if (isHeld) await picture.decode().finally(() => URL.revokeObjectURL(blobs.get(element) ?? ""));
   if (isHeld) blobs.set(element, src);
   if (element.hasAttribute("loading")) element.removeAttribute("loading");
-  element.setAttribute("poster", src);
+  // A graded video shows this still once it is graded.
+  if (!gradeKeys.has(element) || url.startsWith(PLAIN)) element.setAttribute("poster", src);
   posters.set(element, picture);
   return picture;
 }
@@ -89,7 +94,7 @@ export function stillUrl(clip, time) {
 
 /** The page is laid out by the video's size, whatever it shows. @param {Deck} deck @param {string} colour */
 const plainPoster = ({ file: { facts } }, colour) =>
-  `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='${facts?.videoWidth}' height='${facts?.videoHeight}'><rect width='100%25' height='100%25' fill='${colour}'/></svg>`;
+  `${PLAIN} width='${facts?.videoWidth}' height='${facts?.videoHeight}'><rect width='100%25' height='100%25' fill='${colour}'/></svg>`;
 
 /** Shows one colour in place of its picture. @param {MediaClip} clip @param {string} colour */
 export async function cover({ deck, element }, colour) {

@@ -1,5 +1,6 @@
 // Which footage the engine can lay into a frame itself: a video that is an upright rectangle, in a page that only
 // covers, clips or fades it. The browser then shows black or white in its place.
+import { resolveOffset } from "../effects/fit.js";
 import { shotOf } from "./footage.js";
 
 /** @typedef {import("./media-clip.js").MediaClip} MediaClip */
@@ -62,13 +63,6 @@ function transformOf(video) {
   return found;
 }
 
-/** @param {string} offset A computed one. @param {number} room @returns {number} In pixels, or NaN. */
-function resolve(offset, room) {
-  const [found, percent, sign, pixels] = /^calc\((\S+)% ([+-]) (\S+)px\)$/.exec(offset) ?? [];
-  if (found) return (room * Number(percent)) / 100 + Number(sign + pixels);
-  return Number.parseFloat(offset) * (offset.endsWith("%") ? room / 100 : 1);
-}
-
 /** @param {HTMLVideoElement} video @returns {Place | null} */
 function placeOf(video) {
   const [style, box, transform] = [getComputedStyle(video), video.getBoundingClientRect(), transformOf(video)];
@@ -93,7 +87,7 @@ function placeOf(video) {
   const offsets = style.objectPosition.match(/\w+\(.*?\)|\S+/g) ?? [];
   const [[x, right], [y, bottom]] = [across, down].map(({ before, content, own, at, scale, ratio }, axis) => {
     const length = own * (fit ?? ratio);
-    const start = before + resolve(offsets[axis], content - length);
+    const start = before + resolveOffset(offsets[axis], content - length);
     // The browser draws a picture at whole pixels, and then transforms it.
     return [start, start + length].map((end) =>
       transform === "none" ? Math.round(at + end) : at + scale * Math.round(end),

@@ -16,6 +16,8 @@
     return deck.still?.picture ?? Object.assign(document.createElement("canvas"), { width: 1, height: 1 });
   }
 
+  media.drawable = drawable;
+
   /** @type {ProxyHandler<any>} */
   const handler = {
     apply: (real, self, args) => Reflect.apply(real, self, args.map(drawable)),

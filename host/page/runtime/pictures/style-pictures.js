@@ -1,5 +1,6 @@
 // The pictures that styles name: loading them, and giving those that move the still of the film's time.
 import { catchUp, follow, shadowRoots, within } from "../dom/changes.js";
+import { GRADED, gradedSheet } from "../effects/graded-pictures.js";
 import { hasTime, timeOf } from "./moving-pictures.js";
 import { isKnownStill, moving, stillOf } from "./picture-files.js";
 import { adopt, makeSheet, rulesIn, skipTransitions, styleOf } from "../dom/sheets.js";
@@ -53,7 +54,7 @@ Element.prototype.animate = function (keyframes, options) {
 
 function readSheets() {
   const sheets = [document, ...shadowRoots()].flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]);
-  const all = sheets.filter((sheet) => sheet !== stills).flatMap(rulesIn);
+  const all = sheets.filter((sheet) => sheet !== stills && sheet !== gradedSheet).flatMap(rulesIn);
   const named = all.filter(
     (rule) => !(rule instanceof CSSFontFaceRule) && NAMES_FILE.test(styleOf(rule)?.cssText ?? ""),
   );
@@ -78,7 +79,7 @@ function usesOf(element) {
     if (["::before", "::after"].includes(pseudo) && style.content === "none") return [];
     return PROPERTIES.flatMap((property) => {
       const value = style.getPropertyValue(property);
-      if (!value.includes("url(")) return [];
+      if (!value.includes("url(") || (property === "content" && element.hasAttribute(GRADED))) return [];
       return { element, pseudo, property, value, urls: [...value.matchAll(PICTURE)].map(([, url]) => unescape(url)) };
     });
   });

@@ -9,7 +9,10 @@ use serde_json::Value;
 use std::collections::HashSet;
 
 /// How the attributes begin that other engines act on and this one does not.
-const UNSUPPORTED: [&str; 3] = ["data-color-grading", "data-vfx-chain", "data-hf-studio-"];
+const UNSUPPORTED: &str = "data-hf-studio-";
+
+/// The attributes whose effects the runtime draws with WebGL.
+const SHADED: [&str; 2] = ["data-color-grading", "data-vfx-chain"];
 
 const TIMES: [&str; 7] = [
     "data-duration",
@@ -72,6 +75,7 @@ impl Linter<'_> {
                 let message = "data-variable-values is not a JSON object".into();
                 self.report(place.error("invalid_variables", message, r#"Write {"title": "Hello"}."#));
             }
+            self.found.outline.has_webgl |= SHADED.iter().any(|name| element.attribute(name).is_some());
             if is_media(element) && element.is_self_closed {
                 let message = format!("<{} /> does not close, so what follows it is hidden", element.tag);
                 self.report(place.warning("self_closing_media_tag", message, "Write its end tag."));
@@ -87,7 +91,7 @@ impl Linter<'_> {
 
     fn unsupported(&mut self, element: &Element, place: Place<'_>) {
         let names = element.attributes.iter().map(|(name, _)| name.as_str());
-        for name in names.filter(|name| UNSUPPORTED.iter().any(|start| name.starts_with(start))) {
+        for name in names.filter(|name| name.starts_with(UNSUPPORTED)) {
             let fix = "Remove it, and write its effect into the film's own HTML or media.";
             self.report(place.error("unsupported_feature", format!("{name} is not supported"), fix));
         }

@@ -55,7 +55,8 @@ impl Linter<'_> {
             ));
         }
         let lower = text.to_ascii_lowercase();
-        self.found.outline.has_webgl |= ["webgl", "pixi", "babylon"].iter().any(|name| lower.contains(name));
+        let names = ["webgl", "pixi", "babylon", "hypershader", "colorgrading"];
+        self.found.outline.has_webgl |= names.iter().any(|name| lower.contains(name));
         let mut registers = false;
         for (offset, what) in uses {
             let place = at(offset);
@@ -71,10 +72,6 @@ impl Linter<'_> {
                     let message = "an endless repeat gives the film no length".into();
                     let finding = place.warning("endless_repeat", message, "Set data-duration on the root.");
                     self.found.conditional.push((When::NoLengthDeclared, finding));
-                }
-                Use::Unsupported(name) => {
-                    let fix = "Remove it, and write its effect with GSAP or CSS.";
-                    self.report(place.error("unsupported_feature", format!("{name} is not supported"), fix));
                 }
             }
         }

@@ -74,7 +74,7 @@ fn markup() {
     );
     let twice = |muted| body(&format!("<video src=a.mp4 {muted}></video><audio src=a.mp4></audio>"));
     pair("index.html:2 Warning video_audio_double_source", twice(""), twice("muted"));
-    pair("index.html:2 Error unsupported_feature", body("<p data-vfx-chain=[]></p>"), body("<p data-vfx=[]></p>"));
+    pair("index.html:2 Error unsupported_feature", body("<p data-hf-studio-x></p>"), body("<p data-hf-x></p>"));
     let chain = |node: &str| format!(r#"data-fx-chain='{{"version":1,"nodes":[{{"id":"a",{node}}}]}}'"#);
     let lane = |target: &str| {
         chain(r#""type":"gain""#) + &format!(r#" data-automation='{{"lanes":[{{"target":"{target}","points":[]}}]}}'"#)
@@ -142,8 +142,6 @@ fn scripts() {
     let mut latin_1 = file("");
     latin_1.last_mut().unwrap().1 = b"\nshow('caf\xe9')".to_vec();
     pair("a.js:2 Error not_utf8", latin_1, file("\nshow('café')"));
-    let eased = |ease| script(&format!("tl.to(a, {{ ease: '{ease}(1)' }})"));
-    pair("index.html:3 Error unsupported_feature", eased("spring"), eased("back.out"));
 }
 
 #[test]
