@@ -3,20 +3,29 @@
 // A part has `profile` and `colour`, and may have `metallic`, `rough` and `glow` (each from 0 to 1),
 // `ribs` or `holes` (how many flutes or perforations go round its wall) and `offset` (its distance from the axis).
 
-const SIDES = 64;
-const FOCAL_LENGTH = 4.2;
+/**
+ * @typedef {object} Pose
+ * @property {number} x @property {number} y The object's middle, in the canvas's pixels.
+ * @property {number} size Pixels to one unit of a profile.
+ * @property {number} spin @property {number} tilt @property {number} roll @property {number} light In radians.
+ * @property {number} ambient From 0 in a dark room to 1 in a bright one.
+ * @property {Record<string, number>} lifts How far each part has moved along the axis.
+ */
+
+const SIDES = 96;
+const DISTANCE = 11;
 
 const VERTEX_SHADER = `#version 300 es
 in vec3 position, normal;
 uniform mat3 turn;
 uniform vec3 shift, place;
-uniform vec2 lens;
+uniform vec2 lens, centre;
 out vec3 local, localNormal, seen;
 void main() {
   local = position;
   localNormal = normal;
   seen = turn * (position + shift) + place;
-  gl_Position = vec4(seen.xy * lens, -1.1 * seen.z - 2.1, -seen.z);
+  gl_Position = vec4(seen.xy * lens - centre * seen.z, -1.1 * seen.z - 2.1, -seen.z);
 }`;
 
 const FRAGMENT_SHADER = `#version 300 es
@@ -24,7 +33,7 @@ precision highp float;
 in vec3 local, localNormal, seen;
 uniform mat3 turn, lights;
 uniform vec3 colour, rim, bounce;
-uniform float metallic, rough, glow, ribs, holes;
+uniform float ambient, metallic, rough, glow, ribs, holes;
 out vec4 pixel;
 
 const vec3 KEY = normalize(vec3(-.75, .35, .55)), TOP = normalize(vec3(.25, .75, -.6)), EDGE = normalize(vec3(.9, -.1, -.35));
@@ -57,13 +66,13 @@ void main() {
   n = turn * n;
   vec3 ray = lights * reflect(-eye, n), facing = lights * n;
   vec3 reflected = 3.2 * softBox(ray, KEY, .3) + 1.3 * softBox(ray, TOP, .2) + 3.5 * rim * softBox(ray, EDGE, .26)
-    + mix(bounce * .25 + .03, vec3(.3), smoothstep(-.7, .9, ray.y));
+    + mix(bounce * .25 + .03, vec3(.3), smoothstep(-.7, .9, ray.y)) * (1. + ambient);
   if (face * metallic > 0.) {
     // The face of turned metal shows spokes of light, across its grooves.
     float across = abs(dot(turn * vec3(-outward.y, 0., outward.x), normalize((KEY * lights + eye) * vec3(1., .4, .4))));
     reflected = mix(reflected, vec3(.07 + 1.1 * fourth(1. - across) + .25 * fourth(fourth(across))), face * metallic * .92);
   }
-  vec3 diffuse = .85 * max(dot(facing, KEY), 0.) + .25 * max(dot(facing, TOP), 0.) + .5 * rim * max(dot(facing, EDGE), 0.) + .05;
+  vec3 diffuse = .85 * max(dot(facing, KEY), 0.) + .25 * max(dot(facing, TOP), 0.) + .5 * rim * max(dot(facing, EDGE), 0.) + .05 + .13 * ambient;
   vec3 headOn = mix(vec3(.04), colour, metallic);
   vec3 fresnel = headOn + (1. - headOn) * fourth(1. - clamp(dot(n, eye), 0., 1.)) * .7 * (1. - rough);
   vec3 light = (colour * diffuse * (1. - metallic) + reflected * fresnel) * (1. - .93 * hole);
@@ -150,8 +159,7 @@ function createStage(canvas, parts, { rim, bounce }) {
       else gl[`uniform${values.length}fv`](location, values);
     }
   }
-  const lens = [(FOCAL_LENGTH * canvas.height) / canvas.width, FOCAL_LENGTH];
-  set({ lens, rim: linearOf(rim), bounce: linearOf(bounce) });
+  set({ rim: linearOf(rim), bounce: linearOf(bounce) });
 
   // The widest come first, so what they hide is not shaded.
   const radiusOf = ([, { profile }]) => Math.max(...profile.map(([radius]) => radius));
@@ -174,9 +182,13 @@ function createStage(canvas, parts, { rim, bounce }) {
     return { id, vertices, count: triangles.length, offset, material };
   });
 
-  function draw({ y, distance, spin, tilt, roll, light, lifts }) {
+  /** @param {Pose} pose */
+  function draw({ x, y, size, spin, tilt, roll, light, ambient, lifts }) {
+    const { width, height } = canvas;
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    set({ turn: rotation(spin, tilt, roll), lights: rotation(light, 0, 0), place: [0, y, -distance] });
+    set({ turn: rotation(spin, tilt, roll), lights: rotation(light, 0, 0), place: [0, 0, -DISTANCE], ambient });
+    set({ lens: [width, height].map((side) => (2 * size * DISTANCE) / side) });
+    set({ centre: [(2 * x) / width - 1, 1 - (2 * y) / height] });
     for (const { id, vertices, count, offset, material } of meshes) {
       set({ ...material, shift: [offset, lifts[id], 0] });
       gl.bindVertexArray(vertices);
@@ -186,12 +198,18 @@ function createStage(canvas, parts, { rim, bounce }) {
 
   return {
     show: draw,
-    /** Pixels from the top of the canvas to the middle of a part. */
-    levelOf(id, { y, distance, tilt, roll, lifts }) {
-      const heights = parts[id].profile.map(([, height]) => height);
+    /**
+     * @param {string} id @param {Pose} pose @param {number} side 1 for the part's right edge, and -1 for its left.
+     * @returns {number[]} Where that is on the canvas.
+     */
+    edgeOf(id, { x, y, size, tilt, roll, lifts }, side) {
+      const radius = radiusOf([id, parts[id]]);
+      const heights = parts[id].profile.flatMap(([r, height]) => (r === radius ? height : []));
       const middle = (Math.min(...heights) + Math.max(...heights)) / 2 + lifts[id];
-      const [, up, near] = rotation(0, tilt, roll).slice(3, 6);
-      return (canvas.height / 2) * (1 - (FOCAL_LENGTH * (y + middle * up)) / (distance - middle * near));
+      const turn = rotation(0, tilt, roll);
+      const [right, up, near] = [0, 1, 2].map((axis) => turn[axis] * radius * side + turn[3 + axis] * middle);
+      const scale = (size * DISTANCE) / (DISTANCE - near);
+      return [x + right * scale, y - up * scale];
     },
   };
 }
