@@ -1,0 +1,1 @@
+../../../templates/code-walkthrough/code.js

@@ -1,0 +1,1 @@
+../../../templates/diagram-explainer/diagram.js

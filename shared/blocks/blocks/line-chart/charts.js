@@ -1,0 +1,1 @@
+../../../templates/data-chart/charts.js

@@ -1,1 +1,0 @@
-../../template-scripts/motion.js
