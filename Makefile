@@ -3,7 +3,7 @@ SHELL := /bin/bash
 export PATH := $(CURDIR)/.tools/rust/bin:$(CURDIR)/.tools/node/bin:$(PATH)
 
 # The plugins are tested as components. Built for the host too, they would change wasmtime's features and rebuild it.
-HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'example-*' --exclude motionbox-sdk --exclude motionbox-fixture
+HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'example-*' --exclude motionbox-sdk --exclude 'motionbox-*fixture'
 
 # The tests' build is compiled by clippy, so no crate is compiled a second time for its lints.
 CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
@@ -14,9 +14,9 @@ MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import laid-
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows|a film is laid out|an om film.s scripts|--scale)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
 SWEEPS := $(patsubst %,tests/%.test.mjs, \
-	animations blur canvases captions causes crashes descriptions formats graphics import kept-edits laid-footage made-sounds mix om-commands packages \
+	animations blocks blur canvases captions causes crashes descriptions formats graphics import kept-edits laid-footage made-sounds mix om-commands packages \
 	plans preview-page render-failures resources retime reuse rows sizes skills speech studio-assets studio-comments studio-editing \
-	studio-exports studio-home studio-timeline templates timing-model)
+	studio-exports studio-home studio-timeline templates timing-model transitions)
 # The Studio's main tests, which run in Firefox too.
 FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \
 	$(patsubst %,tests/%.test.mjs,studio preview-likeness studio-editing)
@@ -105,10 +105,10 @@ package: build
 install-check: setup
 	@scripts/install-check.sh
 
-bench: build
+bench: build compile
 	@scripts/setup.sh bench
 	@scripts/setup.sh test
-	missed=0; for name in store studio flatness mix cores render rows; do node bench/$$name.mjs || missed=1; done; exit $$missed
+	missed=0; for name in store plugins studio flatness mix cores render rows; do node bench/$$name.mjs || missed=1; done; exit $$missed
 
 parity: build
 	@scripts/setup.sh bench

@@ -1,7 +1,7 @@
 //! Builds the plugins into components, checks them against the registry, and has the binary embed them.
 
 use anyhow::{Context, Result, bail, ensure};
-use motionbox_registry::{Listed, Profiles, Release, imports, to_component};
+use motionbox_registry::{Interfaces, Listed, Profiles, Release, to_component};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -34,7 +34,7 @@ fn build() -> Result<()> {
     for Listed { name, grants, .. } in &tools {
         let module = fs::read(modules.join(format!("{name}.wasm")))?;
         let component = to_component(module.into()).with_context(|| name.clone())?;
-        let imports = imports(&component)?;
+        let imports = Interfaces::of(&component)?.imports;
         let (ungranted, unused) = (grants.ungranted(&imports), grants.unused(&imports));
         ensure!(ungranted.is_empty(), "{name} imports {ungranted:?}, which mcp-profiles.json does not grant it");
         ensure!(unused.is_empty(), "mcp-profiles.json grants {name} {unused:?}, which it does not import");
@@ -94,8 +94,11 @@ fn compile(packages: &BTreeSet<String>, out: &Path) -> Result<PathBuf> {
     cargo.arg(&target_dir).args(packages.iter().flat_map(|package| ["--package", package]));
     // In a build of their own, the tests' components would compile the shared dependencies again.
     if profile == "plugin-dev" {
-        println!("cargo::rerun-if-changed=tests/fixture\ncargo::rerun-if-changed=examples/captions");
-        cargo.args(["--package", "motionbox-fixture", "--package", "example-captions"]);
+        println!(
+            "cargo::rerun-if-changed=tests/fixture\ncargo::rerun-if-changed=examples\ncargo::rerun-if-changed=tests/plain-fixture"
+        );
+        let others = ["motionbox-fixture", "example-captions", "example-cloud-voice", "motionbox-plain-fixture"];
+        cargo.args(others.iter().flat_map(|package| ["--package", package]));
     }
     // An empty value, unlike none, also overrides the rustflags in cargo's configuration.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "").env_remove("RUSTFLAGS");

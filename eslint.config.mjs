@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target", "out", ".tools", "host/page/runtime/vendor"] },
+  { ignores: ["target", "fuzz/target", "out", ".tools", "host/page/runtime/vendor"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.mjs", "npm/*.js"], languageOptions: { globals: globals.node } },

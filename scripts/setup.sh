@@ -117,6 +117,8 @@ case ${1-} in
     has chrome-headless-shell || programs chromium-headless-shell chromium-headless-shell
     ! has apt-get || debian libegl1 libegl-mesa0 libgl1-mesa-dri
     has firefox-esr || programs firefox firefox-esr
+    has docker-registry || debian docker-registry
+    [[ -x .tools/oci/bin/cosign ]] || conda_forge oci "$MICROMAMBA" oras=1 cosign=3.0
     node_packages .
     python_packages
     ;;

@@ -10,6 +10,7 @@ import { serveFolder, sha256 } from "./support/web.mjs";
 
 const TEMPLATES = join(ROOT, "shared/templates");
 const BUILT_IN = readdirSync(TEMPLATES).sort();
+const BLOCKS = readdirSync(join(ROOT, "shared/blocks/blocks"));
 const CARD = { "index.html": film(fill("#f00")), "TEMPLATE.md": "# Card\n" };
 const [GET, CREATE] = ["motion_get_template", "motion_create_project"];
 
@@ -26,7 +27,7 @@ async function list(client) {
     .map((line) => JSON.parse(line));
   const ids = lines.map((line) => line.templateId);
   assert.deepEqual([ids.length, ids.filter((id) => BUILT_IN.includes(id)).sort()], [result.total, BUILT_IN]);
-  return { ...result, lines, remote: ids.filter((id) => !BUILT_IN.includes(id)) };
+  return { ...result, lines, remote: ids.filter((id) => ![...BUILT_IN, ...BLOCKS].includes(id)) };
 }
 
 /** A catalogue's server with the template `card`, and a motionbox that uses it. */
@@ -83,12 +84,13 @@ test("the list takes no arguments, and gives an index of the built-in templates"
   assert.deepEqual([remote, warning], [[], undefined]);
 });
 
-test("--catalog takes only an HTTP or HTTPS URL", async (t) => {
+test("--catalog takes a folder, or an HTTP or HTTPS URL", async (t) => {
   const { place, site, web } = await setUp(t);
   const call = (url) => run(place, ["call", "motion_list_templates", "{}", "--catalog", url]);
   const refused = await call(`file://${site}/catalog.json`);
   assert.ok(refused.status > 0 && refused.stderr.includes("HTTP"), refused.stderr);
-  assert.equal(JSON.parse((await call(`${web.url}catalog.json`)).stdout).total, BUILT_IN.length + 1);
+  for (const catalogue of [`${web.url}catalog.json`, site])
+    assert.equal(JSON.parse((await call(catalogue)).stdout).total, BUILT_IN.length + BLOCKS.length + 1);
 });
 
 test("a remote catalogue is refreshed by its ETag, across restarts, and its version follows its content", async (t) => {

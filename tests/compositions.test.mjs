@@ -408,9 +408,7 @@ async function assertAccepted(place, files) {
 test("each feature that is left out is named with its line", async (t) => {
   const place = makePlace(t);
   const ease = (name) => `<script>const options = { ease: "${name}" }</script>`;
-  const features = [
-    ["data-hf-studio-", "<p data-hf-studio-path-offset></p>"],
-  ];
+  const features = [["data-hf-studio-", "<p data-hf-studio-path-offset></p>"]];
   await assertRefused(
     place,
     {

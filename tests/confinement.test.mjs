@@ -1,12 +1,17 @@
-// What Landlock lets FFmpeg and granted programs do. The kernel must have it.
+// What Landlock and seccomp let FFmpeg and granted programs do. The kernel must have it.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync, statSync } from "node:fs";
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import { connect } from "./support/client.mjs";
 import { synthesize } from "./support/media.mjs";
-import { makePlace, run, writeFiles, writeScript } from "./support/place.mjs";
-import { listen, serve } from "./support/plugins.mjs";
+import { makePlace, processesOf, run, until, writeFiles, writeScript } from "./support/place.mjs";
+import { GRANTS, entry, listen, serve, writeRegistry } from "./support/plugins.mjs";
 
+const WITHOUT_LANDLOCK = ["strace", "-f", "-o", "/dev/null", "--inject=landlock_create_ruleset:error=ENOSYS"];
 const running = (...positionals) => ({ label: "shell", subcommand: ["-e"], positionals, count: 60_000 });
 
 test("a granted program writes to its granted folders and its scratch folder, and nowhere else", async (t) => {
@@ -32,6 +37,71 @@ test("a granted program writes to its granted folders and its scratch folder, an
     [readdirSync(work), readFileSync(join(work, "b/a"), "utf8"), readdirSync(place.tmp)],
     [["b", "do.sh"], "x", []],
   );
+});
+
+const withShell = (more) => ({ ...GRANTS, programs: { shell: { ...GRANTS.programs.shell, ...more } } });
+
+test("a granted program reads its tool's folders and the system, and has sockets only by a grant", async (t) => {
+  const place = makePlace(t);
+  const [udp, unix] = [createSocket("udp4").bind(0, "127.0.0.1"), createServer().listen(join(place.root, "agent"))];
+  await Promise.all([once(udp, "listening"), once(unix, "listening")]);
+  t.after(() => [udp, unix].forEach((own) => own.close()));
+  const { port } = new URL(await listen(t, (_, response) => response.end()));
+  const socket = (code) => `perl -MSocket -e '${code} or die'`;
+  const address = `pack_sockaddr_un("${place.root}/agent")`;
+  const tries = {
+    granted: "cat ../reference/a.txt inside.txt",
+    system: "python3 -c 'import json, random'",
+    secret: "cat ../private/secret.txt",
+    key: "cat ../home/.ssh/id",
+    list: "ls ../workspace",
+    server: "cat /proc/$PPID/environ",
+    tcp: `bash -c 'echo > /dev/tcp/127.0.0.1/${port}'`,
+    udp: `bash -c 'echo > /dev/udp/127.0.0.1/${udp.address().port}'`,
+    unix: socket(`socket(S, AF_UNIX, SOCK_STREAM, 0) and connect(S, ${address})`),
+    datagrams: socket("socketpair(A, B, AF_UNIX, SOCK_DGRAM, 0)"),
+    pipe: socket("socketpair(A, B, AF_UNIX, SOCK_STREAM, 0)"),
+  };
+  const lines = Object.entries(tries).map(([name, code]) => `${code} >/dev/null 2>&1 && echo ${name}`);
+  writeFiles(place.root, {
+    "work/try.sh": `export PATH=/usr/bin:/bin\n${lines.join("\n")}\ntrue`,
+    "home/.ssh/id": "key",
+  });
+  const kinds = { sealed: {}, online: { network: true }, free: { unconfined: true } };
+  const args = writeRegistry(
+    place,
+    Object.entries(kinds).map(([name, more]) => entry(name, { grants: withShell(more) })),
+  );
+  const input = { act: "run", ...running("@try.sh") };
+  const reach = async (client, name) => (await client.call(name, input)).value.stdout.trim().split("\n");
+  const client = await connect(place, { args });
+  assert.deepEqual(await reach(client, "sealed"), ["granted", "system", "pipe"]);
+  assert.deepEqual(await reach(client, "online"), ["granted", "system", "tcp", "udp", "pipe"]);
+  assert.deepEqual(await reach(client, "free"), Object.keys(tries));
+
+  const bare = await connect(place, { args, through: WITHOUT_LANDLOCK });
+  assert.match((await bare.attempt("sealed", input)).error.message, /cannot be confined.*--unconfined/);
+  assert.deepEqual(await reach(bare, "free"), Object.keys(tries));
+});
+
+test("a program that passes a limit is ended, and so is a child that detaches itself", async (t) => {
+  const limits = { programMemoryBytes: 60e6, programCpuMs: 1500, programProcesses: 8 };
+  const { place, client, act, work } = await serve(t, { limits });
+  writeFiles(work, { "do.sh": 'export PATH=/usr/bin:/bin; eval "$1"' });
+  const hold = (megabytes, seconds) =>
+    `perl -e '$a = "x"; $a x= ${megabytes}e6; select undef, undef, undef, ${seconds}'`;
+  const sleepers = (count, seconds) => `for n in $(seq ${count}); do sleep ${seconds} & done; wait`;
+  for (const [code, cause] of [
+    [`${hold(40, 50)} & ${hold(40, 50)}`, /bytes of memory/],
+    ["while :; do sh -c 'seq 100000 > /dev/null'; done", /ms of CPU/],
+    [sleepers(9, 50), /8 processes/],
+  ])
+    assert.match((await client.attempt("fixture", { act: "run", ...running("@do.sh", code) })).error.message, cause);
+  assert.equal((await act("run", running("@do.sh", `${hold(20, 0.3)} & ${sleepers(4, 0.3)}`))).exitCode, 0);
+
+  const detach = "setsid -f sh -c 'touch up; exec sleep 987' >/dev/null 2>&1; until [ -e up ]; do sleep 0.01; done";
+  assert.equal((await act("run", running("@do.sh", detach))).exitCode, 0);
+  await until("the child has gone", () => !JSON.stringify(processesOf(place)).includes("sleep"), 20_000);
 });
 
 test("a program makes its destination and nothing beside it, and only if it succeeds", async (t) => {
@@ -116,6 +186,5 @@ test("doctor says what is enforced", async (t) => {
     /^.*Confinement.*/m.exec((await run(place, ["doctor", "--chromium", "none", ...flags], { through })).stdout)[0];
   assert.match(await line([]), /^ok .*Landlock \d+\. FFmpeg and FFprobe see only their inputs and outputs/);
   assert.match(await line(["--unconfined-ffmpeg"]), /FFprobe are unconfined/);
-  const without = ["strace", "-f", "-o", "/dev/null", "--inject=landlock_create_ruleset:error=ENOSYS"];
-  assert.match(await line([], without), /^optional .*no Landlock.* all your rights/);
+  assert.match(await line([], WITHOUT_LANDLOCK), /^optional .*no Landlock.* all your rights.* refused/);
 });

@@ -104,11 +104,16 @@ test("the eases and the text helpers follow their formulas", async (t) => {
 });
 
 test("the runtime's pretext is npm's, unchanged", () => {
-  const [own, theirs] = ["host/page/runtime/vendor/pretext", "node_modules/@chenglou/pretext"].map((to) => join(ROOT, to));
+  const [own, theirs] = ["host/page/runtime/vendor/pretext", "node_modules/@chenglou/pretext"].map((to) =>
+    join(ROOT, to),
+  );
   const files = globSync(["**/*.js", "LICENSE"], { cwd: own });
   assert.equal(files.length, 7);
   for (const file of files)
-    assert.ok(readFileSync(join(own, file)).equals(readFileSync(join(theirs, file === "LICENSE" ? "" : "dist", file))), file);
+    assert.ok(
+      readFileSync(join(own, file)).equals(readFileSync(join(theirs, file === "LICENSE" ? "" : "dist", file))),
+      file,
+    );
 });
 
 test("each feature that is left out is named when a script reaches it", async (t) => {

@@ -32,7 +32,8 @@ test("each step of a grade follows its formula, in every frame", async (t) => {
   const flat = (change) => [0, 120, 240].map((degrees) => [degrees, change]);
   // Through (0, 0), (.5, 1) and (1, 1), PCHIP has the slopes 3, 0 and 0.
   const steep = (x) => 1 - Math.max(0, 1 - 2 * x) ** 2 * (1 + x);
-  const keyed = (c, [h, s, v] = toHsv(c)) => (s ? mix(c, toRgb([h + 60, s, v]), 1 - ss(20, 110, Math.abs(h - 150))) : c);
+  const keyed = (c, [h, s, v] = toHsv(c)) =>
+    s ? mix(c, toRgb([h + 60, s, v]), 1 - ss(20, 110, Math.abs(h - 150))) : c;
   const saved = `\uFEFF# Saved by hand\r\n\r\n${ROLLED.toLowerCase().replaceAll(" ", " \t").replaceAll("\n", "\t# so\r\n")}`;
   const files = { "a.cube": ROLLED, "my tables/b.cube": saved, "wide.cube": cube(2, same, "DOMAIN_MAX 2 4 1\n") };
   // prettier-ignore
@@ -59,7 +60,10 @@ test("each step of a grade follows its formula, in every frame", async (t) => {
     ["", (c, frame) => (frame === 1 ? brighter(c) : c), "scripted"],
     [{ lut: "a.cube" }, (c, _, x) => (x < 40 ? c : rolled(c)), "compared"],
   ];
-  const rows = cases.map(([grade, , id = ""], row) => `<img id="${id}" src="swatches.png" ${attribute(grade)} style="${box(0, 4 * row, 80, 4)}">`);
+  const rows = cases.map(
+    ([grade, , id = ""], row) =>
+      `<img id="${id}" src="swatches.png" ${attribute(grade)} style="${box(0, 4 * row, 80, 4)}">`,
+  );
   const others = `<img src="grey.png" ${attribute({ details: { vignette: 0.8, vignetteRoundness: 0.5 } })} style="${box(80, 0, 80, 40)};object-fit:cover">
     <img src="grey.png" ${attribute({ details: { grain: 1 } })} style="${box(80, 40, 40, 40)}">
     <div style="${box(120, 40, 20, 20)};background:#00f"><div style="height:10px;overflow:hidden"><img src="sheer.png" ${attribute({ lut: "a.cube" })}></div></div>`;
@@ -97,7 +101,9 @@ test("each step of a grade follows its formula, in every frame", async (t) => {
     const distance = ((Math.abs(x + 0.5 - 40) / 20) ** 3.35 + (9.5 / 20) ** 3.35) ** (1 / 3.35);
     assertNear(first.at(80 + x, 10)[0], 200 * (1 - 0.6 * ss(0.65, 0.65 + 0.496, distance)), 2, `the vignette at ${x}`);
   }
-  const grains = [first, second].map(({ at }) => Array.from({ length: 1600 }, (_, n) => at(80 + (n % 40), 40 + Math.floor(n / 40))[0]));
+  const grains = [first, second].map(({ at }) =>
+    Array.from({ length: 1600 }, (_, n) => at(80 + (n % 40), 40 + Math.floor(n / 40))[0]),
+  );
   assertNear(grains[0].reduce((sum, level) => sum + level) / 1600, 200, 1, "the mean of the grain");
   assert.ok(new Set(grains[0]).size > 8 && String(grains[0]) !== String(grains[1]), "the grain moves");
   // It keeps its alpha and its natural size, and is clipped by a box that is not positioned.
@@ -122,7 +128,12 @@ test("graded footage is never laid in ungraded, and no edit of a grade leaves a 
     const result = await exported(place, folder);
     for (let frame = 0; frame < 18; frame++) {
       const grey = Array(3).fill((3 * frame) / 219);
-      assertNear(result.frames[frame].at(32, 18), levels(frame >= 6 && frame < 12 ? table(grey) : grey), 3, `frame ${frame}`);
+      assertNear(
+        result.frames[frame].at(32, 18),
+        levels(frame >= 6 && frame < 12 ? table(grey) : grey),
+        3,
+        `frame ${frame}`,
+      );
     }
     for (const frame of [75, 77, 78, 80]) {
       const wanted = table(adjusted([0.2, 0.2, 0.2], { exposure: frame < 78 ? 0 : stops }));
@@ -162,5 +173,7 @@ test("a grade that cannot be drawn is named with its line and its cause", async 
   const causes = [...cases.map(([, cause]) => cause), "only an <img> or a <video> can be graded, not a <p>"];
   const texts = causes.map((cause, at) => `index.html:${at + 4}: data-color-grading: ${cause}`);
   await assertFails(place, makeFilm(place, { ...FILES, ...tables, "index.html": page }), texts);
-  await assertFails(place, makeFilm(place, { ...FILES, "index.html": film(picture({ lut: "gone.cube" })) }), ["gone.cube"]);
+  await assertFails(place, makeFilm(place, { ...FILES, "index.html": film(picture({ lut: "gone.cube" })) }), [
+    "gone.cube",
+  ]);
 });

@@ -73,7 +73,9 @@ test("the tools take a size and a poster, and a check finds what does not fit th
   const client = await connect(makePlace(t));
   const words =
     '<p style="position: absolute; top: 90px; font: 30px sans-serif; color: #fff; white-space: pre">A line that is long</p>';
-  const page = FIXED["index.html"].replace('<div id="mock">', `${words}$&`).replace('duration="0.1"', 'duration="1" data-fonts="local"');
+  const page = FIXED["index.html"]
+    .replace('<div id="mock">', `${words}$&`)
+    .replace('duration="0.1"', 'duration="1" data-fonts="local"');
   let project = await client.write(await client.create(), { ...FIXED, "index.html": page });
   const open = (input) => client.call("motion_open_preview", { projectId: project.projectId, ...input });
   const codes = async (input) => (await open({ check: true, ...input })).page.findings.map(({ code }) => code);

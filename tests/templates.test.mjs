@@ -1,15 +1,19 @@
-// Every built-in template is documented, holds any words that it is given, and exports with no network.
+// Every built-in template is documented, holds any words in any shape, and exports with no network.
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { connect } from "./support/client.mjs";
-import { frames, isFlat, probe } from "./support/media.mjs";
-import { ROOT, WIDE, copyFilm, makePlace, run, writeFiles } from "./support/place.mjs";
+import { stills } from "./support/effects.mjs";
+import { frames, isFlat, level, probe, samples } from "./support/media.mjs";
+import { ROOT, WIDE, copyFilm, makePlace, run, sample, writeFiles } from "./support/place.mjs";
 import { attemptRender } from "./support/render.mjs";
 
 const TEMPLATES = join(ROOT, "shared/templates");
 const OFFLINE = ["--network", "none"];
+const BRAND = ["Name", "Logo", "Color", "Background", "Text", "Font"].map((part) => `brand${part}`);
+/** Half the usual sizes, which lay out alike. */
+const SIZES = ["960x540", "540x960", "540x540"];
 const CHINESE = "让每一个想法都动起来，用画面讲好你的故事";
 
 const read = (id, path) => readFileSync(join(TEMPLATES, id, path), "utf8");
@@ -38,10 +42,11 @@ const WORDINGS = {
 };
 
 /** To save time, it looks at about twelve frames of a copy that has five a second to replay. */
-function check(place, id, variables) {
+function check(place, id, variables, size) {
   copyFilm(join(TEMPLATES, id), place.workspace);
   writeFiles(place.workspace, { "index.html": read(id, "index.html").replace(" data-width=", ' data-fps="5"$&') });
-  return run(place, ["check", "--json", "--samples", "8", "--variables", JSON.stringify(variables), ...OFFLINE]);
+  const flags = ["--samples", "8", "--variables", JSON.stringify(variables), ...(size ? ["--size", size] : [])];
+  return run(place, ["check", "--json", ...flags, ...OFFLINE]);
 }
 
 /** A film exported at one frame a second is of the listed size and length, and has something on every frame. */
@@ -54,6 +59,7 @@ function assertExported(path, id) {
     [],
     "the seconds with a flat frame",
   );
+  assert.ok(id === "blank" || level(samples(path), 1, duration - 1) > 0.01, "the film is silent");
   assert.ok(!seconds[0].bytes.equals(seconds.at(-1).bytes), "the film ends as it began");
 }
 
@@ -63,6 +69,7 @@ describe("the built-in templates", () => {
       const [variables, instructions] = [variablesOf(id).map(({ id }) => id), read(id, "TEMPLATE.md")];
       assert.notDeepEqual(variables, []);
       assert.notDeepEqual(scenesOf(id), []);
+      assert.ok(id === "blank" || BRAND.every((name) => variables.includes(name)));
       assert.deepEqual(
         variables.filter((name) => !instructions.includes(`\`${name}\``)),
         [],
@@ -79,13 +86,14 @@ describe("the built-in templates", () => {
     });
   }
 
-  // Each of these draws at full size.
   for (const id of WIDE ? readdirSync(TEMPLATES) : ["blank"]) {
     for (const [wording, reword] of Object.entries(WORDINGS)) {
-      test(`${id} has no finding with ${wording}`, async (t) => {
-        const { status, stdout, stderr } = await check(makePlace(t), id, reworded(id, reword));
-        assert.deepEqual([JSON.parse(stdout || "null"), stderr, status], [[], "", 0]);
-      });
+      for (const size of id === "blank" ? [undefined] : SIZES) {
+        test(`${id} has no finding with ${wording} at ${size ?? "its size"}`, async (t) => {
+          const { status, stdout, stderr } = await check(makePlace(t), id, reworded(id, reword), size);
+          assert.deepEqual([JSON.parse(stdout || "null"), stderr, status], [[], "", 0]);
+        });
+      }
     }
 
     test(`${id} exports as it is`, async (t) => {
@@ -95,6 +103,28 @@ describe("the built-in templates", () => {
       const { out, status, stderr } = await attemptRender(place, place.workspace, ...flags);
       assert.deepEqual([stderr, status], ["", 0]);
       assertExported(out, id);
+    });
+  }
+
+  for (const id of sample(
+    readdirSync(TEMPLATES).filter((id) => id !== "blank"),
+    16,
+    7,
+  )) {
+    test(`${id} is longer by what its first scene is, and ends as before`, async (t) => {
+      const [place, { duration }] = [makePlace(t), JSON.parse(read(id, "template.json"))];
+      copyFilm(join(TEMPLATES, id), place.workspace);
+      const page = read(id, "index.html").replace(" data-width=", ' data-fps="5"$&');
+      async function last(more) {
+        const longer = (_, before, seconds) => `${before}${Number(seconds) + more}`;
+        writeFiles(place.workspace, { "index.html": page.replace(/(<section [^>]*data-duration=")([\d.]+)/, longer) });
+        return (await stills(place, place.workspace, [duration + more - 0.4], "--size", "480x270", ...OFFLINE))[0]
+          .bytes;
+      }
+      const [before, after] = [await last(0), await last(2)];
+      // Footage and slow drifts go on meanwhile.
+      const difference = before.reduce((sum, own, at) => sum + Math.abs(own - after[at]), 0) / before.length;
+      assert.ok(difference < 12, String(difference));
     });
   }
 

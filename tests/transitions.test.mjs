@@ -8,7 +8,8 @@ import { makePlace, useOwnCache, wideTest, writeFiles } from "./support/place.mj
 import { makeFilm } from "./support/render.mjs";
 import { SHADERS, withShaders } from "./support/transitions.mjs";
 
-const spread = ({ bytes }, other) => bytes.reduce((sum, level, at) => sum + Math.abs(level - other.bytes[at]), 0) / bytes.length;
+const spread = ({ bytes }, other) =>
+  bytes.reduce((sum, level, at) => sum + Math.abs(level - other.bytes[at]), 0) / bytes.length;
 
 test("a shader begins with one scene just as the page shows it, at any size and scale, and ends with the other", async (t) => {
   const place = makePlace(t);
@@ -26,7 +27,10 @@ test("a shader begins with one scene just as the page shows it, at any size and 
   const script = `const [flat, deep] = document.querySelectorAll("#s0 canvas");
     Object.assign(flat.getContext("2d"), { fillStyle: "#0ff" }).fillRect(0, 0, 20, 20);
     const gl = deep.getContext("webgl"); gl.clearColor(1, 0, 1, 1); gl.clear(gl.COLOR_BUFFER_BIT)`;
-  const folder = makeFilm(place, withShaders([scene, ""], [{ time: 0.2, duration: 0.4, shader: "cross-warp-morph" }], script));
+  const folder = makeFilm(
+    place,
+    withShaders([scene, ""], [{ time: 0.2, duration: 0.4, shader: "cross-warp-morph" }], script),
+  );
   numbered(join(folder, "n.mp4"), 10, 1);
   const { frames } = await exported(place, folder, "--size", "120x60", "--scale", "2", "--quality", "high");
   const grey = (stops) => Array(3).fill(((255 * 6) / 219) * 2 ** stops);
@@ -45,7 +49,13 @@ test("a transition is the same from a jump, is not reused stale, and a gap witho
   delete place.env.MOTIONBOX_RENDER_CACHE_MB;
   useOwnCache(place);
   const source = (shader) =>
-    withShaders(["", "", ""], [{ time: 0.1, duration: 0.4, shader }, { time: 0.6, duration: 0.2, ease: "none" }]);
+    withShaders(
+      ["", "", ""],
+      [
+        { time: 0.1, duration: 0.4, shader },
+        { time: 0.6, duration: 0.2, ease: "none" },
+      ],
+    );
   const folder = makeFilm(place, source("flash-through-white"));
   const flash = (await exported(place, folder)).frames;
   assertNear(flash[3].at(80, 45), [255, 255, 255], 40, "the flash");
@@ -66,7 +76,10 @@ wideTest("every shader draws something of its own", async (t) => {
   const place = makePlace(t);
   const transitions = SHADERS.map((shader, at) => ({ time: 0.1 + 0.6 * at, duration: 0.4, shader }));
   const scene = `<i style="${box(40, 20, 60, 40)};background:#fff"></i>`;
-  const { frames } = await exported(place, makeFilm(place, withShaders(Array(SHADERS.length + 1).fill(scene), transitions)));
+  const { frames } = await exported(
+    place,
+    makeFilm(place, withShaders(Array(SHADERS.length + 1).fill(scene), transitions)),
+  );
   for (const [at, shader] of SHADERS.entries())
     for (const plain of [0, 6]) assert.ok(spread(frames[6 * at + 3], frames[6 * at + plain]) > 3, shader);
 });

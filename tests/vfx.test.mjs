@@ -42,16 +42,28 @@ test("each effect follows its formula", async (t) => {
     [chain(["noise", { amount: 40 }]), input(flat("#808080"))],
     [chain(["fractal-noise", { noiseType: 1, complexity: 1, scale: 10 }]), ""],
   ];
-  const hosts = cases.map(([attributes, inside], at) => `<div ${attributes} class="h${at}" style="${box(...corner(at), SIDE, SIDE)}">${inside}</div>`);
+  const hosts = cases.map(
+    ([attributes, inside], at) =>
+      `<div ${attributes} class="h${at}" style="${box(...corner(at), SIDE, SIDE)}">${inside}</div>`,
+  );
   const others = `<div id="sheer">${input(flat("rgb(255 51 0 / 0.5)"))}</div>${input(RAMP, 'data-vfx-for="beside"')}
     <style>html { background: #000 }</style>`;
   const script = `tl.fromTo(".h1", { "--vfx-n0-height": 2 }, { "--vfx-n0-height": 6, duration: 0.4, ease: "none" })`;
-  const page = film(hosts.join("\n") + others, withTimeline(script, { width: 200, height: 160, fps: 10, duration: 0.4 }));
+  const page = film(
+    hosts.join("\n") + others,
+    withTimeline(script, { width: 200, height: 160, fps: 10, duration: 0.4 }),
+  );
   const shown = await stills(place, makeFilm(place, { ...FILES, "index.html": page }), [0, 0.3]);
   const tile = (frame, at) => (x, y) => frame.at(corner(at)[0] + x, corner(at)[1] + y);
   for (const [index, time] of [0, 0.3].entries()) {
     for (const [at, [attributes, , expected]] of cases.entries()) {
-      for (const [x, y] of expected ? [[10, 12], [17, 30], [28, 21]] : [])
+      for (const [x, y] of expected
+        ? [
+            [10, 12],
+            [17, 30],
+            [28, 21],
+          ]
+        : [])
         assertNear(tile(shown[index], at)(x, y), expected(x, y, time), 2, `${attributes} at ${x},${y} and ${time} s`);
     }
   }
@@ -61,7 +73,10 @@ test("each effect follows its formula", async (t) => {
   assertNear([Math.min(...noise), Math.max(...noise)], [128 - 51, 128 + 51], 2, "the range of the noise");
   assert.notDeepEqual(noise, later);
   const blocks = tile(shown[0], 15);
-  assert.deepEqual(all(blocks), all((x, y) => blocks(x - (x % 10), y - (y % 10))));
+  assert.deepEqual(
+    all(blocks),
+    all((x, y) => blocks(x - (x % 10), y - (y % 10))),
+  );
   assert.ok(new Set(all(blocks)).size > 10);
 });
 
@@ -106,5 +121,9 @@ test("a chain that cannot be drawn is named with its line and its cause", async 
   ];
   const place = makePlace(t);
   const page = film(cases.map(([attributes]) => `<div ${attributes}></div>`).join("\n"));
-  await assertFails(place, makeFilm(place, page), cases.map(([, cause], at) => `index.html:${at + 4}: data-vfx-chain: ${cause}`));
+  await assertFails(
+    place,
+    makeFilm(place, page),
+    cases.map(([, cause], at) => `index.html:${at + 4}: data-vfx-chain: ${cause}`),
+  );
 });

@@ -8,9 +8,12 @@ import { makeFilm } from "./support/render.mjs";
 
 /** `draw(n, colour, resource)` fills the nth canvas with a WGSL expression, which may read the resource as `t`. */
 const page = (script, body = "") =>
-  film(body + [0, 1, 2, 3].map((n) => `<canvas width="32" height="32" style="${box(32 * n, 0, 32, 32)}"></canvas>`).join(""), {
-    root: { width: 128, height: 32, fps: 10, duration: 0.6 },
-    after: `<script>__hf.buildReady.gpu = (async () => {
+  film(
+    body +
+      [0, 1, 2, 3].map((n) => `<canvas width="32" height="32" style="${box(32 * n, 0, 32, 32)}"></canvas>`).join(""),
+    {
+      root: { width: 128, height: 32, fps: 10, duration: 0.6 },
+      after: `<script>__hf.buildReady.gpu = (async () => {
       const device = await (await navigator.gpu.requestAdapter()).requestDevice();
       const canvases = document.querySelectorAll("canvas");
       function draw(n, colour, resource, kind = "texture_2d<f32>") {
@@ -30,7 +33,8 @@ const page = (script, body = "") =>
       }
       ${script}
     })()</script>`,
-  });
+    },
+  );
 
 test("WebGPU draws each frame, with a video's picture, also in an export that starts late", async (t) => {
   const place = makePlace(t);
@@ -42,7 +46,10 @@ test("WebGPU draws each frame, with a video's picture, also in an export that st
       draw(2, \`vec4f(\${time}, 0.2, 0, 1)\`);
       draw(3, "textureLoad(t, vec2(9))", device.importExternalTexture({ source: clip }), "texture_external");
     })`;
-  const folder = makeFilm(place, page(script, '<video id="clip" src="n.mp4" muted data-start="0" style="opacity:0"></video>'));
+  const folder = makeFilm(
+    place,
+    page(script, '<video id="clip" src="n.mp4" muted data-start="0" style="opacity:0"></video>'),
+  );
   numbered(join(folder, "n.mp4"), 10, 1);
   const { frames } = await exported(place, folder, "--from", "0.2");
   for (const frame of [2, 3, 4, 5]) {

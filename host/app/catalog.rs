@@ -68,7 +68,9 @@ impl Catalogue for Catalog {
     fn download(&self, url: &str, limit: u64) -> Result<Vec<u8>> {
         let is_own = |named: &Url| matches!(self, Self::Url(own) if own.origin() == named.origin());
         if !Url::parse(url).is_ok_and(|named| named.scheme() == "https" || is_own(&named)) {
-            return Err(Code::CatalogUnavailable.with(format!("a block's file must be at an HTTPS URL, unlike {url:?}")));
+            return Err(
+                Code::CatalogUnavailable.with(format!("a block's file must be at an HTTPS URL, unlike {url:?}"))
+            );
         }
         get(url, limit)
     }

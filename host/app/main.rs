@@ -8,9 +8,9 @@ mod data_folder;
 mod home;
 mod mcp;
 mod output;
+mod site;
 mod skills;
 mod tool_list;
-mod site;
 mod toolbox;
 mod user_file;
 

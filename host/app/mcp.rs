@@ -6,16 +6,18 @@ use crate::toolbox::{self, Lifetime};
 use crate::{skills, tool_list};
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use motionbox_sandbox::{Reply, Toolbox};
+use motionbox_sandbox::{Jobs, Reply, Toolbox};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
     ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig, Tool,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig,
+    SubscriptionFilter, Tool,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// For each family of tools, by how its names begin.
 const INSTRUCTIONS: [(&str, &str); 2] = [
@@ -34,19 +36,40 @@ const SKILLS: &str = "Before your first film, read the skill motion-production, 
 /// Far above what any tool takes, so that a call that is too large gets an error that names its limit.
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
+/// How often the operator's registry is looked at. A call or a list always looks.
+const WATCH: Duration = Duration::from_millis(250);
+
 struct Server {
     toolbox: Arc<Toolbox>,
-    tools: Vec<Tool>,
+    has_registry: bool,
+    jobs: Jobs,
+}
+
+/// Calls `tell` whenever the tools have changed, until it fails.
+async fn watch<E, F: Future<Output = Result<(), E>>>(toolbox: Arc<Toolbox>, tell: impl Fn() -> F) {
+    let listed = || Vec::from_iter(toolbox.tools().iter().map(|tool| tool.fingerprint.clone()));
+    let mut last = listed();
+    loop {
+        tokio::time::sleep(WATCH).await;
+        if std::mem::replace(&mut last, listed()) != last && tell().await.is_err() {
+            return;
+        }
+    }
+}
+
+fn as_listed(tool: &motionbox_sandbox::Tool) -> serde_json::Result<Tool> {
+    let listed = match tool.limits.job_after_ms {
+        _ if tool.is_built_in => &tool_list::shortened(&tool.descriptor),
+        Some(_) => &Jobs::describe(&tool.descriptor),
+        None => &tool.descriptor,
+    };
+    serde_json::from_value(serde_json::to_value(listed)?)
 }
 
 pub async fn serve(args: &ServerArgs) -> Result<()> {
     let toolbox = toolbox::build(args, None, Lifetime::Connection)?.0;
     warn_of_missing_sandbox();
-    let tools = toolbox.tools().map(|tool| {
-        let listed = if tool.is_built_in { &tool_list::shortened(&tool.descriptor) } else { &tool.descriptor };
-        serde_json::from_value(serde_json::to_value(listed)?)
-    });
-    let server = Server { tools: tools.collect::<serde_json::Result<_>>()?, toolbox };
+    let server = Server { toolbox, has_registry: args.registry.is_some(), jobs: Jobs::default() };
     let (input, output) = rmcp::transport::io::stdio_pipes();
     match server.serve(AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_MESSAGE_BYTES)).await {
         Ok(running) => Ok(running.waiting().await.map(drop)?),
@@ -63,12 +86,33 @@ fn refuse_cursor(page: Option<PaginatedRequestParams>) -> Result<(), ErrorData> 
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let is_listed = |(start, _): &&(&str, &str)| self.tools.iter().any(|tool| tool.name.starts_with(start));
+        let tools = self.toolbox.tools();
+        let is_listed = |(start, _): &&(&str, &str)| tools.iter().any(|tool| tool.descriptor.name.starts_with(start));
         let instructions: Vec<&str> =
             INSTRUCTIONS.iter().filter(is_listed).map(|(_, text)| *text).chain([SKILLS]).collect();
-        ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().build())
+        let offered = ServerCapabilities::builder().enable_resources().enable_tools();
+        ServerConfig::new(if self.has_registry { offered.enable_tool_list_changed() } else { offered }.build())
             .with_server_info(Implementation::new("motionbox", env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions.join(" "))
+    }
+
+    /// A client that shakes hands is told of changes from then on. A stateless one subscribes.
+    async fn on_initialized(&self, NotificationContext { peer, .. }: NotificationContext<RoleServer>) {
+        let toolbox = Arc::clone(&self.toolbox);
+        if self.has_registry {
+            tokio::spawn(async move { watch(toolbox, || peer.notify_tool_list_changed()).await });
+        }
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        self.has_registry.then(|| requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        tokio::select! {
+            () = context.cancelled() => Ok(()),
+            () = watch(Arc::clone(&self.toolbox), || context.sink().notify_tool_list_changed()) => Ok(()),
+        }
     }
 
     async fn list_tools(
@@ -77,7 +121,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         refuse_cursor(page)?;
-        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+        let tools: serde_json::Result<_> = self.toolbox.tools().iter().map(|tool| as_listed(tool)).collect();
+        tools.map(ListToolsResult::with_all_items).map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 
     async fn list_resources(
@@ -112,9 +157,15 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         // A tool that reports faster than the client reads loses the excess.
         let (sender, mut reports) = tokio::sync::mpsc::channel(4);
-        let call = self
-            .toolbox
-            .call(&request.name, request.arguments.unwrap_or_default(), move |message| drop(sender.try_send(message)));
+        let (name, arguments) = (&request.name, request.arguments.unwrap_or_default());
+        let tool = self.toolbox.tools().into_iter().find(|tool| tool.descriptor.name == *name);
+        let patience = tool.as_ref().and_then(|tool| tool.limits.job_after_ms).map(Duration::from_millis);
+        let call = async {
+            match patience {
+                Some(wait) => self.jobs.call(&self.toolbox, name, arguments, wait).await,
+                None => self.toolbox.call(name, arguments, move |message| drop(sender.try_send(message))).await,
+            }
+        };
         let forward = async {
             let mut count = 0.0;
             while let (Some(message), Some(token)) = (reports.recv().await, context.meta.get_progress_token()) {
@@ -132,7 +183,7 @@ impl ServerHandler for Server {
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("the call was cancelled", None)),
             never = forward => never,
         };
-        let has_schema = self.tools.iter().any(|tool| tool.name == request.name && tool.output_schema.is_some());
+        let has_schema = patience.is_none() && tool.is_some_and(|tool| tool.descriptor.output_schema.is_some());
         Ok(match outcome {
             Ok(Reply { value, images }) => {
                 // Some clients show only the structured content of a result that has it, but a schema demands it.

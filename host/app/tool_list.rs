@@ -58,7 +58,9 @@ fn trim(schema: &mut Map<String, Value>, is_id: bool) {
 /// Keeps the fields of objects down to a depth, and nothing else.
 fn field_names(schema: &Map<String, Value>, depth: usize) -> Map<String, Value> {
     let mut short = if depth == 0 { Map::new() } else { schema.clone() };
-    parts(&mut short).into_iter().for_each(|(end, part)| *part = field_names(part, depth - usize::from(end != "items")));
+    parts(&mut short)
+        .into_iter()
+        .for_each(|(end, part)| *part = field_names(part, depth - usize::from(end != "items")));
     short.retain(|keyword, value| ["properties", "items"].contains(&keyword.as_str()) && *value != json!({}));
     short
 }

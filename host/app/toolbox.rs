@@ -12,7 +12,8 @@ use motionbox_jobs::Launching;
 use motionbox_model::Code;
 use motionbox_registry::{Descriptor, Limits, Listed, Profiles, Release, is_listed};
 use motionbox_sandbox::{
-    Audit, Entry, Environment, Labels, PreviewOptions, Program, Reserved, Services, Tool, Toolbox, admit, read_registry,
+    Audit, Component, Environment, Labels, PreviewOptions, Program, Reach, RegistryFile, Reserved, Services, Tool,
+    Toolbox,
 };
 use motionbox_studio::{CallTool, Setup, Studio};
 use serde_json::{Value, json};
@@ -89,9 +90,10 @@ pub fn build(
         endpoints: catalogue_url.into_iter().collect(),
         programs: [("om".to_owned(), om(args, &settings, [&workspaces[..], &[data.path().join(PROJECTS)]].concat())?)]
             .into(),
+        ..Labels::default()
     });
     let reserved = reserved(data.path(), &settings);
-    let tools = tools(args, listed, &labels, &reserved)?;
+    let (tools, registry) = tools(args, listed, &labels, &reserved)?;
     let launching = Launching { settings: settings.clone(), backend: args.cluster.backend()? };
     let is_within = |path: &Path, folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
     let allowed =
@@ -122,21 +124,22 @@ pub fn build(
         max_wait_seconds: args.max_wait_seconds,
         services,
     };
-    let toolbox = Arc::new(Toolbox::new(tools, environment));
+    let toolbox = Arc::new(Toolbox::new(tools, registry, environment));
     own.get_or_init(|| Arc::downgrade(&toolbox));
     Ok((toolbox, studio))
 }
 
-/// The profile's tools, and then the operator's. One that is refused is named on stderr.
-pub fn tools(args: &ServerArgs, listed: Vec<Listed>, labels: &Arc<Labels>, reserved: &Reserved) -> Result<Vec<Tool>> {
-    let mut tools = built_in(listed, labels)?;
-    if let Some(path) = &args.registry {
-        let entries = read_registry(path).and_then(|document| admit(path, &document, reserved));
-        for Entry { name, tool } in entries.with_context(|| format!("cannot use the registry {}", path.display()))? {
-            tools.extend(tool.inspect_err(|error| eprintln!("motionbox: left out {name}: {error:#}")));
-        }
-    }
-    Ok(tools)
+/// The profile's tools, and then those of the operator's registry.
+pub fn tools(
+    args: &ServerArgs,
+    listed: Vec<Listed>,
+    labels: &Arc<Labels>,
+    reserved: &Reserved,
+) -> Result<(Vec<Tool>, Option<RegistryFile>)> {
+    let open = |path: &PathBuf| RegistryFile::new(path, reserved.clone(), cache_folder(COMPONENT_CACHE));
+    let (mut tools, mut registry) = (built_in(listed, labels)?, args.registry.as_ref().map(open).transpose()?);
+    tools.extend(registry.as_mut().map(RegistryFile::load).transpose()?.unwrap_or_default());
+    Ok((tools, registry))
 }
 
 /// What no operator's tool may take or change, whichever profile is served.
@@ -203,7 +206,7 @@ fn om(args: &ServerArgs, settings: &Settings, films: Vec<PathBuf>) -> Result<Pro
         takes_flags_last: true,
         // Its browser shares memory, and maps users for its own sandbox.
         writable: films.into_iter().chain(["/dev/shm".into(), "/proc".into()]).collect(),
-        is_unconfined: args.om.is_none() || args.unconfined_om,
+        reach: if args.om.is_none() || args.unconfined_om { Reach::All } else { Reach::ReadsAll },
     })
 }
 
@@ -226,14 +229,8 @@ fn built_in(listed: Vec<Listed>, labels: &Arc<Labels>) -> Result<Vec<Tool>> {
             COMPONENTS.iter().find(|(built, _)| *built == name).expect("build.rs embeds every listed tool");
         // They keep films of any size, under the limits of their own contract.
         let limits = Limits { disk_bytes: u64::MAX, ..limits };
-        Ok(Tool {
-            descriptor,
-            grants,
-            limits,
-            labels: Arc::clone(labels),
-            is_built_in: true,
-            component: (*component).into(),
-        })
+        let tool = Tool::new(descriptor, Component::Checked((*component).into()));
+        Ok(Tool { grants, limits, labels: Arc::clone(labels), is_built_in: true, ..tool })
     };
     listed.into_iter().map(tool).collect()
 }

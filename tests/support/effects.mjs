@@ -7,11 +7,15 @@ import { frames } from "./media.mjs";
 import { run } from "./place.mjs";
 import { attemptRender } from "./render.mjs";
 
-export const box = (x, y, width, height) => `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
+export const box = (x, y, width, height) =>
+  `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
 
 /** A PNG whose pixels are `colour(x, y)`, with or without alpha. */
 export function png(width, height, colour) {
-  const pixels = Array.from({ length: width * height }, (_, at) => [...colour(at % width, Math.floor(at / width)), 255]);
+  const pixels = Array.from({ length: width * height }, (_, at) => [
+    ...colour(at % width, Math.floor(at / width)),
+    255,
+  ]);
   const input = Buffer.from(pixels.flatMap((pixel) => pixel.slice(0, 4)));
   const raw = ["-f", "rawvideo", "-pix_fmt", "rgba", "-s", `${width}x${height}`, "-i", "-"];
   return execFileSync("ffmpeg", ["-v", "error", ...raw, "-c:v", "png", "-f", "image2pipe", "-"], { input });

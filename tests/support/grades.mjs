@@ -10,7 +10,11 @@ export const mix = (from, to, share) => from.map((value, at) => value + (to[at] 
 export function toHsv(c) {
   const [top, range] = [Math.max(...c), Math.max(...c) - Math.min(...c)];
   const at = c.indexOf(top);
-  return [range && (360 + 120 * at + (60 * (c[(at + 1) % 3] - c[(at + 2) % 3])) / range) % 360, top && range / top, top];
+  return [
+    range && (360 + 120 * at + (60 * (c[(at + 1) % 3] - c[(at + 2) % 3])) / range) % 360,
+    top && range / top,
+    top,
+  ];
 }
 export const toRgb = ([h, s, v]) =>
   [5, 3, 1].map((n) => (n + h / 60 + 6) % 6).map((k) => v - v * s * clamp(Math.min(k, 4 - k)));

@@ -19,7 +19,12 @@ export function withShaders(contents, transitions, script = "") {
   });
   const { time, duration = 0.7 } = transitions.at(-1);
   const build = `${script}; HyperShader.init({ ...${JSON.stringify({ bgColor: "#000", scenes, transitions })}, timeline: tl })`;
-  const options = withTimeline(build, { width: 160, height: 90, fps: 10, duration: (time + duration + 0.2).toFixed(1) });
+  const options = withTimeline(build, {
+    width: 160,
+    height: 90,
+    fps: 10,
+    duration: (time + duration + 0.2).toFixed(1),
+  });
   const head = `${options.head}<script src="shaders.min.js"></script>`;
   return { ...GSAP, "shaders.min.js": LIBRARY, "index.html": film(body.join("\n"), { ...options, head }) };
 }

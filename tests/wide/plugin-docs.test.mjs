@@ -15,12 +15,26 @@ test("the docs lead from nothing to a tool that an agent can call", async (t) =>
   const printed = await shell(place, FIRST_STEPS + NEXT_STEPS);
   assert.deepEqual([UNRUN, printed.includes(blocksOf("docs/plugins.md", "text")[0])], [[], true]);
   assert.deepEqual(JSON.parse(/^\{.*^\}/ms.exec(printed)[0]), { words: 5, seconds: 2 });
+  assert.match(printed, /3 of 3 passed/);
   const { command, args } = JSON.parse(readFileSync(join(place.home, ".claude.json"), "utf8")).mcpServers.motionbox;
   const client = await connect(place, { binary: command, args: args.slice(1) });
-  const path = join(place.workspace, "reading-time/script.txt");
+  const path = join(place.workspace, "reading-time/fixtures/script.txt");
   assert.deepEqual(await client.call("reading_time", { path, wordsPerMinute: 60 }), { words: 5, seconds: 5 });
   await client.refused("CAPABILITY_DENIED", "reading_time", { path: join(place.home, ".claude.json") });
 });
+
+for (const language of ["python", "js"]) {
+  test(`a new tool in ${language} builds, passes its cases and runs from its README`, async (t) => {
+    const place = makePlace(t);
+    await shell(place, `motionbox plugin new my-tool --lang ${language}`);
+    const cwd = join(place.workspace, "my-tool");
+    const [, steps] = /```sh\n(.*?)```/s.exec(readFileSync(join(cwd, "README.md"), "utf8"));
+    const settings = Object.entries(process.env).filter(([name]) => /^(HOME$|PIP_|npm_config_)/i.test(name));
+    const printed = await shell(place, `echo y | {\n${steps}}`, { cwd, env: Object.fromEntries(settings) });
+    assert.match(printed, /3 of 3 passed/);
+    assert.deepEqual(JSON.parse(/^\{.*^\}/ms.exec(printed)[0]), { words: 5, seconds: 2 });
+  });
+}
 
 test("the Python example times a script to a voice", async (t) => {
   const place = makePlace(t);

@@ -1,4 +1,4 @@
-// A component that imports all of WASI (tests/wasi-fixture) gets nothing through it.
+// A component that imports all of WASI (tests/wasi-fixture) gets only its granted folders through it.
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
 import { cpSync, readdirSync } from "node:fs";
@@ -9,7 +9,7 @@ import { shell } from "../support/pages.mjs";
 import { ROOT, makePlace, until, writeFiles } from "../support/place.mjs";
 import { add, listen } from "../support/plugins.mjs";
 
-test("WASI gives no environment, file or socket, and grants still work", async (t) => {
+test("WASI gives no environment, socket or other folder, and grants still work", async (t) => {
   const place = makePlace(t);
   const received = [];
   const origin = await listen(t, ({ url }, response) => response.end(`${received.push(url)}`));
@@ -28,15 +28,17 @@ test("WASI gives no environment, file or socket, and grants still work", async (
 
   assert.deepEqual(await act("environment"), { value: {} });
   const attempts = [
-    ["read", join(work, "inside.txt")],
-    ["write", join(work, "new.txt")],
+    ["read", args[1]],
+    ["write", join(place.workspace, "new.txt")],
     ["list", "/"],
     ["list", "."],
     ["tcp", Number(new URL(origin).port)],
     ["udp", datagrams.address().port],
   ];
   for (const attempt of attempts) assert.match((await act(...attempt)).failed, /FileNotFound|Permission/, `${attempt}`);
-  assert.deepEqual(readdirSync(work), ["inside.txt"]);
+  assert.deepEqual(await act("read", join(work, "inside.txt")), { value: "inside" });
+  await act("write", "/work/new.txt");
+  assert.deepEqual(readdirSync(work), ["inside.txt", "new.txt"]);
   assert.deepEqual(await act("granted-read", "inside.txt"), { value: "inside" });
   await act("granted-get", `${origin}/granted`);
   assert.deepEqual(received, ["/granted"]);
@@ -45,10 +47,7 @@ test("WASI gives no environment, file or socket, and grants still work", async (
   await until("it is on stderr, and so not in the protocol", () =>
     client.stderr().includes('wasi_fixture: {"jsonrpc"'),
   );
-  assert.match(
-    (await client.refused("TOOL_FAILED", "wasi_fixture", { act: "sleep", with: 3600 })).message,
-    /wall time/,
-  );
-  assert.match((await client.refused("TOOL_FAILED", "wasi_fixture", { act: "other" })).message, /KeyError/);
+  assert.match((await client.attempt("wasi_fixture", { act: "sleep", with: 3600 })).error.message, /wall time/);
+  assert.match((await client.attempt("wasi_fixture", { act: "other" })).error.message, /KeyError/);
   await act("sleep", 0.01);
 });

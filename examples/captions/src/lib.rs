@@ -76,7 +76,13 @@ impl Tool for Captions {
     fn grants() -> Value {
         json!({
             "arguments": { "/path": { "as": "file", "within": "workspace" } },
-            "tools": ["motion_get_project", "motion_edit_project"],
+            "tools": [
+                { "name": "motion_get_project", "arguments": { "projectId": true, "file": true, "include": true } },
+                { "name": "motion_edit_project", "arguments": {
+                    "projectId": true, "requestId": true, "expectedRevision": true, "expectedVersionId": true,
+                    "summary": true, "files": true,
+                } },
+            ],
             "ids": true,
         })
     }

@@ -36,7 +36,13 @@ pub struct CaptureArgs {
 
 fn site_url(text: &str) -> Result<Url> {
     let is_local = ["localhost", "127.0.0.1"].contains(&text.split([':', '/']).next().unwrap_or_default());
-    let scheme = if text.contains("://") { "" } else if is_local { "http://" } else { "https://" };
+    let scheme = if text.contains("://") {
+        ""
+    } else if is_local {
+        "http://"
+    } else {
+        "https://"
+    };
     let url = Url::parse(&format!("{scheme}{text}"))?;
     ensure!(matches!(url.scheme(), "http" | "https"), "it must be an HTTP or HTTPS URL");
     Ok(url)
@@ -104,7 +110,8 @@ impl Brand {
 
 fn rule(family: &str, file: &str, Face { weight, style, range, .. }: &Face) -> String {
     let stated = [("font-weight", weight), ("font-style", style), ("unicode-range", range)].into_iter();
-    let rest: String = stated.filter(|(_, value)| !value.is_empty()).map(|(name, it)| format!(" {name}: {it};")).collect();
+    let rest: String =
+        stated.filter(|(_, value)| !value.is_empty()).map(|(name, it)| format!(" {name}: {it};")).collect();
     format!("@font-face {{ font-family: \"{family}\"; src: url({file});{rest} }}\n")
 }
 

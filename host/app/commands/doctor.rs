@@ -47,7 +47,12 @@ fn report(name: &str, result: Result<String>, verdict: &str) -> Result<bool> {
 /// What holds for child processes here. Components are sandboxed everywhere.
 fn confinement(settings: &Settings) -> Result<String> {
     let Some(version) = Confinement::landlock_version()? else {
-        anyhow::bail!("there is no Landlock (Linux 5.13), so FFmpeg and granted programs run with all your rights");
+        let trial = "/usr/bin/true".as_ref();
+        let ran = Confinement::for_tool(trial, false).command(trial).and_then(|mut command| command.status());
+        let programs = if ran.is_ok_and(|status| status.success()) { "confined by sandbox-exec" } else { "refused" };
+        anyhow::bail!(
+            "there is no Landlock (Linux 5.13), so FFmpeg runs with all your rights. Granted programs are {programs}."
+        );
     };
     let ffmpeg = match (settings.media.unconfined_ffmpeg, version) {
         (true, _) => "are unconfined, as you asked",
@@ -55,7 +60,7 @@ fn confinement(settings: &Settings) -> Result<String> {
         _ => "see only their inputs and outputs, and have no TCP",
     };
     let gap = if version < 3 { ", but can truncate any file" } else { "" };
-    Ok(format!("Landlock {version}. FFmpeg and FFprobe {ffmpeg}. Granted programs write only where granted{gap}."))
+    Ok(format!("Landlock {version}. FFmpeg and FFprobe {ffmpeg}. Granted programs reach only what is granted{gap}."))
 }
 
 fn fonts() -> Result<String> {

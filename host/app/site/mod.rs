@@ -19,12 +19,15 @@ const PICTURES: [(&str, &str); 5] =
 pub struct Site {
     pub look: Look,
     pub logo: Option<File>,
-    /// Its family, and at least one face.
-    pub font: Option<(String, Vec<(Face, File)>)>,
+
+    pub font: Option<Family>,
     pub desktop: Vec<u8>,
     pub phone: Vec<u8>,
     pub page: Vec<u8>,
 }
+
+/// Its name, and at least one face.
+pub type Family = (String, Vec<(Face, File)>);
 
 /// The colours are `#rrggbb`.
 #[derive(Deserialize)]
@@ -100,7 +103,7 @@ fn logo(visit: &mut Visit<'_>) -> Result<Option<File>> {
     }))
 }
 
-fn font(visit: &mut Visit<'_>) -> Result<Option<(String, Vec<(Face, File)>)>> {
+fn font(visit: &mut Visit<'_>) -> Result<Option<Family>> {
     let resources = visit.resources()?;
     let of_type = |name: &'static str| resources.iter().filter(move |own| own.r#type == name);
     let sheets: BTreeMap<_, _> = of_type("Stylesheet")

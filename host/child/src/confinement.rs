@@ -1,8 +1,10 @@
-//! [`Confinement`]: what a child may touch, enforced by Landlock where the kernel has it.
+//! [`Confinement`]: what a child may touch. Landlock enforces it where the kernel has it, and for a tool's program so
+//! does macOS's sandbox.
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// What a dynamically linked program reads to start, and to learn about the processor.
 const SYSTEM: [&str; 17] = [
@@ -25,12 +27,25 @@ const SYSTEM: [&str; 17] = [
     "/sys/devices/system/node",
 ];
 
+/// What any program may need besides: other programs, their data, and settings that are no one's own.
+const INSTALLED: &str = "/sbin /usr/sbin /usr/libexec /usr/share /usr/include /usr/local/bin /usr/local/libexec
+    /usr/local/share /etc/alternatives /etc/fonts /etc/gitconfig /etc/mime.types /etc/ssl/openssl.cnf /var/cache/fontconfig
+    /dev/zero /dev/random /proc/meminfo /System/Library /Library/Apple /Library/Developer /Library/Fonts /Library/Frameworks
+    /Applications/Xcode.app /private/var/select /opt/homebrew/Cellar /opt/homebrew/opt /opt/homebrew/bin /opt/homebrew/lib
+    /opt/homebrew/share /usr/local/Cellar /usr/local/opt";
+
+/// What finds a server, and trusts it.
+const NETWORK: &str = "/etc/hosts /etc/resolv.conf /etc/nsswitch.conf /etc/host.conf /etc/gai.conf /etc/services
+    /etc/ssl/certs /etc/ssl/cert.pem /etc/pki/ca-trust /etc/pki/tls/certs /opt/homebrew/etc/ca-certificates";
+
 #[derive(Debug, Default)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux enforces it"))]
 pub struct Confinement {
     /// All that it can read besides what it writes. With none, only its writing is confined.
-    readable: Option<Vec<PathBuf>>,
+    pub(crate) readable: Option<Vec<PathBuf>>,
     pub input: Option<File>,
+    /// Files and folders that it can read, held open so that no link can take their place.
+    pub handles: Vec<(File, PathBuf)>,
+    pub(crate) has_network: bool,
     /// It cannot make links in these, since another program might follow one.
     pub writable: Vec<PathBuf>,
     pub scratch: Option<PathBuf>,
@@ -45,6 +60,30 @@ impl Confinement {
         let libraries = beside.chain(std::env::split_paths(&named).filter(|path| path.is_absolute()));
         let readable = SYSTEM.into_iter().map(PathBuf::from).chain(libraries).chain([program.clone()]).collect();
         Self { readable: Some(readable), ..Self::default() }
+    }
+
+    /// For a program that a tool chose. It is started from [`Self::command`].
+    pub fn for_tool(program: &Path, has_network: bool) -> Self {
+        let mut sealed = Self { has_network, ..Self::sealed(program) };
+        let network = if has_network { NETWORK } else { "" };
+        sealed.allow_reading([INSTALLED, network].iter().flat_map(|paths| paths.split_whitespace()).map(PathBuf::from));
+        sealed
+    }
+
+    /// A command for [`Self::apply`], whose program also has no socket beyond its grant and cannot leave its group.
+    /// Fails where nothing can confine it.
+    pub fn command(&self, program: &Path) -> io::Result<Command> {
+        #[cfg(target_os = "linux")]
+        if Self::landlock_version()?.is_some() {
+            return crate::seccomp::command(program, self.has_network);
+        }
+        if cfg!(target_os = "macos") && Path::new(crate::seatbelt::PROGRAM).exists() {
+            return Ok(crate::seatbelt::command(self, program));
+        }
+        Err(io::Error::new(
+            io::ErrorKind::Unsupported,
+            "this system has neither Landlock (Linux 5.13) nor sandbox-exec",
+        ))
     }
 
     /// For one that is sealed.
@@ -74,7 +113,10 @@ impl Confinement {
             let mut handled = AccessFs::from_write(ABI::V3);
             if self.readable.is_some() {
                 handled = AccessFs::from_all(ABI::V9);
-                rules = rules.handle_access(AccessNet::from_all(ABI::V4))?.scope(Scope::AbstractUnixSocket)?;
+                rules = rules.scope(Scope::AbstractUnixSocket)?;
+            }
+            if self.readable.is_some() && !self.has_network {
+                rules = rules.handle_access(AccessNet::from_all(ABI::V4))?;
             }
             let mut rules = (rules.handle_access(handled)?.create()?)
                 .add_rules(path_beneath_rules(["/dev/null"], handled))?
@@ -83,6 +125,11 @@ impl Confinement {
                 .add_rules(path_beneath_rules(self.readable.iter().flatten(), AccessFs::from_read(ABI::V1)))?;
             if let Some(input) = &self.input {
                 rules = rules.add_rule(PathBeneath::new(input, AccessFs::ReadFile))?;
+            }
+            for (handle, _) in &self.handles {
+                let is_folder = handle.metadata().is_ok_and(|facts| facts.is_dir());
+                let reading = if is_folder { AccessFs::from_read(ABI::V1) } else { AccessFs::ReadFile.into() };
+                rules = rules.add_rule(PathBeneath::new(handle, reading))?;
             }
             rules.restrict_self()
         };

@@ -38,6 +38,10 @@ impl Group {
         Ok(new)
     }
 
+    pub fn usage(&self) -> io::Result<crate::Usage> {
+        crate::Usage::of_group(self.guard.id())
+    }
+
     /// Asks the members to end.
     pub fn terminate(&self) {
         let _ = kill_process_group(Pid::from_child(&self.guard), Signal::TERM);

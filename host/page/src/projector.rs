@@ -38,7 +38,7 @@ impl Projector {
     pub fn start(tools: Toolchain, folder: Folder, composition: Composition) -> Self {
         let (sender, tasks) = channel();
         std::thread::spawn(move || {
-            let (outline, values, is_transparent, clears_background, warnings) = Default::default();
+            let (outline, values, is_transparent, clears_background, blur, warnings) = Default::default();
             let film = Film {
                 files: &folder,
                 entry: "",
@@ -46,6 +46,7 @@ impl Projector {
                 values,
                 is_transparent,
                 clears_background,
+                blur,
                 composition,
                 warnings,
             };

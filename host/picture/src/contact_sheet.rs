@@ -4,7 +4,7 @@ use crate::{Layout, Pixels};
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x4;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
-use motionbox_model::{Code, Result};
+use motionbox_model::Result;
 
 /// A tile's longer side, and the grey space around it, in pixels.
 const SIDE: usize = 480;

@@ -96,8 +96,7 @@ mod tests {
 
     #[test]
     fn light_is_averaged_and_what_is_clear_adds_no_colour() {
-        let samples =
-            [column(&[[0, 0, 0, 255], [255, 0, 0, 255]]), column(&[[255, 255, 255, 255], [0, 255, 0, 0]])];
+        let samples = [column(&[[0, 0, 0, 255], [255, 0, 0, 255]]), column(&[[255, 255, 255, 255], [0, 255, 0, 0]])];
         // Half of white's light is sRGB's level 187.52.
         assert_eq!(mean(&samples, true), [188, 188, 188, 255, 255, 0, 0, 128]);
         assert_eq!(mean(&samples, false), [127, 127, 127, 255, 255, 0, 0, 128]);

@@ -1,13 +1,13 @@
 //! [`Compiler`]: from a component's bytes to something that can be instantiated, with a cache on disk.
 
-use crate::bindings::{Plugin, PluginPre};
+use crate::bindings::Plugin;
 use crate::state::State;
 use anyhow::Result;
 use motionbox_files::{Files, Folder};
 use motionbox_model::sha256;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
-use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
 pub(crate) struct Compiler {
@@ -22,12 +22,14 @@ impl Compiler {
         let engine = Engine::new(Config::new().epoch_interruption(true))?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+        wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+        crate::wasi_files::restrict(&mut linker)?;
         Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         Ok(Self { engine, linker, cache })
     }
 
-    pub fn compile(&self, bytes: &[u8]) -> Result<PluginPre<State>> {
-        Ok(PluginPre::new(self.linker.instantiate_pre(&self.component(bytes)?)?)?)
+    pub fn compile(&self, bytes: &[u8]) -> Result<InstancePre<State>> {
+        Ok(self.linker.instantiate_pre(&self.component(bytes)?)?)
     }
 
     fn component(&self, bytes: &[u8]) -> Result<Component> {

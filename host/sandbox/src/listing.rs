@@ -1,11 +1,12 @@
 //! [`Tool`]: an entry of the registry, built in or pinned by an operator.
 
-use motionbox_registry::{Access, Descriptor, Grants, Limits};
-use std::borrow::Cow;
+use crate::component::Component;
+use motionbox_registry::{Access, Descriptor, Grants, Limits, Secret};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use url::Url;
 
 /// What the labels in grants stand for. An operator's tools have their own, so none can name the project store.
@@ -14,6 +15,7 @@ pub struct Labels {
     pub folders: BTreeMap<String, PathBuf>,
     pub programs: BTreeMap<String, Program>,
     pub endpoints: BTreeMap<String, Url>,
+    pub secrets: BTreeMap<String, Secret>,
 }
 
 #[derive(Debug, Default)]
@@ -25,7 +27,17 @@ pub struct Program {
     pub takes_flags_last: bool,
     /// Where it may write besides the tool's own folders.
     pub writable: Vec<PathBuf>,
-    pub is_unconfined: bool,
+    pub reach: Reach,
+}
+
+/// What a program can touch.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    #[default]
+    Granted,
+    /// Only its writing is confined, and only by Landlock.
+    ReadsAll,
+    All,
 }
 
 #[derive(Debug)]
@@ -36,13 +48,26 @@ pub struct Tool {
     pub labels: Arc<Labels>,
     /// Built-in tools share no process or value with an operator's.
     pub is_built_in: bool,
-    /// Read once, so the bytes that were hashed are the bytes that are compiled.
-    pub component: Cow<'static, [u8]>,
+    pub component: Component,
+    /// The export to call, if it is not `motionbox:host/tool`.
+    pub function: Option<String>,
+    /// Of an operator's tool, a hash of all that the registry says of it.
+    pub fingerprint: String,
+    /// Set once the registry no longer lists it so. That ends its calls and its programs.
+    pub is_withdrawn: AtomicBool,
 }
 
 impl Tool {
+    pub fn new(descriptor: Descriptor, component: Component) -> Self {
+        let (grants, limits, labels, is_built_in, function, fingerprint, is_withdrawn) = Default::default();
+        Self { descriptor, grants, limits, labels, is_built_in, component, function, fingerprint, is_withdrawn }
+    }
+
+    pub(crate) fn folders(&self) -> impl Iterator<Item = (&String, &PathBuf, Access)> {
+        self.grants.folders.iter().filter_map(|(label, access)| Some((label, self.labels.folders.get(label)?, *access)))
+    }
+
     pub(crate) fn writable_folders(&self) -> impl Iterator<Item = &PathBuf> {
-        let labels = self.grants.folders.iter().filter(|(_, access)| **access == Access::Write);
-        labels.filter_map(|(label, _)| self.labels.folders.get(label))
+        self.folders().filter(|(.., access)| *access == Access::Write).map(|(_, path, _)| path)
     }
 }

@@ -1,11 +1,11 @@
 //! Running a component, within the limits on its time.
 
-use crate::bindings::{Plugin, PluginPre};
 use crate::call::Call;
 use crate::state::State;
 use rustix::time::{ClockId, clock_gettime};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use wasmtime::component::{Instance, InstancePre};
 use wasmtime::{Engine, Store, UpdateDeadline, bail, format_err};
 
 /// How often running guest code is interrupted to check its limits.
@@ -25,9 +25,9 @@ impl Drop for EndOnDrop {
 ///
 /// Capabilities block, so the guest has a thread of its own, and this task keeps the time.
 pub(crate) async fn run<T: Send + 'static>(
-    plugin: PluginPre<State>,
+    plugin: InstancePre<State>,
     state: State,
-    work: impl AsyncFnOnce(Plugin, &mut Store<State>) -> wasmtime::Result<T> + Send + 'static,
+    work: impl AsyncFnOnce(Instance, &mut Store<State>) -> wasmtime::Result<T> + Send + 'static,
 ) -> wasmtime::Result<T> {
     let (call, limits, engine) = (Arc::clone(&state.call), state.tool.limits, plugin.engine().clone());
     let _end = EndOnDrop(Arc::clone(&call), engine.clone());

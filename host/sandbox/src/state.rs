@@ -3,20 +3,25 @@
 use crate::bindings::Refusal;
 use crate::bindings::motionbox::host::types::{self, Error};
 use crate::call::Call;
-use crate::limiter::Limiter;
+use crate::limiter::{Budget, Limiter};
 use crate::started::Started;
+use crate::wasi_http::Requests;
 use crate::{Environment, Tool};
 use motionbox_browser::Pool;
 use motionbox_child::Scratch;
 use motionbox_files::Digest;
+use motionbox_registry::Access;
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 pub(crate) const BLOCK_BYTES: u64 = 4096;
 
@@ -54,11 +59,13 @@ pub(crate) struct Origin {
     /// How many calls this one is inside.
     pub depth: usize,
     pub progress: Arc<dyn Fn(String) + Send + Sync>,
+    /// If a tool made it, all that the paths in its arguments may lie in.
+    pub lent: Option<Vec<(PathBuf, Access)>>,
 }
 
 impl Origin {
     pub fn client(progress: impl Fn(String) + Send + Sync + 'static) -> Self {
-        Self { caller: None, depth: 0, progress: Arc::new(progress) }
+        Self { caller: None, depth: 0, progress: Arc::new(progress), lent: None }
     }
 }
 
@@ -71,10 +78,11 @@ pub(crate) struct State {
     pub arguments: Value,
     pub handles: ResourceTable,
     wasi: WasiCtx,
+    http: (WasiHttpCtx, Requests),
     /// How many more bytes it may write.
-    pub disk_left: Cell<u64>,
+    pub disk_left: Budget,
     /// Made when it is first needed, and shared with the call's programs.
-    scratch: OnceCell<Arc<Scratch>>,
+    pub scratch: OnceCell<Arc<Scratch>>,
 }
 
 impl State {
@@ -84,15 +92,25 @@ impl State {
         call: Arc<Call>,
         origin: Origin,
         arguments: Value,
+        wasi: WasiCtx,
     ) -> Self {
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(tool.limits.handles);
-        // Clocks, randomness and the log. No files, environment or sockets.
-        let mut wasi = WasiCtx::builder();
-        wasi.stdout(call.log.0.clone()).stderr(call.log.0.clone());
-        let wasi = wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).build();
-        let (limiter, disk_left) = (Limiter::new(tool.limits.memory_bytes), tool.limits.disk_bytes.into());
-        Self { tool, call, limiter, toolbox, origin, arguments, handles, wasi, disk_left, scratch: OnceCell::new() }
+        let (limiter, disk_left) = (Limiter::new(tool.limits.memory_bytes), Budget::new(tool.limits.disk_bytes));
+        let http = (WasiHttpCtx::new(), Requests::new(Arc::clone(&tool), Arc::clone(&call)));
+        Self {
+            tool,
+            call,
+            limiter,
+            toolbox,
+            origin,
+            arguments,
+            handles,
+            wasi,
+            http,
+            disk_left,
+            scratch: OnceCell::new(),
+        }
     }
 
     pub fn environment(&self) -> &Environment {
@@ -113,9 +131,8 @@ impl State {
 
     /// Counts a write against the call's limit. An empty file takes room too.
     pub fn spend(&self, bytes: u64) -> Result<()> {
-        let left = self.disk_left.get().checked_sub(bytes.max(BLOCK_BYTES));
-        let passed = || wasmtime::format_err!("it passed its limit of {} bytes written", self.tool.limits.disk_bytes);
-        self.disk_left.set(left.ok_or_else(passed)?);
+        let (is_spent, limit) = (self.disk_left.take(bytes.max(BLOCK_BYTES)), self.tool.limits.disk_bytes);
+        is_spent.then_some(()).ok_or_else(|| wasmtime::format_err!("it passed its limit of {limit} bytes written"))?;
         Ok(())
     }
 
@@ -128,9 +145,10 @@ impl State {
         Ok(written)
     }
 
-    /// Traps once the call has been cancelled or has run out of time.
+    /// Traps once the call has been cancelled, has run out of time, or has lost its tool.
     pub fn check_running(&self) -> wasmtime::Result<()> {
         wasmtime::ensure!(!self.call.is_over(), "the call is over");
+        wasmtime::ensure!(!self.tool.is_withdrawn.load(Ordering::SeqCst), "the operator has removed or changed it");
         Ok(())
     }
 
@@ -153,6 +171,12 @@ impl State {
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         WasiCtxView { ctx: &mut self.wasi, table: &mut self.handles }
+    }
+}
+
+impl WasiHttpView for State {
+    fn http(&mut self) -> WasiHttpCtxView<'_> {
+        WasiHttpCtxView { ctx: &mut self.http.0, hooks: &mut self.http.1, table: &mut self.handles }
     }
 }
 

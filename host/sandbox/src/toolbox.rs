@@ -1,39 +1,54 @@
 //! [`Toolbox`]: the one registry that gates both discovery and dispatch.
 
 use crate::audit::Record;
-use crate::bindings::PluginPre;
+use crate::bindings::Plugin;
 use crate::call::{Call, shortened};
 use crate::compiler::Compiler;
 use crate::schema::Schemas;
 use crate::state::{Dispatcher, NestedCall, Origin, Shared, State};
-use crate::{Environment, Tool, runner};
+use crate::{Component, Environment, RegistryFile, Tool, functions, runner, wasi_context};
 use anyhow::{Context, Result};
 use motionbox_model::{Applied, Code, Error};
-use motionbox_registry::{Descriptor, Grants, Limits};
+use motionbox_registry::{Descriptor, Interfaces};
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use tokio::sync::{OnceCell, Semaphore, oneshot};
+use wasmtime::component::InstancePre;
 
 /// Further calls wait their turn, which bounds the threads and the memory of guests.
 const MAX_CONCURRENT_CALLS: usize = 64;
 
 pub struct Toolbox {
-    slots: Vec<Slot>,
+    listed: Mutex<Listed>,
     shared: Shared,
     compiler: Arc<OnceLock<Result<Compiler>>>,
     turns: Semaphore,
+}
+
+struct Listed {
+    slots: Arc<[Arc<Slot>]>,
+    /// Where the operator's tools come from.
+    registry: Option<RegistryFile>,
+}
+
+impl Slot {
+    fn new(tool: Tool) -> Arc<Self> {
+        Arc::new(Self { tool: Arc::new(tool), schemas: OnceLock::new(), compiled: OnceCell::new() })
+    }
 }
 
 /// Nothing is compiled before a tool's first call.
 struct Slot {
     tool: Arc<Tool>,
     schemas: OnceLock<Result<Schemas>>,
-    compiled: OnceCell<Result<PluginPre<State>>>,
+    compiled: OnceCell<InstancePre<State>>,
 }
 
 /// What a call that succeeded gives.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Reply {
     pub value: Value,
     /// The media type and the bytes of each.
@@ -42,29 +57,48 @@ pub struct Reply {
 
 #[derive(Debug)]
 pub struct Inspection {
-    pub imports: Vec<String>,
-    pub descriptor: Descriptor,
-    /// What it asks for, in the registry's form.
-    pub grants: Value,
-    pub limits: Value,
+    pub interfaces: Interfaces,
+    pub offer: Offer,
+}
+
+#[derive(Debug)]
+pub enum Offer {
+    /// With what it asks for, in the registry's form.
+    Tool { descriptor: Box<Descriptor>, grants: Value, limits: Value },
+    /// Each with its descriptor, or why it cannot be a tool.
+    Functions(Vec<(String, Result<Descriptor>)>),
 }
 
 impl Toolbox {
-    /// The tools' names differ.
-    pub fn new(tools: Vec<Tool>, environment: Environment) -> Self {
-        let slot = |tool| Slot { tool: Arc::new(tool), schemas: OnceLock::new(), compiled: OnceCell::new() };
-        let (slots, (connections, compiler, browsers)) = (tools.into_iter().map(slot).collect(), Default::default());
+    /// The tools' names differ. Those that are not built in are what `registry` last gave.
+    pub fn new(tools: Vec<Tool>, registry: Option<RegistryFile>, environment: Environment) -> Self {
+        let (connections, compiler, browsers) = Default::default();
         Self {
-            slots,
+            listed: Mutex::new(Listed { slots: tools.into_iter().map(Slot::new).collect(), registry }),
             shared: Shared { environment, connections, browsers },
             compiler,
             turns: Semaphore::new(MAX_CONCURRENT_CALLS),
         }
     }
 
+    /// As the registry has them at this moment.
+    fn slots(&self) -> Arc<[Arc<Slot>]> {
+        let Listed { slots, registry } = &mut *self.listed.lock();
+        if let Some(tools) = registry.as_mut().and_then(|file| file.reload(&self.shared.environment.workspaces)) {
+            let (mut new, mut old): (Vec<_>, Vec<_>) = slots.iter().cloned().partition(|slot| slot.tool.is_built_in);
+            for tool in tools {
+                let same = old.extract_if(.., |slot| slot.tool.fingerprint == tool.fingerprint).next();
+                new.push(same.unwrap_or_else(|| Slot::new(tool)));
+            }
+            old.iter().for_each(|slot| slot.tool.is_withdrawn.store(true, Ordering::SeqCst));
+            *slots = new.into();
+        }
+        Arc::clone(slots)
+    }
+
     /// In the registry's order.
-    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.slots.iter().map(|slot| &*slot.tool)
+    pub fn tools(&self) -> Vec<Arc<Tool>> {
+        self.slots().iter().map(|slot| Arc::clone(&slot.tool)).collect()
     }
 
     /// Dropping the future stops the call. `progress` is given each message that the tool reports.
@@ -97,8 +131,8 @@ impl Toolbox {
         name: &str,
         arguments: Map<String, Value>,
     ) -> Result<Reply, Error> {
-        let Some(Slot { tool, schemas, compiled }) = self.slots.iter().find(|slot| slot.tool.descriptor.name == name)
-        else {
+        let slot = self.slots().iter().find(|slot| slot.tool.descriptor.name == name).cloned();
+        let Some(Slot { tool, schemas, compiled }) = slot.as_deref() else {
             let name = shortened(name, 128);
             return Err(Code::McpToolNotExposed
                 .with(format!("{name:?} is not a tool of this server. Use one that tools/list gives.")));
@@ -112,14 +146,18 @@ impl Toolbox {
                 .with(format!("{}. Correct that, and call again.", mismatch.message))
                 .with("field", mismatch.field)
         })?;
-        let plugin = compiled.get_or_init(|| self.compile(tool)).await.as_ref().map_err(unusable)?;
+        let plugin = compiled.get_or_try_init(|| self.compile(tool)).await.map_err(|error| unusable(&error))?;
 
         // A nested call runs in its caller's turn. Waiting for another could wait for ever.
         let _turn = if origin.depth == 0 { Some(self.turns.acquire().await) } else { None };
-        let text = arguments.to_string();
-        let state = State::new(Arc::<Self>::clone(self), Arc::clone(tool), Arc::clone(call), origin, arguments);
-        let ended = runner::run(plugin.clone(), state, async move |plugin, store| {
-            plugin.motionbox_host_tool().call_call(store, &text).await
+        let (text, function) = (arguments.to_string(), tool.function.clone());
+        let state = self.state(plugin, tool, call, origin, arguments).map_err(|error| unusable(&error))?;
+        let ended = runner::run(plugin.clone(), state, async move |instance, store| match function {
+            Some(path) => functions::call(instance, store, &path).await,
+            None => {
+                let plugin = Plugin::new(&mut *store, &instance)?;
+                Ok(plugin.motionbox_host_tool().call_call(store, &text).await?.map_err(Error::from))
+            }
         })
         .await;
         let broken = |cause: String| {
@@ -130,9 +168,10 @@ impl Toolbox {
             Error { applied, ..Code::ToolFailed.with(message) }
         };
         let result = ended.map_err(|trap| broken(with_last_words(&trap, call)))?;
-        let size = result
-            .as_ref()
-            .map_or_else(|e| e.code.len() + e.message.len() + e.details.as_ref().map_or(0, String::len), String::len);
+        let size_of = |Error { code, message, details, .. }: &Error| {
+            code.to_string().len() + message.len() + serde_json::to_string(details).map_or(0, |text| text.len())
+        };
+        let size = result.as_ref().map_or_else(size_of, String::len);
         if size > tool.limits.result_bytes {
             return Err(broken(format!("its result has {size} bytes, and its limit is {}", tool.limits.result_bytes)));
         }
@@ -148,29 +187,49 @@ impl Toolbox {
 
     /// Asks a component to describe itself, granting it nothing.
     pub async fn inspect(self: &Arc<Self>, component: Vec<u8>) -> Result<Inspection> {
-        let imports = motionbox_registry::imports(&component)?;
+        let interfaces = Interfaces::of(&component)?;
         let (name, description, input_schema, output_schema, annotations) = Default::default();
         let descriptor = Descriptor { name, description, input_schema, output_schema, annotations };
-        let (grants, limits, labels) = (Grants::default(), Limits::default(), Arc::default());
-        let tool =
-            Arc::new(Tool { descriptor, grants, limits, labels, is_built_in: false, component: component.into() });
-        let (plugin, call) = (self.compile(&tool).await?, Arc::<Call>::default());
-        let state = State::new(Arc::<Self>::clone(self), tool, Arc::clone(&call), Origin::client(drop), Value::Null);
-        let text =
-            runner::run(plugin, state, async |plugin, store| plugin.motionbox_host_tool().call_describe(store).await)
-                .await
-                .map_err(|trap| anyhow::anyhow!("its describe failed: {}", with_last_words(&trap, &call)))?;
+        let tool = Arc::new(Tool::new(descriptor, Component::Checked(component.into())));
+        let (plugin, call, limits) = (self.compile(&tool).await?, Arc::<Call>::default(), tool.limits);
+        if !interfaces.is_tool() {
+            return Ok(Inspection { interfaces, offer: Offer::Functions(functions::offered(plugin.component())) });
+        }
+        let state = self.state(&plugin, &tool, &call, Origin::client(drop), Value::Null)?;
+        let described = runner::run(plugin, state, async |instance, store| {
+            Plugin::new(&mut *store, &instance)?.motionbox_host_tool().call_describe(store).await
+        });
+        let text = described
+            .await
+            .map_err(|trap| anyhow::anyhow!("its describe failed: {}", with_last_words(&trap, &call)))?;
         anyhow::ensure!(text.len() <= limits.result_bytes, "its description is over {} bytes", limits.result_bytes);
         let parsed = serde_json::from_str(&text).and_then(|descriptor| Ok((descriptor, text.parse::<Value>()?)));
         let (descriptor, whole) = parsed.context("its description is malformed")?;
         let asked = |name| whole.get(name).cloned().unwrap_or_else(|| Map::new().into());
-        Ok(Inspection { imports, descriptor, grants: asked("grants"), limits: asked("limits") })
+        Ok(Inspection {
+            interfaces,
+            offer: Offer::Tool { descriptor, grants: asked("grants"), limits: asked("limits") },
+        })
     }
 
-    async fn compile(&self, tool: &Arc<Tool>) -> Result<PluginPre<State>> {
+    fn state(
+        self: &Arc<Self>,
+        plugin: &InstancePre<State>,
+        tool: &Arc<Tool>,
+        call: &Arc<Call>,
+        origin: Origin,
+        arguments: Value,
+    ) -> Result<State> {
+        let kind = plugin.component().component_type();
+        let has_files = kind.imports(plugin.engine()).any(|(name, _)| name.starts_with("wasi:filesystem/"));
+        let wasi = wasi_context::context(tool, call, has_files)?;
+        Ok(State::new(Arc::<Self>::clone(self), Arc::clone(tool), Arc::clone(call), origin, arguments, wasi))
+    }
+
+    async fn compile(&self, tool: &Arc<Tool>) -> Result<InstancePre<State>> {
         let (tool, compiler, cache) = (Arc::clone(tool), Arc::clone(&self.compiler), self.safe_cache());
         let compile = move || match compiler.get_or_init(|| Compiler::new(cache)) {
-            Ok(compiler) => compiler.compile(&tool.component),
+            Ok(compiler) => compiler.compile(&tool.component.bytes(&tool.grants, tool.function.as_deref())?),
             Err(error) => anyhow::bail!("{error:#}"),
         };
         // Off the pool that runs guests, so a guest's thread makes the same system calls on every run. The crash
@@ -183,8 +242,9 @@ impl Toolbox {
     /// Whoever can write to the cache can run native code as this server. An agent can write to its workspace.
     fn safe_cache(&self) -> Option<PathBuf> {
         let cache = self.shared.environment.cache.as_ref()?;
+        let tools = self.tools();
         let mut writable =
-            self.slots.iter().flat_map(|slot| slot.tool.writable_folders()).chain(&self.shared.environment.workspaces);
+            tools.iter().flat_map(|tool| tool.writable_folders()).chain(&self.shared.environment.workspaces);
         (!writable.any(|folder| cache.starts_with(folder) || folder.starts_with(cache))).then(|| cache.clone())
     }
 }
@@ -195,7 +255,8 @@ impl Dispatcher for Toolbox {
     }
 
     fn is_read_only(&self, name: &str) -> bool {
-        let found = self.tools().map(|tool| &tool.descriptor).find(|descriptor| descriptor.name == name);
+        let tools = self.tools();
+        let found = tools.iter().map(|tool| &tool.descriptor).find(|descriptor| descriptor.name == name);
         found.and_then(|descriptor| descriptor.annotations.get("readOnlyHint")).is_some_and(|hint| hint == true)
     }
 

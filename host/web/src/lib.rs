@@ -59,7 +59,12 @@ impl Patience {
 }
 
 /// `request` has the method and the headers. Any status is an answer.
-pub fn send(url: &Url, request: http::request::Builder, body: impl AsSendBody, wait: Patience) -> Result<Response, Error> {
+pub fn send(
+    url: &Url,
+    request: http::request::Builder,
+    body: impl AsSendBody,
+    wait: Patience,
+) -> Result<Response, Error> {
     let request = (AGENT.configure_request(request.uri(url.as_str()).body(body)?))
         .proxy(ureq::Proxy::try_from_env().filter(|_| !is_loopback(url)))
         .timeout_resolve(Some(wait.connect))
@@ -74,10 +79,18 @@ pub fn header(response: &Response, name: impl http::header::AsHeaderName) -> Opt
     response.headers().get(name)?.to_str().ok()
 }
 
+/// Whose answer it is, after any redirect.
+pub fn origin_of(response: &Response) -> Option<url::Origin> {
+    Url::parse(&ureq::ResponseExt::get_uri(response).to_string()).ok().map(|url| url.origin())
+}
+
+pub fn is_redirect(status: http::StatusCode) -> bool {
+    matches!(status.as_u16(), 301 | 302 | 303 | 307 | 308)
+}
+
 /// Where a response sends its request on to.
-pub fn redirect(from: &Url, response: &Response) -> Option<Url> {
-    let is_redirect = matches!(response.status().as_u16(), 301 | 302 | 303 | 307 | 308);
-    from.join(header(response, LOCATION).filter(|_| is_redirect)?).ok()
+fn redirect(from: &Url, response: &Response) -> Option<Url> {
+    from.join(header(response, LOCATION).filter(|_| is_redirect(response.status()))?).ok()
 }
 
 /// A GET that follows redirects, but none from HTTPS to HTTP. `request` is asked anew for each URL.

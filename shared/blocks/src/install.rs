@@ -126,8 +126,13 @@ impl Installer<'_> {
         for file in &item.files {
             let target = paths::plain(&file.target)?;
             // A dot-file may be a setting that some program obeys.
-            if ["index.html", RECORD].contains(&&*paths::fold(target)) || target.split('/').any(|name| name.starts_with('.')) {
-                return Err(paths::refuse(target, &format!("is the film's own, and {} may not write it.", listed.name)));
+            if ["index.html", RECORD].contains(&&*paths::fold(target))
+                || target.split('/').any(|name| name.starts_with('.'))
+            {
+                return Err(paths::refuse(
+                    target,
+                    &format!("is the film's own, and {} may not write it.", listed.name),
+                ));
             }
             let bytes = match &file.url {
                 Some(url) => catalogue.download(url, self.bytes_left)?,

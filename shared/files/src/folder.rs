@@ -45,6 +45,11 @@ impl Folder {
         Ok(folder)
     }
 
+    /// A descriptor of its own, for a rule that must hold for this very folder.
+    pub fn descriptor(&self) -> Result<File> {
+        self.dir.try_clone().map(Dir::into_std_file).map_err(|error| failure("open the folder", &self.location, error))
+    }
+
     /// Makes a file that does not exist yet, and its parents, at such a path. `fill` writes a draft in that folder.
     pub fn place_new<T>(path: &Path, fill: impl FnOnce(&Self, &str) -> Result<T>) -> Result<T> {
         let root = Self::exactly_at(path.ancestors().skip(1).find(|parent| parent.is_dir()).unwrap_or(Path::new("/")))?;

@@ -4,6 +4,7 @@ use anyhow::{Result, bail, ensure};
 use std::borrow::Cow;
 use wasmparser::{Parser, Validator};
 use wit_component::{ComponentEncoder, DecodedWasm};
+use wit_parser::WorldItem;
 
 /// A component as it is. The SDK's target gives a core module, which carries the types that make it one.
 pub fn to_component(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, [u8]>> {
@@ -16,17 +17,37 @@ pub fn to_component(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, [u8]>> {
     Ok(bytes)
 }
 
-/// Validates a tool's component, and names the interfaces that it imports. One that only has types allows nothing,
-/// and is left out.
-pub fn imports(component: &[u8]) -> Result<Vec<String>> {
-    Validator::new().validate_all(component)?;
-    let DecodedWasm::Component(resolve, world) = wit_component::decode(component)? else {
-        bail!("it is a WIT package, and has no code");
-    };
-    let world = &resolve.worlds[world];
-    let is_tool = world.exports.keys().any(|key| resolve.name_world_key(key).starts_with("motionbox:host/tool@"));
-    ensure!(is_tool, "it does not export motionbox:host/tool");
-    let idle = resolve.interfaces.iter().filter(|(_, interface)| interface.functions.is_empty());
-    let idle: Vec<String> = idle.filter_map(|(id, _)| resolve.id_of(id)).collect();
-    Ok(world.imports.keys().map(|key| resolve.name_world_key(key)).filter(|name| !idle.contains(name)).collect())
+/// What a component needs and offers, by name.
+#[derive(Debug, Clone)]
+pub struct Interfaces {
+    /// One that only has types allows nothing, and is left out.
+    pub imports: Vec<String>,
+    pub exports: Vec<String>,
+}
+
+impl Interfaces {
+    /// Validates the component.
+    pub fn of(component: &[u8]) -> Result<Self> {
+        Validator::new().validate_all(component)?;
+        let DecodedWasm::Component(resolve, world) = wit_component::decode(component)? else {
+            bail!("it is a WIT package, and has no code");
+        };
+        let world = &resolve.worlds[world];
+        let idle = resolve.interfaces.iter().filter(|(_, interface)| interface.functions.is_empty());
+        let idle: Vec<String> = idle.filter_map(|(id, _)| resolve.id_of(id)).collect();
+        Ok(Self {
+            imports: world
+                .imports
+                .iter()
+                .filter(|(_, item)| !matches!(item, WorldItem::Type { .. }))
+                .map(|(key, _)| resolve.name_world_key(key))
+                .filter(|name| !idle.contains(name))
+                .collect(),
+            exports: world.exports.keys().map(|key| resolve.name_world_key(key)).collect(),
+        })
+    }
+
+    pub fn is_tool(&self) -> bool {
+        self.exports.iter().any(|name| name.starts_with("motionbox:host/tool@"))
+    }
 }

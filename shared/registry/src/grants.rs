@@ -1,5 +1,6 @@
 //! [`Grants`]: all that one tool may do. Whatever is not named here is denied.
 
+use crate::{HttpGrant, ToolGrant};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -13,10 +14,10 @@ pub struct Grants {
     /// By label.
     pub programs: BTreeMap<String, ProgramGrant>,
     pub media: Vec<MediaOperation>,
-    /// The labels of the endpoints whose origins may be fetched from.
-    pub http: Vec<String>,
-    /// The names of the tools that it may call.
-    pub tools: Vec<String>,
+    #[serde(deserialize_with = "HttpGrant::list")]
+    pub http: Vec<HttpGrant>,
+    #[serde(deserialize_with = "ToolGrant::list")]
+    pub tools: Vec<ToolGrant>,
     /// Keys of the connection's memory. A last `*` stands for any ending.
     pub connection: Vec<String>,
     pub scratch: bool,
@@ -68,6 +69,11 @@ pub struct ProgramGrant {
     /// The variables that the program gets from the server's environment. A last `*` stands for any ending.
     #[serde(default)]
     pub env: Vec<String>,
+    #[serde(default)]
+    pub network: bool,
+    /// Whether it has all the user's rights.
+    #[serde(default)]
+    pub unconfined: bool,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -136,7 +142,8 @@ impl Grants {
         }
     }
 
-    /// Those of a component's imports with functions that no grant covers. WASI needs none, as it is given nothing.
+    /// Those of a component's imports with functions that no grant covers. WASI needs none: it reaches only what
+    /// `folders` and `http` do.
     pub fn ungranted<'a>(&self, imports: &'a [String]) -> Vec<&'a str> {
         let is_allowed =
             |import: &str| import.starts_with("wasi:") || interface_of(import).is_some_and(|name| self.covers(name));

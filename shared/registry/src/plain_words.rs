@@ -1,6 +1,8 @@
 //! Grants as an operator reads them before agreeing.
 
-use crate::{Access, ArgumentKind, CommandGrant, Grants, Limits, MediaOperation, Places, Scope, ValueKind};
+use crate::{
+    Access, Allowed, ArgumentKind, CommandGrant, Grants, Limits, MediaOperation, Places, Scope, ToolGrant, ValueKind,
+};
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
@@ -28,19 +30,28 @@ impl Grants {
         }
         for (label, grant) in &self.programs {
             let shapes: Vec<String> = grant.commands.iter().map(|command| format!("{:?}", usage(command))).collect();
-            lines.push(format!(
-                "run the program {}, which can read your files and use the network, with the arguments {}",
-                place(&places.programs, label),
-                shapes.join(" or ")
-            ));
+            let reach = match (grant.unconfined, grant.network) {
+                (true, _) => "UNCONFINED, so that it can read and change all your files and use the network",
+                (_, true) => "which reaches the network, and the files that the tool does",
+                _ => "which reaches only the files that the tool does",
+            };
+            let program = place(&places.programs, label);
+            lines.push(format!("run the program {program}, {reach}, with the arguments {}", shapes.join(" or ")));
             lines.extend(grant.env.iter().map(|name| format!("give that program your environment variable {name:?}")));
         }
         lines.extend(self.media.iter().map(|operation| media(*operation).to_owned()));
-        for label in &self.http {
+        for grant in &self.http {
+            let server = place(&places.endpoints, &grant.endpoint);
+            lines.push(format!("download from, and so send data to, the server of {server}"));
             lines
-                .push(format!("download from, and so send data to, the server of {}", place(&places.endpoints, label)));
+                .extend(grant.methods.iter().map(|method| format!("send {} to the server of {server}", method.name())));
+            let secret = places.secrets.get(&grant.endpoint).map(ToString::to_string);
+            if let Some(secret) = secret.or(grant.secret.as_ref().map(|_| "a secret that you name".into())) {
+                let header = grant.secret_header().unwrap_or_default().0;
+                lines.push(format!("have {secret} sent under {server} in the header {header:?}, without seeing it"));
+            }
         }
-        lines.extend(self.tools.iter().map(|name| format!("call the tool {name:?}, and so do all that it can")));
+        lines.extend(self.tools.iter().map(call));
         lines.extend(self.connection.iter().map(|key| format!("keep the value {key:?} while a client is connected")));
         let switches = [
             (self.scratch, "use a temporary folder of its own"),
@@ -54,10 +65,16 @@ impl Grants {
 }
 
 impl Limits {
-    pub fn in_plain_words(&self) -> String {
+    pub fn in_plain_words(&self, grants: &Grants) -> Vec<String> {
         let (mebibytes, seconds) =
             (|bytes: u64| bytes.div_ceil(1 << 20), |milliseconds: u64| milliseconds as f64 / 1e3);
-        format!(
+        let (memory, cpu) = (mebibytes(self.program_memory_bytes), seconds(self.program_cpu_ms));
+        let program = format!(
+            "Each program is limited to {cpu} s of CPU, {memory} MiB and {} processes.",
+            self.program_processes
+        );
+        let job = self.job_after_ms.map(|wait| format!("After {} s, a call goes on as a job.", seconds(wait)));
+        let call = format!(
             "Each call is limited to {} s, {} s of CPU, {} MiB of memory, {} MiB written, {} handles and a result of {} MiB.",
             seconds(self.wall_ms),
             seconds(self.cpu_ms),
@@ -65,8 +82,21 @@ impl Limits {
             mebibytes(self.disk_bytes),
             self.handles,
             mebibytes(self.result_bytes as u64),
-        )
+        );
+        [Some(call), (!grants.programs.is_empty()).then_some(program), job].into_iter().flatten().collect()
     }
+}
+
+fn call(ToolGrant { name, arguments, any_path }: &ToolGrant) -> String {
+    let shown = |(name, allowed): (&String, &Allowed)| match allowed {
+        Allowed::Any(is_allowed) => is_allowed.then(|| format!("{name:?}")),
+        Allowed::OneOf(values) => Some(format!("{name:?} as one of {}", serde_json::json!(values))),
+    };
+    let arguments = arguments.as_ref().map_or("any arguments".into(), |all| {
+        format!("only the arguments [{}]", all.iter().filter_map(shown).collect::<Vec<_>>().join(", "))
+    });
+    let paths = if *any_path { "any path that that tool reaches" } else { "only its own paths" };
+    format!("call the tool {name:?} with {arguments}, and give it {paths}")
 }
 
 fn place(places: &BTreeMap<String, impl Debug>, label: &str) -> String {

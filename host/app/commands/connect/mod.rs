@@ -38,7 +38,7 @@ pub struct ConnectArgs {
 pub fn connect(ConnectArgs { client, scope, print, server }: &ConnectArgs) -> Result<()> {
     let data = resolved(&DataFolder::location(&server.data)?).context("the data folder has no path")?;
     let (listed, settings) = (toolbox::profile_tools(&server.profile)?, server.engine.settings()?);
-    let tools = toolbox::tools(server, listed, &Arc::default(), &toolbox::reserved(&data, &settings))?;
+    let (tools, _) = toolbox::tools(server, listed, &Arc::default(), &toolbox::reserved(&data, &settings))?;
     let own = std::env::current_exe()?;
     let kept = (binary::is_temporary(&own) && !print).then(binary::kept_path).transpose()?;
     let launch = Launch {

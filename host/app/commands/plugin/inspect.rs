@@ -1,43 +1,41 @@
-//! `motionbox plugin inspect`.
+//! `motionbox plugin inspect` and `publish`.
 
-use crate::args::ClusterArgs;
-use crate::data_folder::cache_folder;
-use crate::output::say;
-use crate::toolbox::{App, COMPONENT_CACHE, COMPONENTS};
+use super::candidate::{Candidate, Place};
+use crate::output::{answer, say};
+use crate::toolbox::COMPONENTS;
 use anyhow::{Context, Result};
-use motionbox_engine::Settings;
-use motionbox_jobs::Launching;
-use motionbox_model::sha256;
-use motionbox_registry::to_component;
-use motionbox_sandbox::{Entry, Environment, Inspection, Toolbox};
-use serde_json::json;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use motionbox_oci::Reference;
+use motionbox_registry::{Descriptor, Interfaces};
+use motionbox_sandbox::{Component, Inspection, Offer};
+use serde_json::{Value, json};
+use std::path::Path;
 
 pub async fn inspect(path: &Path) -> Result<()> {
-    let (bytes, cache) = match COMPONENTS.iter().find(|(name, _)| Path::new(name) == path) {
-        Some((_, bytes)) => (bytes.to_vec(), cache_folder(COMPONENT_CACHE)),
-        None => (Entry::read_component(path)?, None),
+    let place = Place::File(path.to_owned());
+    let candidate = match COMPONENTS.iter().find(|(name, _)| Path::new(name) == path) {
+        Some((_, bytes)) => Candidate::examine(bytes.to_vec(), place, true).await,
+        None if path.starts_with(Reference::SCHEME) => Candidate::load(path, None).await,
+        None => Candidate::examine(Component::read(path)?, place, false).await,
     };
-    let (_, Inspection { imports, descriptor, grants, limits }) = examine(path, &bytes, cache).await?;
-    let sha256 = sha256(&bytes);
-    let report =
-        json!({ "sha256": sha256, "imports": imports, "descriptor": descriptor, "grants": grants, "limits": limits });
+    let Candidate { sha256, inspection: Inspection { interfaces: Interfaces { imports, .. }, offer }, .. } = candidate?;
+    let report = match offer {
+        Offer::Tool { descriptor, grants, limits } => {
+            json!({ "sha256": sha256, "imports": imports, "descriptor": descriptor, "grants": grants, "limits": limits })
+        }
+        Offer::Functions(all) => {
+            let shown = |own: Result<Descriptor>| own.map_or_else(|cause| json!(cause.to_string()), |own| json!(own));
+            let functions: Value = all.into_iter().map(|(path, own)| (path, shown(own))).collect();
+            json!({ "sha256": sha256, "imports": imports, "functions": functions })
+        }
+    };
     Ok(say(format_args!("{report:#}"))?)
 }
 
-/// The component that the bytes of `path` are or make, and what it says of itself.
-pub async fn examine(path: &Path, bytes: &[u8], cache: Option<PathBuf>) -> Result<(Vec<u8>, Inspection)> {
-    let (workspaces, protected, audit, engine, max_wait_seconds) = Default::default();
-    let launching = Launching { settings: Settings::default(), backend: ClusterArgs::default().backend()? };
-    let services = Box::new(App { launching, studio: None, projects: None });
-    let toolbox = Arc::new(Toolbox::new(
-        Vec::new(),
-        Environment { workspaces, protected, cache, audit, engine, max_wait_seconds, services },
-    ));
-    let examined = async {
-        let component = to_component(bytes.into())?.into_owned();
-        anyhow::Ok((component.clone(), toolbox.inspect(component).await?))
-    };
-    examined.await.with_context(|| format!("{} is not a motionbox tool", path.display()))
+pub async fn publish(path: &Path, reference: &Reference) -> Result<()> {
+    let Candidate { component, inspection: Inspection { interfaces, .. }, .. } = Candidate::load(path, None).await?;
+    let digest = motionbox_oci::publish(reference, &component, [&interfaces.imports, &interfaces.exports])
+        .with_context(|| format!("cannot publish {reference}"))?;
+    let signed = format!("{reference}@{digest}").replacen(Reference::SCHEME, "", 1);
+    let prose = format_args!("Published {reference} as {digest}.\nTo sign it: cosign sign --key cosign.key {signed}");
+    Ok(answer(json!({ "digest": digest }), prose)?)
 }

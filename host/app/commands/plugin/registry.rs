@@ -1,15 +1,16 @@
 //! The operator's registry file, with `motionbox plugin list` and `remove`.
 
+use super::terms::powers;
 use crate::args::usual_settings;
-use crate::data_folder::{DataArgs, DataFolder, resolved};
+use crate::data_folder::{DataArgs, DataFolder, cache_folder, resolved};
 use crate::output::say;
-use crate::toolbox::reserved;
+use crate::toolbox::{COMPONENT_CACHE, reserved};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use motionbox_registry::{Grants, Limits, Places};
+use motionbox_registry::Places;
 use motionbox_sandbox::{Entry, Tool, admit, read_registry};
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(Debug, Args)]
@@ -32,21 +33,29 @@ impl RegistryArgs {
     }
 
     pub fn write(&self, document: &Value) -> Result<()> {
-        crate::user_file::replace(&self.registry, format!("{document:#}\n").as_bytes())
+        crate::user_file::replace(&self.registry, format!("{document:#}\n").as_bytes())?;
+        // So that a server need not check the new entries as it starts.
+        let _ = self.admit_with(document, cache_folder(COMPONENT_CACHE).as_deref());
+        Ok(())
     }
 
     /// As the server would.
     pub fn admit(&self, document: &Value) -> Result<Vec<Entry>> {
+        self.admit_with(document, None)
+    }
+
+    fn admit_with(&self, document: &Value, cache: Option<&Path>) -> Result<Vec<Entry>> {
         let data = resolved(&DataFolder::location(&self.data)?).context("the data folder has no path")?;
-        admit(&self.registry, document, &reserved(&data, &usual_settings()))
+        admit(&self.registry, document, &reserved(&data, &usual_settings()), cache)
             .with_context(|| format!("cannot use the registry {}", self.registry.display()))
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {
         let mut document = self.read()?;
-        ensure!(take(&mut document, name), "{} lists no tool {name:?}", self.registry.display());
+        let taken = tools(&mut document).extract_if(.., |item| Entry::name_in(item) == Some(name)).count();
+        ensure!(taken > 0, "{} lists no tool {name:?}", self.registry.display());
         self.write(&document)?;
-        Ok(say(format_args!("Removed {name}. A server that is running keeps it until it restarts."))?)
+        Ok(say(format_args!("Removed {name}."))?)
     }
 
     pub fn list(&self) -> Result<ExitCode> {
@@ -69,22 +78,12 @@ pub fn tools(document: &mut Value) -> &mut Vec<Value> {
     document["tools"].as_array_mut().expect("it was checked when it was read")
 }
 
-/// Takes out the tool of this name, and says whether there was one.
-pub fn take(document: &mut Value, name: &str) -> bool {
-    tools(document).extract_if(.., |item| Entry::name_in(item) == Some(name)).count() > 0
-}
-
-pub fn powers_of(Tool { grants, limits, labels, .. }: &Tool) -> String {
+fn powers_of(Tool { grants, limits, labels, .. }: &Tool) -> String {
     let places = Places {
         folders: labels.folders.clone(),
         programs: labels.programs.iter().map(|(label, program)| (label.clone(), program.path.clone())).collect(),
         endpoints: labels.endpoints.iter().map(|(label, url)| (label.clone(), url.to_string())).collect(),
+        secrets: labels.secrets.clone(),
     };
-    powers(grants, limits, &places)
-}
-
-pub fn powers(grants: &Grants, limits: &Limits, places: &Places) -> String {
-    let lines: String = grants.in_plain_words(places).iter().map(|line| format!("\n  - {line}")).collect();
-    let may = if lines.is_empty() { " only compute an answer." } else { ":" };
-    format!("  It may{may}{lines}\n  {}", limits.in_plain_words())
+    powers(grants, limits, &places).join("\n")
 }

@@ -6,21 +6,29 @@ use include_dir::{Dir, include_dir};
 use motionbox_files::{Files, Folder, split};
 use std::path::Path;
 
-/// The copies keep this repository's layout, since the SDK finds the WIT by a relative path.
-static COPIED: [(&str, Dir<'_>); 2] = [
-    ("motionbox/plugins/sdk", include_dir!("$CARGO_MANIFEST_DIR/plugins/sdk")),
-    ("motionbox/wit", include_dir!("$CARGO_MANIFEST_DIR/wit")),
-];
+/// What every language gets, and then a folder for each. A name's ending `.in` is dropped.
+static WRITTEN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/host/app/commands/plugin/scaffold");
+static WIT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/wit");
+static SDK: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/plugins/sdk");
 
-const WRITTEN: [(&str, &str); 4] = [
-    ("Cargo.toml", include_str!("scaffold/Cargo.toml.in")),
-    ("src/lib.rs", include_str!("scaffold/lib.rs.in")),
-    // Cargo keeps the versions that the SDK is tested with, and drops the rest.
-    ("Cargo.lock", include_str!("../../../../Cargo.lock")),
-    (".gitignore", "/target\n"),
-];
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Language {
+    Rust,
+    Python,
+    Js,
+}
 
-pub fn new(dir: &Path, name: Option<String>) -> Result<()> {
+fn write(folder: &Folder, files: &Dir<'_>, name: &str) -> Result<()> {
+    for file in files.files() {
+        let (path, text) = (file.path().to_string_lossy(), file.contents_utf8().context("a scaffold's file is text")?);
+        let path = path.split_once('/').map_or("", |(_, rest)| rest.trim_end_matches(".in"));
+        folder.make_folder(split(path).0)?;
+        folder.write(path, text.replace("TOOL_NAME", name).as_bytes())?;
+    }
+    files.dirs().try_for_each(|inner| write(folder, inner, name))
+}
+
+pub fn new(dir: &Path, name: Option<String>, language: Language) -> Result<()> {
     let own =
         || Some(std::path::absolute(dir).ok()?.file_name()?.to_str()?.to_lowercase().replace([' ', '-', '.'], "_"));
     let name = name.or_else(own).context("the folder has no name; pass --name")?;
@@ -31,18 +39,17 @@ pub fn new(dir: &Path, name: Option<String>) -> Result<()> {
     );
     let folder = Folder::create(dir)?;
     ensure!(folder.list("")?.iter().all(|entry| entry.name == ".git"), "{} is not empty", dir.display());
-    for (path, text) in WRITTEN {
-        folder.make_folder(split(path).0)?;
-        folder.write(path, text.replace("TOOL_NAME", &name).as_bytes())?;
+    for part in ["all".to_owned(), format!("{language:?}").to_lowercase()] {
+        write(&folder, WRITTEN.get_dir(part).expect("each language has a folder"), &name)?;
     }
-    for (path, files) in &COPIED {
-        folder.make_folder(path)?;
-        files.extract(folder.path().join(path))?;
+    let copy = |files: &Dir<'_>, path| anyhow::Ok(files.extract(Folder::create(&folder.path().join(path))?.path())?);
+    if language == Language::Rust {
+        // The copies keep this repository's layout, since the SDK finds the WIT by a relative path.
+        copy(&SDK, "motionbox/plugins/sdk").and_then(|()| copy(&WIT, "motionbox/wit"))?;
+        // Cargo keeps the versions that the SDK is tested with, and drops the rest.
+        folder.write("Cargo.lock", include_bytes!("../../../../Cargo.lock"))?;
+    } else {
+        copy(&WIT, "wit/deps/motionbox")?;
     }
-    Ok(say(format_args!(
-        "Made {name} in {}. Edit src/lib.rs, and then run there:
-  cargo build --release --target wasm32-unknown-unknown
-  motionbox plugin add target/wasm32-unknown-unknown/release/{name}.wasm --registry REGISTRY.json",
-        folder.location()
-    ))?)
+    Ok(say(format_args!("Made {name} in {}. Its README.md says how to build, test and add it.", folder.location()))?)
 }

@@ -121,10 +121,16 @@ export class Shutter {
     const isGsap = timelines.every((timeline) => "vars" in timeline);
     let mayDraw = hasPlayers() || prelude.heard.has("hf-seek");
     /** @type {(Element | null)[]} */
-    const moved = [...prelude.tracks].filter((track) => track.moves(first * 1000, last * 1000)).map(({ target }) => target);
+    const moved = [...prelude.tracks]
+      .filter((track) => track.moves(first * 1000, last * 1000))
+      .map(({ target }) => target);
     const probe = () => {
       for (const at of [last, first, time])
-        moved.push(...changesOf(() => this.#seek(at, false)).filter(isChange).map(elementOf));
+        moved.push(
+          ...changesOf(() => this.#seek(at, false))
+            .filter(isChange)
+            .map(elementOf),
+        );
     };
     if (isGsap) muted(timelines, () => (mayDraw = true), probe);
     const isSeen = (/** @type {Element | null} */ element) =>

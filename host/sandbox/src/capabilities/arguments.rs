@@ -3,7 +3,8 @@
 use crate::bindings::motionbox::host::types::Error;
 use crate::state::{Result, State};
 use motionbox_files::{Files, Folder, OpenFile, split};
-use motionbox_registry::{ArgumentKind, Scope};
+use motionbox_registry::{Access, ArgumentKind, Scope};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const MAX_PATH_BYTES: usize = 4096;
@@ -37,6 +38,27 @@ impl State {
         Ok(whole)
     }
 
+    /// The places that this call reaches through its arguments, at or under `pointer`.
+    pub(super) fn named_places(&self, pointer: &str) -> Vec<(PathBuf, Access)> {
+        let within =
+            |key: String| self.named_places(&format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")));
+        match (self.arguments.pointer(pointer), self.tool.grants.argument(pointer).map(|grant| grant.kind)) {
+            (Some(Value::Array(items)), _) => {
+                (0..items.len()).map(|index| index.to_string()).flat_map(within).collect()
+            }
+            (Some(Value::Object(fields)), _) => fields.keys().cloned().flat_map(within).collect(),
+            (_, Some(kind)) => {
+                let read = match kind {
+                    ArgumentKind::File => self.open_argument_file(pointer).map(|file| file.location().to_owned()),
+                    _ => self.open_argument_folder(pointer).map(|folder| folder.path().to_owned()),
+                };
+                let new = self.check_argument_destination(pointer).map(|path| (path, Access::Write));
+                read.map(|path| (path, Access::Read)).or(new).into_iter().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Resolves the links in the named path, and returns the folder that it must stay in and the rest of it.
     /// That rest is opened without following links, so one that is swapped in afterwards leads nowhere.
     fn locate(&self, pointer: &str, kind: ArgumentKind) -> Result<(Folder, String)> {
@@ -56,6 +78,13 @@ impl State {
         }
         let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(given.strip_prefix(part).ok()?));
         let resolved: PathBuf = given.ancestors().find_map(resolve).unwrap_or_default().components().collect();
+        let is_lent = |(place, access): &(PathBuf, Access)| {
+            resolved.starts_with(place) && (kind != ArgumentKind::NewFile || *access == Access::Write)
+        };
+        if self.origin.lent.as_ref().is_some_and(|places| !places.iter().any(is_lent)) {
+            let caller = self.origin.caller.as_deref().unwrap_or_default();
+            return Err(Error::Denied(format!("{caller} does not reach {text}, and is not granted anyPath")).into());
+        }
         let root = match grant.within {
             Scope::Anywhere => resolved.ancestors().skip(1).find(|parent| parent.is_dir()),
             Scope::Films if self.environment().services.is_project_film(&resolved) => Some(resolved.as_path()),

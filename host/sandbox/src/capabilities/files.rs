@@ -52,7 +52,7 @@ impl State {
     }
 
     /// A folder granted for writing, for a use that changes no content.
-    fn owned(&self, dir: &Resource<Dir>) -> Result<&Folder> {
+    pub(super) fn owned(&self, dir: &Resource<Dir>) -> Result<&Folder> {
         match self.handles.get(dir)? {
             Dir { folder, access: Access::Write } => Ok(folder),
             Dir { folder, access: Access::Read } => Err(self.denied(format_args!("writing to {}", folder.location()))),

@@ -1,48 +1,57 @@
-//! `http`: GET from a granted origin, to a file.
+//! `http`: requests to a granted origin, whose answers go to a file.
 
 use crate::bindings::Refusal;
-use crate::bindings::motionbox::host::http::{Download, Host};
+use crate::bindings::motionbox::host::http::{Download, Host, Part, Request, Response};
+use crate::bindings::motionbox::host::types::Error;
+use crate::exchange::{Answer, Failure, Outgoing};
 use crate::handles::Dir;
 use crate::state::{Result, State};
 use motionbox_files::{Digest, FileError, Files, Folder, Rename};
 use motionbox_model::Code;
-use std::io::Read;
-use std::time::Duration;
-use motionbox_web::http::Request;
 use motionbox_web::http::header::{ETAG, IF_NONE_MATCH};
-use motionbox_web::{MAX_REDIRECTS, Patience, Response};
+use motionbox_web::http::{HeaderMap, HeaderName, HeaderValue, Method};
+use motionbox_web::{MAX_REDIRECTS, Patience};
+use std::fmt::Display;
+use std::io::{self, Read};
+use std::time::Duration;
 use url::Url;
 use wasmtime::component::Resource;
 
-/// To connect, and again for the answer's headers.
+/// For `get`: to connect, and again for the answer's headers.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
-/// A body has a further second for each of these bytes that it may hold.
+/// Its body has a further second for each of these bytes that it may hold.
 const SLOWEST_BYTES_PER_SECOND: u64 = 500_000;
+const MAX_HEADERS: usize = 100;
 
-impl State {
-    fn check_origin(&self, url: &Url, is_redirect: bool) -> Result<()> {
-        let mut granted = self.tool.grants.http.iter().filter_map(|label| self.tool.labels.endpoints.get(label));
-        if granted.any(|endpoint| endpoint.origin() == url.origin()) {
-            return Ok(self.check_running()?);
-        }
-        let how = if is_redirect { ", which the server redirects to" } else { "" };
-        Err(self.denied(format_args!("the origin {}{how}", url.origin().ascii_serialization())))
+fn failed(url: &str, cause: impl Display) -> Refusal {
+    Code::HttpFailed.with(format!("cannot get {url}: {cause}")).into()
+}
+
+fn refusal(url: &str, failure: Failure) -> Refusal {
+    match failure {
+        Failure::Denied(message) => Error::Denied(message).into(),
+        Failure::Other(cause) => failed(url, cause),
     }
 }
 
-fn request(url: &Url, etag: Option<&str>, limit: u64) -> std::result::Result<Response, motionbox_web::Error> {
-    let body = ANSWER_TIMEOUT + Duration::from_secs((limit / SLOWEST_BYTES_PER_SECOND).min(3600));
-    let request = etag.into_iter().fold(Request::builder(), |request, etag| request.header(IF_NONE_MATCH, etag));
-    motionbox_web::send(url, request, (), Patience { connect: ANSWER_TIMEOUT, answer: ANSWER_TIMEOUT, body })
+fn header_map<'a>(url: &str, pairs: impl ExactSizeIterator<Item = (&'a str, &'a str)>) -> Result<HeaderMap> {
+    if pairs.len() > MAX_HEADERS {
+        return Err(Error::OverLimit(format!("a request has at most {MAX_HEADERS} headers")).into());
+    }
+    let header = |(name, value)| {
+        let both = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+        both.ok_or_else(|| failed(url, format_args!("the header {name:?} is malformed")))
+    };
+    pairs.map(header).collect()
 }
 
-fn save(body: impl Read, url: &str, limit: u64, target: &Folder, path: &str) -> motionbox_files::Result<Digest> {
+fn save(answer: &mut Answer, url: &str, limit: u64, target: &Folder, path: &str) -> motionbox_files::Result<Digest> {
     // The digest is of the draft, since another process may replace the file as soon as it lands.
     let draft = format!(".{}.partial", uuid::Uuid::new_v4());
-    target.write_with(&draft, |file, _| match std::io::copy(&mut body.take(limit.saturating_add(1)), file) {
+    target.write_with(&draft, |file, _| match answer.copy_body(file, limit) {
         Ok(size) if size > limit => Err(FileError::OverLimit(format!("{url} is larger than {limit} bytes"))),
         Ok(_) => Ok(()),
-        Err(error) if error.kind() == std::io::ErrorKind::StorageFull => Err(FileError::NoSpace(error.to_string())),
+        Err(error) if error.kind() == io::ErrorKind::StorageFull => Err(FileError::NoSpace(error.to_string())),
         Err(error) => Err(FileError::Other(error.to_string())),
     })?;
     let placed = target
@@ -52,9 +61,54 @@ fn save(body: impl Read, url: &str, limit: u64, target: &Folder, path: &str) -> 
     placed
 }
 
+impl State {
+    fn save(
+        &self,
+        answer: &mut Answer,
+        url: &str,
+        (target, path): (&Resource<Dir>, &str),
+        limit: u64,
+    ) -> Result<Digest> {
+        self.spend_up_to(limit, |limit| {
+            save(answer, url, limit, self.writable(target)?, path).map_err(|error| match error {
+                FileError::Other(cause) => failed(url, cause),
+                other => other.into(),
+            })
+        })
+    }
+
+    /// The parts in a row, and their length.
+    fn body(&self, parts: Vec<Part>) -> Result<(Box<dyn Read>, u64)> {
+        if parts.len() > self.tool.limits.handles {
+            return Err(Error::OverLimit(format!("a body has at most {} parts", self.tool.limits.handles)).into());
+        }
+        let (mut whole, mut length): (Box<dyn Read>, u64) = (Box::new(io::empty()), 0);
+        for part in parts {
+            let (size, reader): (u64, Box<dyn Read>) = match part {
+                Part::Bytes(bytes) => (bytes.len() as u64, Box::new(io::Cursor::new(bytes))),
+                Part::File(file) => {
+                    let open = &self.handles.get(&file)?.open;
+                    (open.size()?, Box::new(FromStart(open.rewound()?, 0)))
+                }
+            };
+            (whole, length) = (Box::new(whole.chain(reader.take(size))), length + size);
+        }
+        Ok((whole, length))
+    }
+}
+
+/// Reads by position, since one file may be two parts.
+struct FromStart(std::fs::File, u64);
+
+impl Read for FromStart {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        std::os::unix::fs::FileExt::read_at(&self.0, buffer, self.1).inspect(|count| self.1 += *count as u64)
+    }
+}
+
 impl Host for State {
     fn endpoint(&mut self, label: String) -> Result<Option<String>> {
-        if !self.tool.grants.http.contains(&label) {
+        if !self.tool.grants.http.iter().any(|grant| grant.endpoint == label) {
             return Err(self.denied(format_args!("the endpoint {label:?}")));
         }
         Ok(self.tool.labels.endpoints.get(&label).map(Url::to_string))
@@ -68,29 +122,50 @@ impl Host for State {
         path: String,
         limit: u64,
     ) -> Result<Option<Download>> {
-        let failure =
-            |cause: &dyn std::fmt::Display| Refusal::from(Code::HttpFailed.with(format!("cannot get {url}: {cause}")));
-        let mut next = Url::parse(&url).map_err(|error| failure(&error))?;
+        let mut next = Url::parse(&url).map_err(|error| failed(&url, error))?;
+        let headers = header_map(&url, etag.iter().map(|etag| (IF_NONE_MATCH.as_str(), etag.as_str())))?;
+        let body = ANSWER_TIMEOUT + Duration::from_secs((limit / SLOWEST_BYTES_PER_SECOND).min(3600));
+        let wait = Patience { connect: ANSWER_TIMEOUT, answer: ANSWER_TIMEOUT, body };
         for redirects in 0..=MAX_REDIRECTS {
-            self.check_origin(&next, redirects > 0)?;
-            let target = self.writable(&target)?;
-            let mut response = request(&next, etag.as_deref(), limit).map_err(|error| failure(&error))?;
-            let new_etag = motionbox_web::header(&response, ETAG).map(str::to_owned);
-            match (response.status().as_u16(), motionbox_web::redirect(&next, &response), new_etag) {
-                (304, ..) if etag.is_some() => return Ok(None),
-                (_, Some(place), _) => next = place,
-                (200, _, etag) => {
-                    let content = self.spend_up_to(limit, |limit| {
-                        save(response.body_mut().as_reader(), &url, limit, target, &path).map_err(|error| match error {
-                            FileError::Other(cause) => failure(&cause),
-                            other => other.into(),
-                        })
-                    })?;
-                    return Ok(Some(Download { content: content.into(), etag }));
+            self.owned(&target)?;
+            self.check_running()?;
+            let request = Outgoing {
+                method: Method::GET,
+                url: next.clone(),
+                headers: headers.clone(),
+                is_redirect: redirects > 0,
+            };
+            let sent = request.send(&self.tool, &self.call, (&mut io::empty(), 0), wait);
+            let mut answer = sent.map_err(|failure| refusal(&url, failure))?;
+            match (answer.status.as_u16(), answer.redirect(&next)) {
+                (304, _) if etag.is_some() => return Ok(None),
+                (_, Some(place)) => next = place,
+                (200, _) => {
+                    let content = self.save(&mut answer, &url, (&target, &path), limit)?.into();
+                    return Ok(Some(Download { content, etag: answer.header(ETAG).map(str::to_owned) }));
                 }
-                (status, ..) => return Err(failure(&format_args!("the server answered {status}"))),
+                (status, _) => return Err(failed(&url, format_args!("the server answered {status}"))),
             }
         }
-        Err(failure(&"too many redirects"))
+        Err(failed(&url, "too many redirects"))
+    }
+
+    fn send(&mut self, request: Request, target: Resource<Dir>, path: String, limit: u64) -> Result<Response> {
+        let Request { method, url, headers, body } = request;
+        self.owned(&target)?;
+        self.check_running()?;
+        let request = Outgoing {
+            method: method.parse().map_err(|error| failed(&url, error))?,
+            url: url.parse().map_err(|error| failed(&url, error))?,
+            headers: header_map(&url, headers.iter().map(|(name, value)| (name.as_str(), value.as_str())))?,
+            is_redirect: false,
+        };
+        let (mut body, length) = self.body(body)?;
+        let sent = request.send(&self.tool, &self.call, (&mut body, length), Outgoing::patience(&self.tool));
+        let mut answer = sent.map_err(|failure| refusal(&url, failure))?;
+        let content = self.save(&mut answer, &url, (&target, &path), limit)?.into();
+        let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
+        let headers = answer.headers.iter().map(|(name, value)| (name.to_string(), text(value))).collect();
+        Ok(Response { status: answer.status.as_u16(), headers, content })
     }
 }

@@ -1,14 +1,18 @@
 //! `process`: granted programs, with arguments of the granted types.
 
+use crate::Reach;
 use crate::bindings::motionbox::host::process::{self as wit, Host, Output, Value};
 use crate::bindings::motionbox::host::types::Error;
 use crate::started::{Bounds, Started};
 use crate::state::{Result, State};
+use motionbox_child::Confinement;
 use motionbox_files::{Files, Folder};
+use motionbox_model::Code;
 use motionbox_registry::{CommandGrant, ProgramGrant, ValueKind, is_listed};
 use parking_lot::MutexGuard;
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -39,10 +43,11 @@ impl State {
         }
         let (flags, positionals) = fitted?;
         // The server's PATH finds the program. The child's own is empty unless it is granted.
-        let mut command = Command::new(which::which(&program.path).unwrap_or_else(|_| program.path.clone()));
+        let path = which::which(&program.path).unwrap_or_else(|_| program.path.clone());
+        let mut command = Command::new(&path);
         let mut words = if program.takes_flags_last { [positionals, flags] } else { [flags, positionals] }.concat();
         let (mut bounds, mut staged) = (None, Vec::new());
-        if !program.is_unconfined {
+        if program.reach != Reach::All {
             let granted = self.tool.writable_folders().chain(&program.writable);
             let writable: Vec<PathBuf> = granted.filter(|path| Folder::exactly_at(path).is_ok()).cloned().collect();
             for value in asked.options.iter().filter_map(|flag| flag.value.as_ref()).chain(&asked.positionals) {
@@ -53,7 +58,18 @@ impl State {
                 }
             }
             let scratch = self.scratch_folder()?.clone();
-            bounds = Some(Bounds { writable, scratch, file_bytes: self.tool.limits.disk_bytes });
+            let is_sealed = program.reach == Reach::Granted;
+            let mut confinement =
+                if is_sealed { Confinement::for_tool(&path, grant.network) } else { Confinement::default() };
+            (confinement.writable, confinement.scratch) = (writable, Some(scratch.path().to_owned()));
+            if is_sealed {
+                confinement.handles = self.handles_in(&asked)?;
+                command = confinement.command(&path).map_err(|cause| {
+                    let remedy = "The operator can add the tool again with --unconfined";
+                    Code::ProgramUnavailable.with(format!("{label} cannot be confined: {cause}. {remedy}."))
+                })?;
+            }
+            bounds = Some(Bounds { confinement, scratch, file_bytes: self.tool.limits.disk_bytes });
         }
         command.args(&asked.subcommand).args(words);
         let folder = asked.working_folder.as_ref().map(|folder| self.readable(folder)).transpose()?;
@@ -63,6 +79,27 @@ impl State {
         command.env_clear().envs(listed.chain(program.environment.iter().cloned()));
         self.begin_effect()?;
         Ok(Launch { command, bounds, staged })
+    }
+
+    /// The tool's folders, and the files and folders that a command names.
+    fn handles_in(&self, asked: &wit::Command) -> Result<Vec<(File, PathBuf)>> {
+        let mut folders: Vec<Folder> = self.tool.folders().flat_map(|(_, path, _)| Folder::exactly_at(path)).collect();
+        folders.extend(asked.working_folder.as_ref().map(|folder| self.readable(folder)).transpose()?.cloned());
+        let mut handles = Vec::new();
+        for value in asked.options.iter().filter_map(|flag| flag.value.as_ref()).chain(&asked.positionals) {
+            match value {
+                Value::Folder(folder) => folders.push(self.readable(folder)?.clone()),
+                Value::File(file) => {
+                    let open = &self.handles.get(file)?.open;
+                    handles.push((open.rewound()?, open.location().to_owned()));
+                }
+                _ => {}
+            }
+        }
+        for folder in folders {
+            handles.push((folder.descriptor()?, folder.path().to_owned()));
+        }
+        Ok(handles)
     }
 
     /// Has the words name a file in the scratch folder in place of `destination`, and returns its path there.
@@ -127,7 +164,7 @@ fn no_such(key: &str) -> Error {
 impl Host for State {
     fn run(&mut self, command: wit::Command, timeout_ms: u32) -> Result<Output> {
         let Launch { command, bounds, staged } = self.launch(command)?;
-        let (mut started, start) = (Started::spawn(command, bounds)?, Instant::now());
+        let (mut started, start) = (Started::spawn(command, bounds, &self.tool)?, Instant::now());
         while started.is_running() {
             self.check_running()?;
             if start.elapsed().as_millis() >= timeout_ms.into() {
@@ -136,6 +173,9 @@ impl Host for State {
             std::thread::sleep(Duration::from_millis(2));
         }
         let output = started.output();
+        if let Some(cause) = started.ended_for.get() {
+            return Err(Error::OverLimit(cause.clone()).into());
+        }
         for (destination, path) in staged.iter().filter(|_| output.exit_code == Some(0)) {
             self.place_copy(&Folder::at(self.scratch_folder()?.path())?.open(path)?, destination)?;
         }
@@ -158,7 +198,7 @@ impl Host for State {
         if processes.len() >= MAX_STARTED {
             return Err(Error::OverLimit(format!("{MAX_STARTED} processes are running; stop one first")).into());
         }
-        Ok(processes.entry(key).insert_entry(Started::spawn(command, bounds)?).get().pid())
+        Ok(processes.entry(key).insert_entry(Started::spawn(command, bounds, &self.tool)?).get().pid())
     }
 
     fn poll(&mut self, program: String, key: String) -> Result<Output> {

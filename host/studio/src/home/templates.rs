@@ -74,7 +74,8 @@ pub(super) async fn refresh(opened: Opened, Extension(gallery): Extension<Arc<Ga
     let listed = opened.call("motion_list_templates", json!({})).await?;
     let index = tokio::fs::read_to_string(listed["indexPath"].as_str().unwrap_or_default()).await?;
     let is_remote = |line: &Value| {
-        line["kind"] != "block" && line["templateId"].as_str().is_some_and(|id| !opened.shared.setup.templates.contains(id))
+        line["kind"] != "block"
+            && line["templateId"].as_str().is_some_and(|id| !opened.shared.setup.templates.contains(id))
     };
     *gallery.remote.lock() = index.lines().flat_map(serde_json::from_str).filter(is_remote).collect();
     Ok(Json(json!({ "isWhole": listed["warning"].is_null() })))

@@ -22,7 +22,9 @@ fn cached(place: &str) -> String {
 
 fn unavailable(error: HostError) -> Error {
     match error {
-        HostError::Denied(cause) => Code::CatalogUnavailable.with(format!("{cause}. A person can run `motionbox add`.")),
+        HostError::Denied(cause) => {
+            Code::CatalogUnavailable.with(format!("{cause}. A person can run `motionbox add`."))
+        }
         HostError::Failed(fault) => Code::CatalogUnavailable.with(fault.message),
         other => other.into(),
     }
@@ -51,12 +53,23 @@ impl Catalogue for Blocks<'_> {
 fn summaries(catalogue: &dyn Catalogue, list: Vec<Listed>) -> Vec<Summary> {
     let mut failures = 0;
     let summary = |listed: Listed| {
-        let item = (failures < MAX_FAILURES).then(|| catalogue.item(&listed).inspect_err(|_| failures += 1).ok()).flatten();
+        let item =
+            (failures < MAX_FAILURES).then(|| catalogue.item(&listed).inspect_err(|_| failures += 1).ok()).flatten();
         let (size, duration) = (item.as_ref().and_then(|it| it.dimensions), item.as_ref().and_then(|it| it.duration));
         let (title, summary, tags) = item.map(|item| (item.title, item.description, item.tags)).unwrap_or_default();
         let (width, height) = size.map(|size| (size.width, size.height)).unzip();
         let (title, translations) = (title.unwrap_or(listed.name.clone()), Default::default());
-        Summary { template_id: listed.name, kind: Kind::Block, title, summary, tags, width, height, duration, translations }
+        Summary {
+            template_id: listed.name,
+            kind: Kind::Block,
+            title,
+            summary,
+            tags,
+            width,
+            height,
+            duration,
+            translations,
+        }
     };
     list.into_iter().map(summary).collect()
 }

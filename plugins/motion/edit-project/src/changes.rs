@@ -75,7 +75,9 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
             Some(text) => text,
             None => match added.remove(path) {
                 Some(bytes) => as_text(path, bytes)?,
-                None => claim(path, format!("replacements[{index}].path")).and_then(|()| current_text(project, path))?,
+                None => {
+                    claim(path, format!("replacements[{index}].path")).and_then(|()| current_text(project, path))?
+                }
             },
         };
         texts.insert(
@@ -104,7 +106,9 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
 
     // What the edit itself writes takes the place of a block's file.
     added.retain(|path, _| !texts.contains_key(path) && copies.iter().all(|(own, _)| own != path));
-    files.extend(added.iter().map(|(path, bytes)| (path.clone(), Blob { sha256: sha256(bytes), size: bytes.len() as u64 })));
+    files.extend(
+        added.iter().map(|(path, bytes)| (path.clone(), Blob { sha256: sha256(bytes), size: bytes.len() as u64 })),
+    );
     files.extend(
         texts.iter().map(|(path, text)| (path.to_string(), Blob { sha256: sha256(text), size: text.len() as u64 })),
     );
