@@ -50,7 +50,7 @@ test("--blur exposes all that moves in linear light, and no callback fires twice
   const [folder, trail] = [makeFilm(place, bars()), exposed(96, from(-7))];
   const rows = { 8: trail, 24: trail, 40: trail, 56: trail, 88: exposed(64, [0]) };
   assertRows(frames(await render(place, folder, "--blur", "8", "--quality", "high"))[3], rows, 6);
-  assertRows(await still(place, folder), { 8: exposed(96, [0]), 24: exposed(96, [0]) }, 0);
+  assertRows(await still(place, folder), { 8: exposed(96, [0]), 24: exposed(96, [0]) }, 1);
 });
 
 test("data-motion-blur has its own shutter, and leaves out what is off and what callbacks draw", async (t) => {

@@ -32,8 +32,10 @@ test("each step of a grade follows its formula, in every frame", async (t) => {
   const flat = (change) => [0, 120, 240].map((degrees) => [degrees, change]);
   // Through (0, 0), (.5, 1) and (1, 1), PCHIP has the slopes 3, 0 and 0.
   const steep = (x) => 1 - Math.max(0, 1 - 2 * x) ** 2 * (1 + x);
-  const keyed = (c, [h, s, v] = toHsv(c)) =>
-    s ? mix(c, toRgb([h + 60, s, v]), 1 - ss(20, 110, Math.abs(h - 150))) : c;
+  function keyed(c) {
+    const [h, s, v] = toHsv(c);
+    return s ? mix(c, toRgb([h + 60, s, v]), 1 - ss(20, 110, Math.abs(h - 150))) : c;
+  }
   const saved = `\uFEFF# Saved by hand\r\n\r\n${ROLLED.toLowerCase().replaceAll(" ", " \t").replaceAll("\n", "\t# so\r\n")}`;
   const files = { "a.cube": ROLLED, "my tables/b.cube": saved, "wide.cube": cube(2, same, "DOMAIN_MAX 2 4 1\n") };
   // prettier-ignore

@@ -95,8 +95,8 @@ test("add asks in plain words, pins a component, and remove takes it out", async
     assert.match(stderr, /nothing was added/);
     assert.deepEqual(stdout.match(/(?<=^ {2}- ).*/gm), [
       'read the file that a call names at "/path", if it lies in a workspace',
-      'call the tool "motion_get_project", and so do all that it can',
-      'call the tool "motion_edit_project", and so do all that it can',
+      'call the tool "motion_get_project" with only the arguments ["file", "include", "projectId"], and give it only its own paths',
+      'call the tool "motion_edit_project" with only the arguments ["expectedRevision", "expectedVersionId", "files", "projectId", "requestId", "summary"], and give it only its own paths',
       "make random ids",
     ]);
   }

@@ -166,7 +166,7 @@ test("the cloud voice goes on as a job, is paid for once, and lands its sound in
   );
   response.end(wav(1, (time) => 0.5 * Math.sin(2 * Math.PI * 440 * time)));
   const saved = join(project.directory, (await ended()).path);
-  assert.ok(asked.length === 1 && toneLevel(samples(saved), 440, 0.1, 0.9) > 0.3);
+  assert.ok(asked.length === 1 && Math.abs(toneLevel(samples(saved), 440, 0.1, 0.9) + 6) < 0.1);
 
   await until("another text is asked for", async () => (await speak({ text: "No" })).job && asked.length === 2);
   assert.equal((await speak({ text: "No", cancelJob: true })).job.state, "cancelled");

@@ -41,6 +41,7 @@ test("each effect follows its formula", async (t) => {
     [`id="beside" ${chain(down)}`, "", (x, y) => ramp(x, y - 4)],
     [chain(["noise", { amount: 40 }]), input(flat("#808080"))],
     [chain(["fractal-noise", { noiseType: 1, complexity: 1, scale: 10 }]), ""],
+    [chain(), input('<canvas id="inner" width="20" height="40" style="margin-left:20px"></canvas>'), (x) => [0, x < 20 ? 0 : 255, 0]],
   ];
   const hosts = cases.map(
     ([attributes, inside], at) =>
@@ -48,7 +49,8 @@ test("each effect follows its formula", async (t) => {
   );
   const others = `<div id="sheer">${input(flat("rgb(255 51 0 / 0.5)"))}</div>${input(RAMP, 'data-vfx-for="beside"')}
     <style>html { background: #000 }</style>`;
-  const script = `tl.fromTo(".h1", { "--vfx-n0-height": 2 }, { "--vfx-n0-height": 6, duration: 0.4, ease: "none" })`;
+  const script = `Object.assign(inner.getContext("2d"), { fillStyle: "#0f0" }).fillRect(0, 0, 20, 40);
+    tl.fromTo(".h1", { "--vfx-n0-height": 2 }, { "--vfx-n0-height": 6, duration: 0.4, ease: "none" })`;
   const page = film(
     hosts.join("\n") + others,
     withTimeline(script, { width: 200, height: 160, fps: 10, duration: 0.4 }),

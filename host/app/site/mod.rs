@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use motionbox_artwork::{Font, MAX_BYTES, Svg};
 use motionbox_browser::{Launcher, Resource, Screen, Visit};
+use motionbox_web::http::Request;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -85,7 +86,9 @@ fn loaded(visit: &mut Visit<'_>, resources: &[Resource], url: &str) -> Option<(S
         return Some((kind, inline.decode_to_vec().ok()?.0));
     }
     let own = resources.iter().find(|own| own.url == url && own.content_size <= MAX_BYTES as f64)?;
-    Some((own.mime_type.clone(), visit.content(own)?))
+    // Chromium drops a font's bytes once it has decoded them.
+    let again = || motionbox_web::bytes(motionbox_web::get(&url.parse().ok()?, |_| Request::builder()).ok()?, MAX_BYTES).ok();
+    Some((own.mime_type.clone(), visit.content(own).or_else(again)?))
 }
 
 fn logo(visit: &mut Visit<'_>) -> Result<Option<File>> {

@@ -112,9 +112,10 @@ export class Film {
   /** @returns {number} */
   #inferLength() {
     const timing = this.#timing();
+    // This also starts the animations, so it comes first.
+    const ownEnds = [...animationEnds(timing), ...playerEnds(timing)];
     const declared = hasFlatTimelines ? undefined : timing.declaredEnd(this.#root);
     if (declared) return declared;
-    const ownEnds = [...animationEnds(timing), ...playerEnds(timing)];
     if (hasFlatTimelines) return latest([...registered().values()].map(lengthOf)) || latest(ownEnds);
     const timelineEnds = [...this.#timelines].map(([host, timeline]) => timing.start(host) + lengthOf(timeline));
     const hosts = this.#root.querySelectorAll("[data-composition-id]");

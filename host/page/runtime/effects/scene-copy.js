@@ -124,6 +124,19 @@ function inAncestors(element, copy) {
 }
 
 /**
+ * Chromium leaves out a canvas that lies in a transition's, so a picture in its style takes its place.
+ * @param {Element} copy Laid out.
+ * @returns {Element} What now stands there.
+ */
+function pictured(copy) {
+  if (!(copy instanceof HTMLCanvasElement) || copy.width * copy.height === 0) return copy;
+  const [style, picture] = [getComputedStyle(copy), Object.assign(new Image(), { src: copy.toDataURL() })];
+  force(picture, Object.fromEntries([...style].map((name) => [name, style.getPropertyValue(name)])));
+  copy.replaceWith(picture);
+  return picture;
+}
+
+/**
  * @param {HTMLElement} scene
  * @param {Element} holder Takes the copy.
  * @returns {Promise<HTMLElement>} A box as large as the frame, once all in it has loaded.
@@ -148,7 +161,7 @@ export async function copyScene(scene, holder) {
     if (original instanceof SVGSVGElement && original.querySelector(SMIL))
       /** @type {SVGSVGElement} */ (own).setCurrentTime(original.getCurrentTime());
   }
-  const pictures = [...copies.values()].filter((one) => one instanceof HTMLImageElement);
+  const pictures = [...copies.values()].map(pictured).filter((one) => one instanceof HTMLImageElement);
   await Promise.allSettled(pictures.map((picture) => Object.assign(picture, { loading: "eager" }).decode()));
   return frame;
 }

@@ -1,4 +1,5 @@
 // Video effects: drawing each element's chain on its `canvas.hf-vfx-out`.
+import { adopt, makeSheet } from "../dom/sheets.js";
 import { paintersOf } from "./element-picture.js";
 import { marked } from "./marked.js";
 import { report } from "./report.js";
@@ -12,6 +13,9 @@ import { SHARED_FUNCTIONS } from "./vfx-nodes.js";
 const { setup } = window.__motionbox;
 
 const COPY = "void main() { pixel = texture(source, uv); }";
+
+/** Without a transform of its own, Chromium draws a canvas that lies in an input at that input's corner. */
+const placing = makeSheet("@layer motionbox-vfx { .hf-vfx-in canvas { scale: 1 } }");
 
 const hosts = marked(VFX);
 /** @type {Map<Element, Chain>} Those of the frame last reached. */
@@ -35,6 +39,7 @@ export function planVfx() {
   chains.clear();
   for (const host of hosts()) {
     try {
+      adopt(host.getRootNode(), placing);
       chains.set(host, chainOf(host));
       outputs.set(host, outputOf(host));
     } catch (error) {
