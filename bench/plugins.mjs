@@ -56,7 +56,11 @@ await withTempDir(async (root) => {
   /** @param {Server} server */
   const call = (server) => timed(() => server.call(`tool_${TOOLS - 1}`, { a: 8 }));
   /** @param {() => Promise<number>} work */
-  const typical = async (work) => median(await Array.fromAsync({ length: SAMPLES }, work));
+  async function typical(work) {
+    const times = [];
+    while (times.length < SAMPLES) times.push(await work());
+    return median(times);
+  }
 
   rmSync(join(root, "cache"), { recursive: true });
   /** @type {[string, number, boolean?][]} With whether the target holds for it. */

@@ -576,7 +576,12 @@ test("a frame that is left alone does not change, and a preview that goes back s
 
 test("a film whose root ends with a clip plays its CSS animations", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
-  const bar = g.bar("only", (frame) => 10 * frame, 'data-start="0" data-duration="1"', "animation: grow 1s linear both");
+  const bar = g.bar(
+    "only",
+    (frame) => 10 * frame,
+    'data-start="0" data-duration="1"',
+    "animation: grow 1s linear both",
+  );
   const head = "<style>@keyframes grow { from { width: 0 } to { width: 100px } }</style>";
   g.assertIn(await render(place, makeFilm(place, g.film(bar, { root: { duration: null, end: "only" }, head }))));
 });

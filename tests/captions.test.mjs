@@ -140,3 +140,10 @@ wideTest(
     assert.deepEqual([cues[0], cues.at(-1)[1]], [[0, 1, "让每一个想法都动起来，用画面讲好你的故事。"], 5]);
   },
 );
+
+test("a long run of carriage returns is read, and a cue past its limit is refused", () => {
+  const cue = (text) => `00:01.000 --> 00:02.000\n${text}`;
+  assert.deepEqual(cuesIn(cue(`One${"\r".repeat(1e6)}x`)), [[1, 2, "One"]]);
+  assert.throws(() => cuesIn(cue("<b ".repeat(1e5))), /line 1 has over 10000 characters/);
+  assert.equal(cuesIn(cue("a".repeat(10_000)))[0][2].length, 10_000);
+});

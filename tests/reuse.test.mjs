@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { CARRIERS, DESCRIBED, OPAQUE, filmOf } from "./support/edits.mjs";
-import { BLUE, RED, assertColour, fill, film, frames, level, samples, synthesize } from "./support/media.mjs";
+import { BLUE, RED, assertColour, film, frames, samples, synthesize } from "./support/media.mjs";
 import {
   WIDE,
   makePlace,

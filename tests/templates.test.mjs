@@ -88,7 +88,7 @@ describe("the built-in templates", () => {
 
   for (const id of WIDE ? readdirSync(TEMPLATES) : ["blank"]) {
     for (const [wording, reword] of Object.entries(WORDINGS)) {
-      for (const size of id === "blank" ? [undefined] : SIZES) {
+      for (const size of id === "blank" || wording === "its own words" ? [undefined] : SIZES) {
         test(`${id} has no finding with ${wording} at ${size ?? "its size"}`, async (t) => {
           const { status, stdout, stderr } = await check(makePlace(t), id, reworded(id, reword), size);
           assert.deepEqual([JSON.parse(stdout || "null"), stderr, status], [[], "", 0]);

@@ -87,7 +87,8 @@ fn loaded(visit: &mut Visit<'_>, resources: &[Resource], url: &str) -> Option<(S
     }
     let own = resources.iter().find(|own| own.url == url && own.content_size <= MAX_BYTES as f64)?;
     // Chromium drops a font's bytes once it has decoded them.
-    let again = || motionbox_web::bytes(motionbox_web::get(&url.parse().ok()?, |_| Request::builder()).ok()?, MAX_BYTES).ok();
+    let again =
+        || motionbox_web::bytes(motionbox_web::get(&url.parse().ok()?, |_| Request::builder()).ok()?, MAX_BYTES).ok();
     Some((own.mime_type.clone(), visit.content(own).or_else(again)?))
 }
 

@@ -99,7 +99,8 @@ export class Shutter {
 
   /** @param {() => Timeline[]} timelines @param {Seek} seek Puts them at a time, and if it redraws, players and scripts too. */
   constructor(timelines, seek) {
-    [this.#timelines, this.#seek] = [timelines, seek];
+    this.#timelines = timelines;
+    this.#seek = seek;
   }
 
   /**

@@ -8,6 +8,8 @@
  * @property {[number, number][]} marks Places in the text, each with the time at which it is reached.
  */
 
+/** Markup that never closes costs the square of a cue's length. */
+const MAX_CUE = 10_000;
 const TIME = String.raw`(?:(\d+):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?`;
 const TIMING = new RegExp(String.raw`^\s*${TIME}\s*-{1,2}>\s*${TIME}`);
 const STAMP = new RegExp(`<${TIME}>`, "g");
@@ -53,7 +55,7 @@ function cueOf(timing, lines) {
 export function readCues(text) {
   const lines = text
     .normalize()
-    .split(/\r+\n|\r|\n/)
+    .split(/(?<!\r)\r+\n|\r|\n/)
     .map((line) => line.trim());
   const timings = lines.flatMap((line, at) => (line.includes("->") && /^\d+:\d/.test(line) ? at : []));
   const cues = timings.map((at, index) => {
@@ -63,7 +65,9 @@ export function readCues(text) {
     // The next cue's number may follow with no empty line before it.
     if (index + 1 < timings.length && /^\d+$/.test(body.at(-1) ?? "") && body.length > 1) body.pop();
     const own = body.slice(Math.max(0, body.findIndex(Boolean)));
-    const cue = cueOf(timing, own.includes("") ? own.slice(0, own.indexOf("")) : own);
+    const shown = own.includes("") ? own.slice(0, own.indexOf("")) : own;
+    if (shown.join("\n").length > MAX_CUE) throw new Error(`the cue on line ${at + 1} has over ${MAX_CUE} characters`);
+    const cue = cueOf(timing, shown);
     if (cue.end < cue.start) throw new Error(`the cue on line ${at + 1} ends before it begins`);
     return cue;
   });
