@@ -14,9 +14,9 @@ MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import laid-
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows|a film is laid out|an om film.s scripts|--scale)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
 SWEEPS := $(patsubst %,tests/%.test.mjs, \
-	animations blocks blur canvases captions causes crashes descriptions formats graphics import kept-edits laid-footage made-sounds mix om-commands packages \
-	plans preview-page render-failures resources retime reuse rows sizes skills speech studio-assets studio-comments studio-editing \
-	studio-exports studio-home studio-timeline templates timing-model transitions)
+	animations blocks blur canvases captions capture causes crashes descriptions formats grading graphics import kept-edits laid-footage made-sounds mix om-commands packages \
+	plans plugin-oci preview-page render-failures resources retime reuse rows sizes skills speech studio-assets studio-comments studio-editing \
+	studio-exports studio-home studio-timeline templates timing-model transitions vfx)
 # The Studio's main tests, which run in Firefox too.
 FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \
 	$(patsubst %,tests/%.test.mjs,studio preview-likeness studio-editing)
@@ -24,7 +24,7 @@ NEWEST_FFMPEG := 9.0
 OTHER_FFMPEGS := 4.4 6.1 7.1 8.1 openh264
 with_ffmpeg = MOTIONBOX_FFMPEG=$(CURDIR)/.tools/ffmpeg-$(1)/bin/ffmpeg
 
-.PHONY: build setup demo tools test-build compile quick test test-all sweeps lint check-macos bench parity generate package install-check
+.PHONY: build setup demo tools test-build compile quick test test-all sweeps lint check-macos bench fuzz parity generate package install-check
 
 build: setup
 	cargo build --release --locked
@@ -84,6 +84,7 @@ sweeps: package
 lint: test-build
 	@scripts/setup.sh lint
 	cargo fmt --all --check
+	rustfmt --check --edition 2024 fuzz/src/*.rs
 	npx --no-install prettier --check --log-level warn '**/*.{js,mjs,ts}'
 	npx --no-install eslint --max-warnings 0 .
 	npx --no-install tsc -p tsconfig.json
@@ -109,6 +110,9 @@ bench: build compile
 	@scripts/setup.sh bench
 	@scripts/setup.sh test
 	missed=0; for name in store plugins studio flatness mix cores render rows; do node bench/$$name.mjs || missed=1; done; exit $$missed
+
+fuzz: tools
+	scripts/fuzz.sh 600
 
 parity: build
 	@scripts/setup.sh bench

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { connect, expecting } from "./support/client.mjs";
 import { stills } from "./support/effects.mjs";
 import { BLUE, RED, assertColour, film, frames, isFlat } from "./support/media.mjs";
-import { ROOT, makePlace, run, sample, writeFiles } from "./support/place.mjs";
+import { ROOT, WIDE, makePlace, run, writeFiles } from "./support/place.mjs";
 import { render } from "./support/render.mjs";
 import { serveFolder, sha256 } from "./support/web.mjs";
 
@@ -148,7 +148,7 @@ test("all the built-in blocks can be in one film, and each file of theirs is ins
   assert.deepEqual((await run(place, ["add"])).stdout.match(/^\S+/gm), BUILT_IN);
 });
 
-for (const name of sample(BUILT_IN, 8)) {
+for (const name of WIDE ? BUILT_IN : ["title-card"]) {
   test(`${name} has no finding in any shape, and wears the film's brand`, async (t) => {
     const place = makePlace(t);
     writeFiles(place.workspace, PAGE);
@@ -157,7 +157,7 @@ for (const name of sample(BUILT_IN, 8)) {
     const brand = JSON.stringify([{ id: "brandColor", type: "color", label: "Colour", default: "#ff00ff" }]);
     const page = film(mount, { root: { width: 960, height: 540, fps: 5, duration } });
     writeFiles(place.workspace, { "index.html": page.replace("<html", `<html data-composition-variables='${brand}'`) });
-    for (const size of sample(["540x960", "960x540", "540x540"], 3)) {
+    for (const size of WIDE ? ["540x960", "960x540", "540x540"] : ["540x960"]) {
       const { stdout } = await run(place, ["check", "--json", "--samples", "4", "--size", size, "--network", "none"]);
       assert.deepEqual(JSON.parse(stdout), [], size);
     }

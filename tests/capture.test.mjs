@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { png, stills } from "./support/effects.mjs";
 import { assertColour, film, frames } from "./support/media.mjs";
-import { ROOT, makePlace, run, writeFiles } from "./support/place.mjs";
+import { ROOT, makePlace, run, wideTest, writeFiles } from "./support/place.mjs";
 import { serveFolder } from "./support/web.mjs";
 
 const FONT = readFileSync(join(ROOT, "shared/templates/testimonial/young-serif.woff2"));
@@ -103,7 +103,7 @@ test("a site's name, logo, colours, font and screenshots become the film's", asy
   assertColour(frame.at(120, 20), [255, 0, 0], "the brand's colour");
 });
 
-test("a plain site gives its icon and no font, and replaces nothing unless it is forced", async (t) => {
+wideTest("a plain site gives its icon and no font, and replaces nothing unless it is forced", async (t) => {
   const { place, web, serve, capture, saved } = await setUp(t, {});
   const icon = png(8, 8, () => [9, 99, 199]);
   serve("/icon", "image/png", icon);

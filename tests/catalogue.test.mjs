@@ -275,7 +275,10 @@ test("a reference video can be watched and referred to, but not copied", async (
   const video = readFileSync(synthesize(join(place.root, "clip.mp4"), "testsrc2=s=64x48:d=0.2"));
   publish(entry("card"), entry("clip", { "clip.mp4": video }, { kind: "reference_video" }));
   assert.deepEqual(
-    (await list(client)).lines.slice(-2).map(({ kind }) => kind),
+    (await list(client)).lines
+      .filter(({ kind }) => kind !== "block")
+      .slice(-2)
+      .map(({ kind }) => kind),
     ["template", "reference_video"],
   );
   const { files, instructions } = await client.call(GET, { templateId: "clip" });

@@ -209,7 +209,7 @@ test("variables reach scripts, styles, text and sources, each from its own scope
     '<p id="words" data-var-text="title" hidden>Old<b>!</b> words</p>',
     `<img data-var-src="logo" src="old.svg" style="${g.place("bound source", 75)}">`,
     `<img data-var-src="unset" src="old.svg" style="${g.place("source left empty", 5)}">`,
-    mount("a mount's default", 15, "{}"),
+    mount("a mount that declares what was requested", 25, "{}"),
     mount("a mount's value", 85, '{"given": 85}'),
   ];
   const after = `<script>const values = __hyperframes.getVariables();

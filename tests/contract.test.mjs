@@ -114,6 +114,7 @@ async function spoilEveryCall(t, spoil) {
         { path: "notes.md", content: "" },
       ],
       replacements: [{ path: "index.html", find: "old", replace: "new" }],
+      variables: {},
       retime: [{ path: "index.html", id: "film", duration: 0.2, ripple: false }],
       deleteFiles: ["assets/dot.png"],
       copyFiles: [{ path: "logo.svg", sourcePath: join(place.workspace, "logo.svg") }],
@@ -125,6 +126,8 @@ async function spoilEveryCall(t, spoil) {
     client.exportInput(edited, { quality: "draft", range: { start: 0, end: 0.1 }, variables: {} }),
   );
   assert.equal((await client.ended(job)).state, "completed");
+  const rows = { quality: "draft", range: { start: 0, end: 0.1 }, rows: [{}] };
+  await client.ended((await call("motion_export_request", client.exportInput(edited, rows))).job);
   const verdict = { ...review, versionId: job.versionId };
   await call("motion_export_request", request({ action: "record_review", jobId: job.id, review: verdict }));
   await call("motion_export_cancel", request({ jobId: job.id }));
@@ -237,7 +240,7 @@ test("input schemas are closed and typed at every depth, with nothing that a cli
     if (schema.type === "array") assert.equal(typeof schema.items, "object", where);
     if (schema.type === "object") {
       // The film, and not the tool, names its variables.
-      assert.equal(schema.additionalProperties, where.endsWith(".variables"), where);
+      assert.equal(schema.additionalProperties, /\.(variables|rows\[\])$/.test(where), where);
       assert.deepEqual(
         (schema.required ?? []).filter((name) => !Object.hasOwn(schema.properties, name)),
         [],

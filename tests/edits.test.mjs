@@ -285,7 +285,8 @@ test("copyFiles copies any type from a workspace, and from nowhere else", async 
   for (const path of [outside, `${place.workspace}/../outside.woff2`, join(place.workspace, "link.woff2")]) {
     await refuse("PATH_NOT_ALLOWED", from(path));
   }
-  await refuse("PATH_NOT_ALLOWED", from(relative(place.workspace, sourcePath)));
+  await refuse("FILE_NOT_FOUND", from(relative(place.workspace, sourcePath)));
+  await refuse("PATH_NOT_ALLOWED", from(relative(created.project.directory, outside)));
   await refuse("PATH_NOT_ALLOWED", from(place.workspace));
 
   const request = input(created, copy);
@@ -672,4 +673,33 @@ test("names that a tool may not write are captured when made directly, and can b
   assert.deepEqual((await history()).versions[0].filePaths, [...names, "index.html"].sort());
   assert.deepEqual((await write({ "a.txt": "1" })).changedFiles, ["a.txt"]);
   assert.equal((await edit({ deleteFiles: [...names, "a.txt"] })).revision, created.revision);
+});
+
+test("variables sets defaults as text, and refuses a value that an export would", async (t) => {
+  const client = await connect(makePlace(t));
+  const declared = (title, logo) => [
+    { id: "title", type: "string", label: "Title", default: title },
+    { id: "logo", type: "image", label: "Logo", default: logo },
+    { id: "tint", type: "color", label: "Tint", default: "#000" },
+  ];
+  const page = film("").replace("<html", `<html data-composition-variables='${JSON.stringify(declared("", ""))}'`);
+  const written = await client.write(await client.create(), { "index.html": page });
+  const input = { projectId: written.projectId, requestId: "one", ...expecting(written) };
+  for (const [variables, cause] of [
+    [{ titel: "" }, /no variable "titel", only \[title, logo, tint\]/],
+    [{ title: "Fine", tint: "nocolour" }, /"tint" \(color\) cannot be/],
+    [{ logo: "logo.svg" }, /"logo" \(image\) cannot be/],
+  ])
+    assert.match(
+      (await client.refused("INVALID_ARGUMENT", "motion_edit_project", { ...input, variables })).message,
+      cause,
+    );
+  const variables = { title: `It's "<b>" & 好`, logo: "logo.svg" };
+  await client.edit(written, { variables, files: [{ path: "logo.svg", content: "<svg/>" }] });
+  const { content } = (await client.get(written, { file: { path: "index.html" } })).file;
+  const json = /variables='(.*?)'/
+    .exec(content)[1]
+    .replace(/&#(39|x27);|&apos;/g, "'")
+    .replaceAll("&amp;", "&");
+  assert.deepEqual(JSON.parse(json), declared(variables.title, "logo.svg"));
 });

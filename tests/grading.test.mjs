@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { assertFails, box, exported, png, stills } from "./support/effects.mjs";
 import { adjusted, cube, mix, rehued, ss, toHsv, toRgb, wheeled } from "./support/grades.mjs";
 import { assertNear, film, numbered } from "./support/media.mjs";
-import { makePlace, useOwnCache, writeFiles } from "./support/place.mjs";
+import { makePlace, useOwnCache, wideTest, writeFiles } from "./support/place.mjs";
 import { GSAP, makeFilm, withTimeline } from "./support/render.mjs";
 
 // prettier-ignore
@@ -112,7 +112,7 @@ test("each step of a grade follows its formula, in every frame", async (t) => {
   assertNear([first.at(125, 45), first.at(135, 45), first.at(125, 55)].flat(), [0, 128, 255, 0, 0, 255, 0, 0, 255], 2);
 });
 
-test("graded footage is never laid in ungraded, and no edit of a grade leaves a stale frame", async (t) => {
+wideTest("graded footage is never laid in ungraded, and no edit of a grade leaves a stale frame", async (t) => {
   const place = makePlace(t);
   delete place.env.MOTIONBOX_RENDER_CACHE_MB;
   useOwnCache(place);

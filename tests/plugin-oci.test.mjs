@@ -7,7 +7,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "./support/client.mjs";
-import { ROOT, makePlace, run, until, writeFiles } from "./support/place.mjs";
+import { ROOT, makePlace, run, until, wideTest, writeFiles } from "./support/place.mjs";
 import { builtModule, listen } from "./support/plugins.mjs";
 import { sha256 } from "./support/web.mjs";
 
@@ -137,40 +137,43 @@ test("an update shows what it newly asks for, and with a key needs that key's si
   assert.deepEqual([source.digest, source.key.includes("PUBLIC KEY"), grants.scratch], [second, true, true]);
 });
 
-test("a token is fetched with the login and goes only to the registry, and an update keeps the operator's grants", async (t) => {
-  const { place, host, plugin, publish, entries } = await setUp(t);
-  await publish(PLAIN, "plain:1");
-  const pass = (incoming, response) =>
-    request(`http://${host}${incoming.url}`, { headers: { accept: incoming.headers.accept } }, (own) =>
-      own.pipe(response.writeHead(own.statusCode)),
-    ).end();
-  const seen = [];
-  const storage = await listen(
-    t,
-    (incoming, response) => (seen.push(incoming.headers.authorization), pass(incoming, response)),
-  );
-  const front = await listen(t, (incoming, response) => {
-    const { url, headers } = incoming;
-    if (url.startsWith("/token"))
-      return (seen.push(decodeURIComponent(url), headers.authorization), response.end('{"token": "t"}'));
-    if (headers.authorization !== "Bearer t")
-      response.writeHead(401, { "www-authenticate": `Bearer realm="${front}/token",service="s"` }).end();
-    else if (url.includes("/blobs/")) response.writeHead(307, { location: storage + url }).end();
-    else pass(incoming, response);
-  });
-  writeFiles(place.home, {
-    ".docker/config.json": JSON.stringify({ auths: { [new URL(front).host]: { auth: btoa("me:pass") } } }),
-  });
-  const flags = ["--function", "mine=echo", "--grants", '{"clock": true}', "--yes"];
-  assert.match(await plugin("add", [`${front.replace("http", "oci")}/plain:1`, ...flags]), /exit 0/);
-  assert.deepEqual(seen, ["/token?service=s&scope=repository:plain:pull", `Basic ${btoa("me:pass")}`, undefined]);
+wideTest(
+  "a token is fetched with the login and goes only to the registry, and an update keeps the operator's grants",
+  async (t) => {
+    const { place, host, plugin, publish, entries } = await setUp(t);
+    await publish(PLAIN, "plain:1");
+    const pass = (incoming, response) =>
+      request(`http://${host}${incoming.url}`, { headers: { accept: incoming.headers.accept } }, (own) =>
+        own.pipe(response.writeHead(own.statusCode)),
+      ).end();
+    const seen = [];
+    const storage = await listen(
+      t,
+      (incoming, response) => (seen.push(incoming.headers.authorization), pass(incoming, response)),
+    );
+    const front = await listen(t, (incoming, response) => {
+      const { url, headers } = incoming;
+      if (url.startsWith("/token"))
+        return (seen.push(decodeURIComponent(url), headers.authorization), response.end('{"token": "t"}'));
+      if (headers.authorization !== "Bearer t")
+        response.writeHead(401, { "www-authenticate": `Bearer realm="${front}/token",service="s"` }).end();
+      else if (url.includes("/blobs/")) response.writeHead(307, { location: storage + url }).end();
+      else pass(incoming, response);
+    });
+    writeFiles(place.home, {
+      ".docker/config.json": JSON.stringify({ auths: { [new URL(front).host]: { auth: btoa("me:pass") } } }),
+    });
+    const flags = ["--function", "mine=echo", "--grants", '{"clock": true}', "--yes"];
+    assert.match(await plugin("add", [`${front.replace("http", "oci")}/plain:1`, ...flags]), /exit 0/);
+    assert.deepEqual(seen, ["/token?service=s&scope=repository:plain:pull", `Basic ${btoa("me:pass")}`, undefined]);
 
-  const changed = join(place.root, "changed.wasm");
-  writeFileSync(changed, Buffer.concat([readFileSync(PLAIN), Buffer.from([0, 2, 1, 120])]));
-  const digest = await publish(changed, "plain:1");
-  assert.match(await plugin("update", ["mine", "--yes"]), /stay the same.*exit 0/s);
-  assert.deepEqual(
-    entries().map(({ source, grants, descriptor }) => [source.digest, grants, descriptor.name]),
-    [[digest, { clock: true }, "mine"]],
-  );
-});
+    const changed = join(place.root, "changed.wasm");
+    writeFileSync(changed, Buffer.concat([readFileSync(PLAIN), Buffer.from([0, 2, 1, 120])]));
+    const digest = await publish(changed, "plain:1");
+    assert.match(await plugin("update", ["mine", "--yes"]), /stay the same.*exit 0/s);
+    assert.deepEqual(
+      entries().map(({ source, grants, descriptor }) => [source.digest, grants, descriptor.name]),
+      [[digest, { clock: true }, "mine"]],
+    );
+  },
+);

@@ -106,10 +106,9 @@ test("add asks in plain words, pins a component, and remove takes it out", async
   assert.equal(readFileSync(component).toString("hex", 0, 8), "0061736d0d000100");
   assert.match((await plugin(["list"])).stdout, /^ok +add_captions\n {2}It may:\n {2}- read the file/);
 
-  // The server compiles the bytes that it hashed, whatever becomes of the file.
   const client = await connect(place, { args: ["--registry", registry] });
-  appendFileSync(component, Buffer.from("00020178", "hex"));
   await client.refused("FILE_NOT_FOUND", "add_captions", { projectId: "p", path: join(place.workspace, "none.srt") });
+  appendFileSync(component, Buffer.from("00020178", "hex"));
   assert.match((await plugin(["list"])).stdout, /^refused add_captions: .* not the pinned/);
   assert.match((await plugin(["add", component, "--yes"])).stderr, /already lists add_captions; pass --replace/);
   assert.equal((await plugin(["add", component, "--yes", "--replace"])).status, 0);

@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { stills } from "./support/effects.mjs";
 import { frames, isFlat, level, probe, samples } from "./support/media.mjs";
-import { ROOT, WIDE, copyFilm, makePlace, run, sample, writeFiles } from "./support/place.mjs";
+import { ROOT, WIDE, copyFilm, makePlace, run, writeFiles } from "./support/place.mjs";
 import { attemptRender } from "./support/render.mjs";
 
 const TEMPLATES = join(ROOT, "shared/templates");
@@ -106,11 +106,7 @@ describe("the built-in templates", () => {
     });
   }
 
-  for (const id of sample(
-    readdirSync(TEMPLATES).filter((id) => id !== "blank"),
-    16,
-    7,
-  )) {
+  for (const id of WIDE ? readdirSync(TEMPLATES).filter((id) => id !== "blank") : ["kinetic-type"]) {
     test(`${id} is longer by what its first scene is, and ends as before`, async (t) => {
       const [place, { duration }] = [makePlace(t), JSON.parse(read(id, "template.json"))];
       copyFilm(join(TEMPLATES, id), place.workspace);

@@ -44,27 +44,30 @@ test("a shader begins with one scene just as the page shows it, at any size and 
   assert.ok(spread(frames[4], frames[2]) > 15 && spread(frames[4], frames[7]) > 15, "the middle is neither scene");
 });
 
-test("a transition is the same from a jump, is not reused stale, and a gap without a shader is a crossfade", async (t) => {
-  const place = makePlace(t);
-  delete place.env.MOTIONBOX_RENDER_CACHE_MB;
-  useOwnCache(place);
-  const source = (shader) =>
-    withShaders(
-      ["", "", ""],
-      [
-        { time: 0.1, duration: 0.4, shader },
-        { time: 0.6, duration: 0.2, ease: "none" },
-      ],
-    );
-  const folder = makeFilm(place, source("flash-through-white"));
-  const flash = (await exported(place, folder)).frames;
-  assertNear(flash[3].at(80, 45), [255, 255, 255], 40, "the flash");
-  // Lime at half over blue at half over the page's white.
-  assertColour(flash[7].at(80, 45), [64, 191, 128]);
-  writeFiles(folder, source("cross-warp-morph"));
-  const [{ frames }, [jumped]] = [await exported(place, folder), await stills(place, folder, [0.3])];
-  assert.ok(spread(frames[3], flash[3]) > 50 && spread(frames[3], jumped) < 4);
-});
+wideTest(
+  "a transition is the same from a jump, is not reused stale, and a gap without a shader is a crossfade",
+  async (t) => {
+    const place = makePlace(t);
+    delete place.env.MOTIONBOX_RENDER_CACHE_MB;
+    useOwnCache(place);
+    const source = (shader) =>
+      withShaders(
+        ["", "", ""],
+        [
+          { time: 0.1, duration: 0.4, shader },
+          { time: 0.6, duration: 0.2, ease: "none" },
+        ],
+      );
+    const folder = makeFilm(place, source("flash-through-white"));
+    const flash = (await exported(place, folder)).frames;
+    assertNear(flash[3].at(80, 45), [255, 255, 255], 40, "the flash");
+    // Lime at half over blue at half over the page's white.
+    assertColour(flash[7].at(80, 45), [64, 191, 128]);
+    writeFiles(folder, source("cross-warp-morph"));
+    const [{ frames }, [jumped]] = [await exported(place, folder), await stills(place, folder, [0.3])];
+    assert.ok(spread(frames[3], flash[3]) > 50 && spread(frames[3], jumped) < 4);
+  },
+);
 
 test("a scene that cannot be drawn fails the export", async (t) => {
   const place = makePlace(t);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertFails, box, exported, png, stills } from "./support/effects.mjs";
 import { assertNear, film, numbered } from "./support/media.mjs";
-import { makePlace, useOwnCache, writeFiles } from "./support/place.mjs";
+import { makePlace, useOwnCache, wideTest, writeFiles } from "./support/place.mjs";
 import { GSAP, makeFilm, withTimeline } from "./support/render.mjs";
 
 const SIDE = 40;
@@ -82,7 +82,7 @@ test("each effect follows its formula", async (t) => {
   assert.ok(new Set(all(blocks)).size > 10);
 });
 
-test("footage goes through its effect at any scale, and an edit of the chain leaves no stale frame", async (t) => {
+wideTest("footage goes through its effect at any scale, and an edit of the chain leaves no stale frame", async (t) => {
   const place = makePlace(t);
   delete place.env.MOTIONBOX_RENDER_CACHE_MB;
   useOwnCache(place);

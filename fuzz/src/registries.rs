@@ -16,7 +16,11 @@ impl Catalogue for One<'_> {
 
     fn read(&self, path: &str, _: u64) -> Result<Vec<u8>> {
         assert!(!path.split('/').any(|name| name == ".."), "it reads {path:?}");
-        Ok(if path == INDEX { br#"{"items": [{"name": "a", "type": "hyperframes:block"}]}"#.into() } else { self.0.into() })
+        Ok(if path == INDEX {
+            br#"{"items": [{"name": "a", "type": "hyperframes:block"}]}"#.into()
+        } else {
+            self.0.into()
+        })
     }
 
     fn download(&self, _: &str, _: u64) -> Result<Vec<u8>> {

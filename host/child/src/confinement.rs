@@ -41,11 +41,11 @@ const NETWORK: &str = "/etc/hosts /etc/resolv.conf /etc/nsswitch.conf /etc/host.
 #[derive(Debug, Default)]
 pub struct Confinement {
     /// All that it can read besides what it writes. With none, only its writing is confined.
-    pub(crate) readable: Option<Vec<PathBuf>>,
+    readable: Option<Vec<PathBuf>>,
     pub input: Option<File>,
     /// Files and folders that it can read, held open so that no link can take their place.
     pub handles: Vec<(File, PathBuf)>,
-    pub(crate) has_network: bool,
+    has_network: bool,
     /// It cannot make links in these, since another program might follow one.
     pub writable: Vec<PathBuf>,
     pub scratch: Option<PathBuf>,
@@ -78,7 +78,12 @@ impl Confinement {
             return crate::seccomp::command(program, self.has_network);
         }
         if cfg!(target_os = "macos") && Path::new(crate::seatbelt::PROGRAM).exists() {
-            return Ok(crate::seatbelt::command(self, program));
+            let real = |paths: &[PathBuf]| Vec::from_iter(paths.iter().flat_map(|path| path.canonicalize()));
+            // A handle's path had no link when it was opened, and the sandbox judges where a path leads.
+            let mut readable = real(self.readable.as_deref().unwrap_or_default());
+            readable.extend(self.handles.iter().map(|(_, path)| path.clone()));
+            let writable = [self.writable.clone(), real(self.scratch.as_slice())].concat();
+            return Ok(crate::seatbelt::command(program, &readable, &writable, self.has_network));
         }
         Err(io::Error::new(
             io::ErrorKind::Unsupported,

@@ -1,6 +1,5 @@
-//! A [`Confinement`] as a profile of macOS's `sandbox-exec`.
+//! A confinement as a profile of macOS's `sandbox-exec`.
 
-use crate::Confinement;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,20 +25,15 @@ const NETWORK: &str = r#"(system-network)
 "#;
 
 /// Paths go in as parameters, so no name can add a rule.
-pub(crate) fn command(confinement: &Confinement, program: &Path) -> Command {
+pub(crate) fn command(program: &Path, readable: &[PathBuf], writable: &[PathBuf], has_network: bool) -> Command {
     let (mut command, mut count) = (Command::new(PROGRAM), 0);
     let mut rule = |action: &str, path: &PathBuf| {
         count += 1;
         command.arg("-D").arg([format!("P{count}=").as_ref(), path.as_os_str()].into_iter().collect::<OsString>());
         format!("(allow {action} (subpath (param \"P{count}\")))\n")
     };
-    let real = |paths: &[PathBuf]| paths.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>();
-    let mut profile = [BASE, if confinement.has_network { NETWORK } else { "" }].concat();
-    let readable = real(confinement.readable.as_deref().unwrap_or_default());
-    // A handle's path had no link when it was opened, and the sandbox judges where a path leads.
-    profile
-        .extend(readable.iter().chain(confinement.handles.iter().map(|own| &own.1)).map(|own| rule("file-read*", own)));
-    let writable = [confinement.writable.clone(), real(confinement.scratch.as_slice())].concat();
+    let mut profile = [BASE, if has_network { NETWORK } else { "" }].concat();
+    profile.extend(readable.iter().map(|path| rule("file-read*", path)));
     profile.extend(writable.iter().map(|path| rule("file-read* file-write*", path)));
     profile += "(deny file-link)\n(deny file-write-create (vnode-type SYMLINK))\n";
     command.arg("-p").arg(profile).arg(program);
@@ -53,9 +47,8 @@ mod tests {
     #[test]
     fn a_path_is_a_parameter_and_the_network_a_grant() {
         let words = |has_network| {
-            let mut confinement = Confinement::for_tool("/bin/sh".as_ref(), has_network);
-            confinement.writable.push("/a \")) (allow default) ;".into());
-            let command = command(&confinement, "/bin/sh".as_ref());
+            let command =
+                command("/bin/sh".as_ref(), &["/usr".into()], &["/a \")) (allow default) ;".into()], has_network);
             command.get_args().map(|word| word.display().to_string()).collect::<Vec<_>>()
         };
         let closed = words(false);

@@ -2,7 +2,7 @@
 
 use crate::Tool;
 use crate::bindings::motionbox::host::process::Output;
-use motionbox_child::{Confinement, Group, Scratch, Tail, command_line};
+use motionbox_child::{Confinement, Group, Scratch, Tail, Usage, command_line};
 use motionbox_model::{Code, Result};
 use motionbox_registry::Limits;
 use rustix::process::{Resource, Rlimit, setrlimit};
@@ -38,10 +38,10 @@ impl Bounds {
     }
 }
 
-/// Why a group of an operator's tool must end, if it must.
-fn excess(group: &Group, tool: &Tool) -> Option<String> {
+/// Why a program of an operator's tool must end, if it must.
+fn excess(used: std::io::Result<Usage>, tool: &Tool) -> Option<String> {
     let Limits { program_memory_bytes: bytes, program_cpu_ms: ms, program_processes: count, .. } = tool.limits;
-    let passed = match group.usage() {
+    let passed = match used {
         _ if tool.is_withdrawn.load(Ordering::SeqCst) => {
             return Some("the operator has removed or changed its tool".into());
         }
@@ -58,7 +58,10 @@ fn watch(group: Weak<Group>, tool: Arc<Tool>, ended_for: Arc<OnceLock<String>>) 
     loop {
         std::thread::sleep(WATCH);
         let Some(group) = group.upgrade() else { return };
-        if let Some(cause) = excess(&group, &tool) {
+        let used = group.usage();
+        if used.as_ref().is_ok_and(|used| used.processes == 0) {
+            return group.kill();
+        } else if let Some(cause) = excess(used, &tool) {
             ended_for.get_or_init(|| format!("the program was ended, as {cause}"));
             return group.kill();
         }

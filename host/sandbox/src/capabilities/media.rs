@@ -197,6 +197,13 @@ impl Host for State {
         Ok(wit::Retimed { texts: Vec::from_iter(texts), lengths: Vec::from_iter(lengths), findings })
     }
 
+    fn with_defaults(&mut self, html: String, given: String, paths: Vec<String>) -> Result<String> {
+        self.allow(MediaOperation::Lint)?;
+        let changed =
+            motionbox_film::with_defaults(&html, &values(&given)?, |path| paths.iter().any(|own| own == path));
+        Ok(changed.map_err(|cause| Code::InvalidArgument.with(format!("{cause}.")))?)
+    }
+
     fn stills(
         &mut self,
         film: Resource<Dir>,

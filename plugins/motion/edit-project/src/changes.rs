@@ -9,6 +9,7 @@ use motionbox_model::{Code, Error, Result, sha256};
 use motionbox_project::{Batch, Blob, MAX_FILE_BYTES, Manifest, paths};
 use std::collections::{BTreeMap, BTreeSet};
 
+const PAGE: &str = "index.html";
 const MAX_COPIES: usize = 100;
 /// Each searches its whole file.
 const MAX_REPLACEMENTS: usize = 200;
@@ -86,6 +87,14 @@ pub fn stage(project: &Project, batch: &mut Batch<Guest>, input: &Input) -> Resu
                 .apply(text)
                 .map_err(|problem| Error::invalid(&format!("replacements[{index}].find"), problem))?,
         );
+    }
+    if let Some(values) = &input.variables {
+        let text = texts
+            .remove(PAGE)
+            .map_or_else(|| claim(PAGE, "variables".into()).and_then(|()| current_text(project, PAGE)), Ok)?;
+        let new = texts.keys().chain(copies.iter().map(|(path, _)| path)).map(|path| path.to_string());
+        let paths = Vec::from_iter(files.keys().chain(added.keys()).cloned().chain(new));
+        texts.insert(PAGE, motionbox_sdk::media::with_defaults(&text, &serde_json::json!(values).to_string(), &paths)?);
     }
     let mut texts: BTreeMap<String, String> = texts.into_iter().map(|(path, text)| (path.to_owned(), text)).collect();
     let mut retimed = None;

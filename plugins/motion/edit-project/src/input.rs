@@ -17,6 +17,8 @@ pub struct Input {
     pub files: Option<Vec<WrittenFile>>,
     /// Applied in order, after files.
     pub replacements: Option<Vec<Replacement>>,
+    /// New defaults for index.html's variables, by id.
+    pub variables: Option<serde_json::Map<String, serde_json::Value>>,
     /// Moves or lengthens clips (seconds) with their captions, sound and animation. Later clips and the film's end follow a scene's length, unless ripple is false. A start and duration that keep the end trim the front. The root's id sets the film's length.
     pub retime: Option<Vec<Retime>>,
     pub delete_files: Option<Vec<String>>,

@@ -64,7 +64,7 @@ pub struct Input {
     /// The same layout with this many times the pixels each way; 2 makes 1080p 4K.
     #[schemars(range(min = 1, max = 4))]
     pub scale: Option<u32>,
-    /// Samples of motion blur, such as 16.
+    /// Samples of motion blur, up to 64. 16 is usual.
     #[schemars(range(min = 2, max = 64))]
     pub blur: Option<u32>,
     /// Fits an mp4 or webm in so many megabytes.
