@@ -68,6 +68,14 @@ test("an om film's samples begin with the shutter, and their levels are averaged
   assertRows(await still(place, makeFilm(place, bars({ engine: "om" })), "--blur", "8"), { 8: trail, 40: trail }, 1);
 });
 
+test("a tween that comes and goes between two frames is exposed", async (t) => {
+  const place = makePlace(t);
+  const page = withTimeline('tl.set("i", { x: 40 }, 0.31).set("i", { x: 0 }, 0.32)', ROOT);
+  const html = film("<i></i>", { ...page, head: page.head + STYLE });
+  const frame = await still(place, makeFilm(place, { ...GSAP, "index.html": html }), "--blur", "8");
+  assertRows(frame, { 8: exposed(0, [0, 0, 0, 0, 0, 0, 40, 0]) }, 1);
+});
+
 wideTest("an edit that shows only between frames is rendered again, over the right footage", async (t) => {
   const place = makePlace(t);
   place.env.MOTIONBOX_RENDER_CACHE_MB = "100";

@@ -23,6 +23,7 @@ function entryPage(html, rate) {
   const declared = JSON.parse(/data-composition-variables='(.*?)'/s.exec(html)?.[1] ?? "[]");
   const rules = { epochMs: 0, stuckMs: 10_000 };
   const setup = { mode: "render", rules, entry: "index.html", width, height, duration, declared };
+  setup.ownSize = [width, height];
   Object.assign(setup, { num: rate, den: 1, parts: {}, values: {}, registering: [], hasScripts: true });
   const runtime = `<script>window.__motionboxSetup = ${JSON.stringify(setup)}</script>
     ${CLASSIC.map((name) => `<script src="/.motionbox/${name}"></script>`).join("")}

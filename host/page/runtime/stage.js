@@ -23,7 +23,7 @@ const hasLeft = () => frame.contentWindow?.__motionbox !== prelude;
  * Does a step, and reports what went wrong in the film by then.
  * @template T
  * @param {() => Promise<T>} step
- * @returns {Promise<{ value?: T, problems: string[], failed: boolean, samples: number }>}
+ * @returns {Promise<{ value?: T, problems: string[], failed: boolean, samples: number, isBrief: boolean }>}
  */
 async function attempt(step) {
   const failures = [];
@@ -47,7 +47,8 @@ async function attempt(step) {
       .join("\n"),
   );
   const problems = [...new Set([...(prelude?.problems.splice(0) ?? []), ...own])];
-  return { value, problems, failed: own.length > 0, samples: film?.shutter.samples ?? 1 };
+  const { samples = 1, isBrief = false } = film?.shutter ?? {};
+  return { value, problems, failed: own.length > 0, samples, isBrief };
 }
 
 /** @param {number} colour */

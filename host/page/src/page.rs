@@ -27,6 +27,8 @@ pub struct Page<'a> {
     pub next: u32,
     /// How many pictures the frame last reached is made of.
     pub(crate) samples: u32,
+    /// Whether something shows only in those between the first and the last.
+    pub(crate) is_brief: bool,
 }
 
 /// What a run of frames showed.
@@ -45,6 +47,8 @@ struct Attempt {
     problems: Vec<String>,
     failed: bool,
     samples: u32,
+    #[serde(rename = "isBrief")]
+    is_brief: bool,
 }
 
 impl<'a> Page<'a> {
@@ -53,7 +57,7 @@ impl<'a> Page<'a> {
         let (size, how) = ((film.composition.pixels(), film.composition.scale), (capture, film.graphics()?));
         let open = || -> Result<Self> {
             let tab = Tab::open(&film.tools.launcher, Origin::new(film), size, how.clone(), film.is_transparent)?;
-            let mut page = Self { tab, film, next: 0, samples: 1 };
+            let mut page = Self { tab, film, next: 0, samples: 1, is_brief: false };
             page.go_to_stage().map(|()| page)
         };
         // Now and then a new window stays empty for good.
@@ -220,10 +224,10 @@ impl<'a> Page<'a> {
             let cause: String = cause.chars().take(4000).collect();
             Code::RenderFailed.with(format!("the page failed while {what}: {cause}"))
         };
-        let Ok(Attempt { value, mut problems, failed, samples }) = Attempt::deserialize(reply.value) else {
+        let Ok(Attempt { value, mut problems, failed, samples, is_brief }) = Attempt::deserialize(reply.value) else {
             return Err(failure(reply.description.as_deref().unwrap_or("it gave no answer")));
         };
-        self.samples = samples;
+        (self.samples, self.is_brief) = (samples, is_brief);
         if !problems.is_empty() {
             problems.append(&mut self.tab.server.font_failures);
         }

@@ -24,7 +24,7 @@ impl Page<'_> {
             page.expose(Some(sample))?;
             page.tab.with_pixels(|pixels| exposure.add(pixels)).map(|()| exposure.largest_change > STILL_LEVELS)
         };
-        let moves = take(self, last)? | take(self, 0)?;
+        let moves = take(self, last)? | take(self, 0)? | self.is_brief;
         if moves {
             (1..last).try_for_each(|sample| take(self, sample).map(drop))?;
         }

@@ -90,7 +90,12 @@ impl Limits {
 fn call(ToolGrant { name, arguments, any_path }: &ToolGrant) -> String {
     let shown = |(name, allowed): (&String, &Allowed)| match allowed {
         Allowed::Any(is_allowed) => is_allowed.then(|| format!("{name:?}")),
-        Allowed::OneOf(values) => Some(format!("{name:?} as one of {}", serde_json::json!(values))),
+        Allowed::OneOf(values) => {
+            // JSON leaves the controls from U+007F up as they are.
+            let escaped = |c: char| if c == '"' || c == '\\' { c.to_string() } else { c.escape_debug().to_string() };
+            let values: String = serde_json::json!(values).to_string().chars().map(escaped).collect();
+            Some(format!("{name:?} as one of {values}"))
+        }
     };
     let arguments = arguments.as_ref().map_or("any arguments".into(), |all| {
         format!("only the arguments [{}]", all.iter().filter_map(shown).collect::<Vec<_>>().join(", "))
@@ -124,5 +129,17 @@ fn media(operation: MediaOperation) -> &'static str {
         MediaOperation::Preview => "serve previews of films that it can read, on this computer",
         MediaOperation::Download => "serve files that it can read, on this computer",
         MediaOperation::Attach => "add pictures to its result",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allowed_value_cannot_command_the_terminal() {
+        let grant = r#"{"tools": [{"name": "u", "arguments": {"x": ["\u009b2J", {"\u202e": null}, "好"]}}]}"#;
+        let lines = serde_json::from_str::<Grants>(grant).unwrap().in_plain_words(&Places::default());
+        assert!(lines[0].contains(r#""x" as one of ["\u{9b}2J",{"\u{202e}":null},"好"]"#), "{lines:?}");
     }
 }

@@ -7,6 +7,7 @@ import { hasPlayers } from "./players.js";
 const prelude = window.__motionbox;
 const { setup } = prelude;
 const MARK = "data-motion-blur";
+const EDGE_MS = 0.01;
 const CALLBACKS = ["onStart", "onComplete", "onReverseComplete", "onRepeat", "onInterrupt", "onUpdate"];
 const WATCHED = { subtree: true, attributes: true, attributeOldValue: true, characterData: true, childList: true };
 
@@ -89,6 +90,8 @@ const isChange = (record) =>
 export class Shutter {
   /** How many pictures the frame last reached is made of. It is 1 if nothing in sight moves. */
   samples = 1;
+  /** Whether something comes and goes between the first sample and the last, so that those two do not show it. */
+  isBrief = false;
   /** @type {Settings | null} */
   #settings = null;
   /** @type {number[]} */
@@ -112,7 +115,7 @@ export class Shutter {
    */
   open(time, length) {
     const own = (this.#settings = setup.mode === "render" ? settings() : null);
-    this.samples = 1;
+    [this.samples, this.isBrief] = [1, false];
     if (!own) return false;
     liftCuts();
     this.#time = time;
@@ -121,22 +124,21 @@ export class Shutter {
     const timelines = this.#timelines();
     const isGsap = timelines.every((timeline) => "vars" in timeline);
     let mayDraw = hasPlayers() || prelude.heard.has("hf-seek");
-    /** @type {(Element | null)[]} */
-    const moved = [...prelude.tracks]
-      .filter((track) => track.moves(first * 1000, last * 1000))
-      .map(({ target }) => target);
-    const probe = () => {
-      for (const at of [last, first, time])
-        moved.push(
-          ...changesOf(() => this.#seek(at, false))
-            .filter(isChange)
-            .map(elementOf),
-        );
-    };
-    if (isGsap) muted(timelines, () => (mayDraw = true), probe);
     const isSeen = (/** @type {Element | null} */ element) =>
       element && !element.closest("[data-motionbox-off]") && !own.isSharp(element);
-    if (!isGsap || (own.redraws && mayDraw) || moved.some(isSeen)) this.samples = own.offsets.length;
+    const [from, to] = [first * 1000, last * 1000];
+    const tracks = [...prelude.tracks].filter((track) => track.moves(from, to) && isSeen(track.target));
+    const changes = (/** @type {number} */ at) =>
+      changesOf(() => this.#seek(at, false)).some((record) => isChange(record) && isSeen(elementOf(record)));
+    let tweensMove = false;
+    const probe = () => {
+      tweensMove = [last, first, time].map(changes).includes(true);
+      if (!tweensMove) this.isBrief = [...this.#times, first, time].map(changes).includes(true);
+    };
+    if (isGsap) muted(timelines, () => (mayDraw = true), probe);
+    this.isBrief ||= tracks.some((track) => !track.moves(from, from + EDGE_MS) && !track.moves(to - EDGE_MS, to));
+    const mayMove = !isGsap || (own.redraws && mayDraw) || tweensMove || tracks.length > 0;
+    if (mayMove || this.isBrief) this.samples = own.offsets.length;
     return true;
   }
 
