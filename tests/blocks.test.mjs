@@ -156,7 +156,8 @@ for (const name of WIDE ? BUILT_IN : ["title-card"]) {
     const duration = Number(/data-duration="(.*?)"/.exec(mount)[1]);
     const brand = JSON.stringify([{ id: "brandColor", type: "color", label: "Colour", default: "#ff00ff" }]);
     // A wipe or an overlay begins and ends with nothing of its own.
-    const under = '<div style="position: absolute; inset: 0 auto auto 0; width: 50%; height: 6%; background: #888"></div>';
+    const under =
+      '<div style="position: absolute; inset: 0 auto auto 0; width: 50%; height: 6%; background: #888"></div>';
     const page = film(under + mount, { root: { width: 960, height: 540, fps: 5, duration } });
     writeFiles(place.workspace, { "index.html": page.replace("<html", `<html data-composition-variables='${brand}'`) });
     for (const size of WIDE ? ["540x960", "960x540", "540x540"] : ["540x960"]) {

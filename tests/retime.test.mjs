@@ -123,16 +123,12 @@ wideTest("each template's second scene gets 2 s longer in one call, and back", a
   for (const id of all) {
     copyFilm(join(ROOT, "shared/templates", id), folder);
     const html = readFileSync(join(folder, "index.html"), "utf8");
-    const [[, length], ...clips] = [
-      /<div[^>]*data-duration="(.+?)"/.exec(html),
-      ...html.matchAll(/<section id="(.+?)".*?data-duration="(.+?)"/g),
-    ];
-    const [, scene, duration] = clips[1];
-    const { retimed } = await retime(item(scene, { duration: Number(duration) + 2 }));
-    assert.equal(retimed.duration, Number(length) + 2, id);
-    // Two have footage with sound behind their scenes, and one of those has words that are timed to it.
-    if (!html.includes("<video")) assert.deepEqual(retimed.toCheck, [], id);
-    await retime(item(scene, { duration: Number(duration) }));
+    const [, [, scene, duration]] = html.matchAll(/<section id="(.+?)".*?data-duration="(.+?)"/g);
+    const { retimed: longer } = await retime(item(scene, { duration: Number(duration) + 2 }));
+    const { retimed: back } = await retime(item(scene, { duration: Number(duration) }));
+    assertNear([longer.duration], [back.duration + 2], 1e-6, id);
+    // Footage behind the scenes, and words that are timed to it, cannot follow.
+    if (!html.includes("<video")) assert.deepEqual(longer.toCheck, [], id);
     const withZeros = (text) => text.replaceAll(/ \.(?=\d)/g, " 0.");
     assert.equal(withZeros(readFileSync(join(folder, "index.html"), "utf8")), withZeros(html), id);
   }

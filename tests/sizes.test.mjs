@@ -76,7 +76,8 @@ test("the tools take a size and a poster, and a check finds what does not fit th
   const page = FIXED["index.html"]
     .replace('<div id="mock">', `${words}$&`)
     .replace('duration="0.1"', 'duration="1" data-fonts="local"');
-  let project = await client.write(await client.create(), { ...FIXED, "index.html": page });
+  const created = await client.create();
+  let project = await client.write(created, { ...FIXED, "index.html": page });
   const open = (input) => client.call("motion_open_preview", { projectId: project.projectId, ...input });
   const codes = async (input) => (await open({ check: true, ...input })).page.findings.map(({ code }) => code);
   assert.deepEqual([await codes({}), await codes({ size: "180x320" })], [[], ["text-cut"]]);
@@ -85,7 +86,7 @@ test("the tools take a size and a poster, and a check finds what does not fit th
 
   const copyFiles = [
     { path: "a.html", sourcePath: "index.html" },
-    { path: "b.html", sourcePath: join(project.project.directory, "index.html") },
+    { path: "b.html", sourcePath: join(created.project.directory, "index.html") },
   ];
   project = await client.edit(project, { copyFiles });
   const input = { entry: "b.html", size: "180x320", scale: 2, poster: 0, range: { end: 0.1 }, format: "png" };

@@ -77,7 +77,7 @@ test("every link stays among the skills and resolves, and a SKILL.md links to ea
 });
 
 test("the tools, error codes and findings that the skills name exist, and each built-in template is named", () => {
-  const reference = ["tools", "contract", "checks", "films", "sound"]
+  const reference = ["tools", "contract", "checks", "films", "sound", "effects"]
     .map((name) => readFileSync(join(ROOT, `docs/${name}.md`), "utf8"))
     .join("");
   const named = (page, pattern) => [...proseOf(page).matchAll(pattern)].map(([, name]) => name);

@@ -179,9 +179,13 @@ test("every code of an error is worded for the person, in both languages, and no
 test("the size switch lays the film out anew, for the page, its comments and its export", async (t) => {
   const head =
     "<style>#box { position: absolute; inset: 0; background: #f00 } @media (orientation: portrait) { #box { background: #00f } }</style>";
-  const { client, created, page } = await openProject(t, {
-    "index.html": film('<div id="box"></div>', { head, root: { duration: 0.1 } }),
-  });
+  const { client, created, page } = await openProject(
+    t,
+    {
+      "index.html": film('<div id="box"></div>', { head, root: { duration: 0.1 } }),
+    },
+    { viewport: { width: 1280, height: 640 } },
+  );
   await shows(page, RED);
   assert.deepEqual(await page.locator("#size option").allTextContents(), ["16:9", "9:16", "1:1", "4:5"]);
   await page.getByLabel("Size").selectOption("9:16");

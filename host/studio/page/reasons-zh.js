@@ -12,6 +12,10 @@ export default {
   "A program that this needs is missing. Run “motionbox doctor” to see which.":
     "缺少所需的程序。运行“motionbox doctor”可查看是哪一个。",
   "A record of this project is damaged. Ask your agent to look at it.": "这个项目的记录已损坏，请让智能体检查。",
+  "The cluster could not finish the export. Try again, or ask whoever runs it.":
+    "集群未能完成导出。请重试，或联系集群管理员。",
+  "A machine of the cluster has another browser, FFmpeg or fonts. Ask whoever runs it.":
+    "集群中有一台机器的浏览器、FFmpeg 或字体不一致。请联系集群管理员。",
   "Too many exports are waiting. Try again when some have ended.": "排队的导出太多，请等其中一些结束后再试。",
   "Another program changed files during a save. Restore a version in History to go on; nothing is lost.":
     "保存时有其他程序改动了文件。请在“历史”中恢复一个版本后继续，内容不会丢失。",

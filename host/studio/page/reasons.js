@@ -14,6 +14,7 @@ const REASONS = {
   CAPABILITY_DENIED: () => say("That cannot be done from this page."),
   CATALOG_UNAVAILABLE: () =>
     say("The online templates cannot be reached. Check your connection, or choose a built-in one."),
+  CLUSTER_FAILED: () => say("The cluster could not finish the export. Try again, or ask whoever runs it."),
   COMMENT_ID_CONFLICT: () => say("It was mistaken for another comment. Send it again."),
   COMMENT_NOT_FOUND: () => say("That comment is no longer there."),
   DISK_FULL: () => say("The disk is full. Free some space, then try again."),
@@ -34,6 +35,7 @@ const REASONS = {
   MEDIA_UNREADABLE: () => say("A picture, video or sound is missing or cannot be played."),
   NARRATION_PENDING: () => say("The narration is still being spoken. Try again in a moment."),
   NO_RENDER: () => say("The film has not been exported yet."),
+  NODE_MISMATCH: () => say("A machine of the cluster has another browser, FFmpeg or fonts. Ask whoever runs it."),
   NOT_FOUND: () => say("It is no longer there. Ask your agent for a new link if the page stays like this."),
   OFFLINE: () => say("The server cannot be reached."),
   OM_FAILED: () => say("A program that this needs has failed. Try again."),

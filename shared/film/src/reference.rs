@@ -45,7 +45,16 @@ pub fn file_url(path: &str) -> String {
 pub fn file_path(url: &str) -> Option<String> {
     let url = Url::parse(url).ok().filter(|url| url.origin().ascii_serialization() == ORIGIN)?;
     let path = percent_decode_str(url.path()).decode_utf8_lossy();
-    Some(path.split('/').filter(|name| !name.is_empty()).collect::<Vec<_>>().join("/"))
+    // An escaped slash hides dots from the URL's parser. As there, they stop at the top.
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop(),
+            _ => names.push(name),
+        }
+    }
+    Some(names.join("/"))
 }
 
 /// Resolves `text` as the browser would, in the file `from`, under that file's `<base>` if it has one.
@@ -88,5 +97,17 @@ impl Locator<'_> {
         let gsap = path.rsplit_once("/dist/").filter(|(folder, _)| folder.contains("gsap"));
         let gsap = gsap.and_then(|(_, name)| Url::parse(GSAP).ok()?.join(name).ok());
         found.or(gsap.map(Reference::Remote)).unwrap_or(first)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_escaped_slash_does_not_lead_out_of_the_film() {
+        for (text, path) in [("..%2Fa", "a"), ("..%2f..%2F%2e%2e%2Fa", "a"), (".%2Fart%2F..a", "scenes/art/..a")] {
+            assert_eq!(resolve("scenes/a.html", None, text), Reference::File(path.into()), "{text}");
+        }
     }
 }
