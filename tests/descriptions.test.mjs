@@ -87,7 +87,11 @@ test("in random films, frames with one description have one picture", async (t) 
 test("frames that are replayed have the description of frames that are painted", async (t) => {
   const load = await startStage(t);
   const folder = join(ROOT, "shared/templates/product-launch");
-  const files = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+  const files = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
+  // This stage has no host to make sound, or to work out the length.
+  files["index.html"] = String(files["index.html"])
+    .replaceAll(/<audio .*?<\/audio>/g, "")
+    .replace(/data-end=".*?"/, 'data-duration="23"');
   async function descriptionOf(play) {
     const { page, call } = await load(files, 1);
     // The film keeps its size, and only a corner of it is drawn.

@@ -117,19 +117,22 @@ test("it follows the edit's other changes, names what cannot follow, replays, an
   assert.deepEqual([again.replayed, again.retimed], [true, retimed]);
 });
 
-wideTest("each template's second scene gets 2 s longer in one call, and back", async (t) => {
+wideTest("each template's second scene gets 2 s longer by one number, and back", async (t) => {
   const { retime, folder } = await project(t);
   const all = readdirSync(join(ROOT, "shared/templates")).filter((id) => id !== "blank");
+  const scenes = /<section id="(.+?)".*?data-duration="(.+?)"/g;
   for (const id of all) {
     copyFilm(join(ROOT, "shared/templates", id), folder);
     const html = readFileSync(join(folder, "index.html"), "utf8");
-    const [, [, scene, duration]] = html.matchAll(/<section id="(.+?)".*?data-duration="(.+?)"/g);
-    const { retimed: longer } = await retime(item(scene, { duration: Number(duration) + 2 }));
-    const { retimed: back } = await retime(item(scene, { duration: Number(duration) }));
-    assertNear([longer.duration], [back.duration + 2], 1e-6, id);
-    // Footage behind the scenes, and words that are timed to it, cannot follow.
-    if (!html.includes("<video")) assert.deepEqual(longer.toCheck, [], id);
-    const withZeros = (text) => text.replaceAll(/ \.(?=\d)/g, " 0.");
-    assert.equal(withZeros(readFileSync(join(folder, "index.html"), "utf8")), withZeros(html), id);
+    const [, [tag, scene, duration]] = html.matchAll(scenes);
+    const seconds = Number(duration) + 2;
+    const { retimed } = await retime(item(scene, { duration: seconds }));
+    const read = () => readFileSync(join(folder, "index.html"), "utf8");
+    assert.equal(read(), html.replace(tag, tag.replace(/[\d.]+"$/, `${seconds}"`)), id);
+    // A delay in a variable cannot be worked out, and footage behind the scenes may end too soon.
+    const others = retimed.toCheck.filter(({ code }) => !["time_not_followed", "media_runs_out"].includes(code));
+    if (!html.includes("<video")) assert.deepEqual(others, [], id);
+    await retime(item(scene, { duration: Number(duration) }));
+    assert.equal(read(), html, id);
   }
 });

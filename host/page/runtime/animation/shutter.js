@@ -83,9 +83,18 @@ function changesOf(work) {
 const elementOf = ({ target }) =>
   target.nodeType === Node.ELEMENT_NODE ? /** @type {Element} */ (target) : target.parentElement;
 
-/** @param {MutationRecord} record @returns {boolean} */
-const isChange = (record) =>
-  !record.attributeName || elementOf(record)?.getAttribute(record.attributeName) !== record.oldValue;
+/** @param {MutationRecord[]} records @returns {(Element | null)[]} The elements that did not end as they began. */
+function changedBy(records) {
+  /** @type {Map<Node, Set<string>>} */
+  const met = new Map();
+  const isChange = (/** @type {MutationRecord} */ record) => {
+    const [name, names] = [record.attributeName, met.get(record.target) ?? new Set()];
+    if (!name || names.has(name)) return !name;
+    met.set(record.target, names.add(name));
+    return elementOf(record)?.getAttribute(name) !== record.oldValue;
+  };
+  return records.filter(isChange).map(elementOf);
+}
 
 export class Shutter {
   /** How many pictures the frame last reached is made of. It is 1 if nothing in sight moves. */
@@ -128,11 +137,11 @@ export class Shutter {
       element && !element.closest("[data-motionbox-off]") && !own.isSharp(element);
     const [from, to] = [first * 1000, last * 1000];
     const tracks = [...prelude.tracks].filter((track) => track.moves(from, to) && isSeen(track.target));
-    const changes = (/** @type {number} */ at) =>
-      changesOf(() => this.#seek(at, false)).some((record) => isChange(record) && isSeen(elementOf(record)));
+    const changes = (/** @type {number} */ at) => changedBy(changesOf(() => this.#seek(at, false))).some(isSeen);
     let tweensMove = false;
     const probe = () => {
-      tweensMove = [last, first, time].map(changes).includes(true);
+      this.#seek(last, false);
+      tweensMove = [first, time].map(changes).includes(true);
       if (!tweensMove) this.isBrief = [...this.#times, first, time].map(changes).includes(true);
     };
     if (isGsap) muted(timelines, () => (mayDraw = true), probe);

@@ -388,6 +388,7 @@ impl<'a> Editor<'a> {
             is_cut
                 && !clip.has("muted")
                 && !clip.has("data-music")
+                && !clip.has("data-sfx")
                 && !mentions(clip, &["id", "class", "src"], &MUSIC_WORDS)
         }) {
             let message =

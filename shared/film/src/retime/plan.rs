@@ -219,8 +219,12 @@ impl<'a> Plan<'a> {
             }
             Ok(Slot::of(clip, cut.by))
         };
+        let marks_an_end =
+            clip.has("data-sfx") && clip.follows.is_some_and(|(other, _)| self.clips.all[other].end >= old.end - NEAR);
         match (fate, self.cut) {
             _ if at == target => Ok(new),
+            // It is left to go with the end that it refers to.
+            (_, Some(_)) if marks_an_end => Ok(Slot::of(clip, 0.0)),
             (Fate::Belongs, _) => Ok(self.inside(at, old, new)),
             (Fate::Follows, Some(cut)) => later(cut),
             (Fate::Loose, Some(cut)) => Ok(Slot::loose(clip, cut)),

@@ -82,6 +82,19 @@ fn check_script(script: &str) {
 }
 
 #[test]
+fn an_effect_that_leads_into_a_cut_stays_with_it() {
+    for seconds in [2, 6] {
+        let body = format!(
+            r#"<section id=a data-start=0 data-duration=«4→{seconds}»></section>
+<section id=b data-start=a data-duration=3></section>
+<audio data-sfx=pop data-start=0.5></audio><audio data-sfx=whoosh data-start="a - 0.4"></audio>
+<audio data-sfx=ding data-start="a + 1"></audio><audio data-sfx=riser data-start="b - 3.5"></audio>"#
+        );
+        check_all(&[("index.html", &film(&format!("«7→{}»", seconds + 3), &body))], &[lasting("a", seconds.into())]);
+    }
+}
+
+#[test]
 fn a_longer_scene_moves_what_follows_and_stretches_what_lies_across() {
     check_longer(
         r#"<div id=bg data-start=0 data-end=«15→17»></div>
