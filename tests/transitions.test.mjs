@@ -61,8 +61,8 @@ wideTest(
     const folder = makeFilm(place, source("flash-through-white"));
     const flash = (await exported(place, folder)).frames;
     assertNear(flash[3].at(80, 45), [255, 255, 255], 40, "the flash");
-    // Lime at half over blue at half over the page's white.
-    assertColour(flash[7].at(80, 45), [64, 191, 128]);
+    // Half lime and half blue, with none of the page's white.
+    assertColour(flash[7].at(80, 45), [0, 128, 128]);
     writeFiles(folder, source("cross-warp-morph"));
     const [{ frames }, [jumped]] = [await exported(place, folder), await stills(place, folder, [0.3])];
     assert.ok(spread(frames[3], flash[3]) > 50 && spread(frames[3], jumped) < 4);

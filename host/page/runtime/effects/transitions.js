@@ -38,11 +38,25 @@ function fitCanvases() {
   });
 }
 
+/**
+ * The library's crossfade thins both scenes, so the page shows through them. Under a solid scene, the old one stays whole.
+ * @param {number} now
+ */
+function holdFading(now) {
+  for (const { fromScene, toScene, shader, time, duration } of window.__hf.transitions ?? []) {
+    const [from, to] = [fromScene, toScene].map((id) => document.getElementById(id));
+    if (shader || !from || !to || now < time || now >= time + duration - 1e-6) continue;
+    const isOver = from.compareDocumentPosition(to) & Node.DOCUMENT_POSITION_FOLLOWING;
+    if (isOver && getComputedStyle(to).backgroundColor.startsWith("rgb(")) from.style.opacity = "1";
+  }
+}
+
 /** Tells the library the frame's time. @param {number} time */
 export function seekTransitions(time) {
   if (!window.__hf.transitions) return;
   stages ??= fitCanvases();
   window.__hf.seek?.(time);
+  holdFading(time);
   isMixing = Boolean(window.__hf_page_composite_pending);
 }
 

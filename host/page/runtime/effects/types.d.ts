@@ -10,4 +10,6 @@ interface ShaderTransition {
   fromScene: string;
   toScene: string;
   shader?: string;
+  time: number;
+  duration: number;
 }
