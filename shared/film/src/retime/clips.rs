@@ -123,6 +123,19 @@ fn kind_of(element: &Element, times_only_media: bool) -> Option<Kind> {
     }
 }
 
+/// The seconds of what follows a clip's name in a time, as `- 0.5` does.
+fn offset(rest: &str) -> f64 {
+    let size = rest.trim().get(1..).and_then(seconds).unwrap_or(0.0);
+    if rest.trim().starts_with('-') { -size } else { size }
+}
+
+/// The attribute in which a root gives its length in seconds, or would.
+pub(super) fn length_attribute(root: &Element) -> &'static str {
+    let is_from_zero = root.attribute("data-start").is_none() || time(root, "data-start") == Some(0.0);
+    let has_end = is_from_zero && root.attribute("data-duration").is_none() && time(root, "data-end").is_some();
+    if has_end { "data-end" } else { "data-duration" }
+}
+
 impl<'a> Clips<'a> {
     pub fn read(page: &'a Page, scope: Option<usize>, setting: &Setting<'_>) -> Outcome<Self> {
         let (times_only_media, root) = (setting.times_only_media, page.root());
@@ -182,14 +195,26 @@ impl<'a> Clips<'a> {
         std::iter::successors(self.all[at].parent, |&above| self.all[above].parent)
     }
 
+    /// The clip that a time such as `intro + 1` counts from, and its name there.
+    fn named_in<'t>(&self, text: &'t str) -> Option<(usize, &'t str)> {
+        let shifted = text.rsplit_once(['+', '-']).filter(|(_, offset)| seconds(offset).is_some());
+        let mut names = [Some(text), shifted.map(|(id, _)| id.trim_end())].into_iter().flatten();
+        names.find_map(|name| Some((self.of_element(self.page.named(name)?.index)?, name)))
+    }
+
+    /// The clip that an element's `data-end` names, and the seconds after its end.
+    pub fn ends_after(&self, element: &Element) -> Option<(usize, f64)> {
+        let text = element.attribute("data-end")?.trim();
+        let (at, name) = self.named_in(text).filter(|(at, _)| self.all[*at].ending != Ending::Unknown)?;
+        Some((at, offset(&text[name.len()..])))
+    }
+
     fn reference(&self, at: usize) -> Outcome<Option<(usize, &'a str)>> {
         let text = self.all[at].element.and_then(|element| element.attribute("data-start")).unwrap_or("0").trim();
         if seconds(text).is_some() {
             return Ok(None);
         }
-        let shifted = text.rsplit_once(['+', '-']).filter(|(_, offset)| seconds(offset).is_some());
-        let mut names = [Some(text), shifted.map(|(id, _)| id.trim_end())].into_iter().flatten();
-        match names.find_map(|name| Some((self.of_element(self.page.named(name)?.index)?, name))) {
+        match self.named_in(text) {
             Some(found) => Ok(Some(found)),
             None => {
                 let name = &self.all[at].name;
@@ -210,12 +235,9 @@ impl<'a> Clips<'a> {
         for at in chain.into_iter().rev() {
             let Clip { element: Some(element), kind, follows, .. } = self.all[at] else { continue };
             let text = element.attribute("data-start").unwrap_or("0").trim();
-            let start = match follows.map(|(other, name)| (&self.all[other], text[name.len()..].trim())) {
+            let start = match follows.map(|(other, name)| (&self.all[other], &text[name.len()..])) {
                 Some((other, _)) if other.ending == Ending::Unknown => return unknown_length(other, "path"),
-                Some((other, offset)) => {
-                    let size = offset.get(1..).and_then(seconds).unwrap_or(0.0);
-                    other.end.max(other.start) + if offset.starts_with('-') { -size } else { size }
-                }
+                Some((other, rest)) => other.end.max(other.start) + offset(rest),
                 None => seconds(text).unwrap_or(0.0),
             }
             .max(0.0);

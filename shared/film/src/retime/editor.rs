@@ -1,6 +1,6 @@
 //! [`Editor`]: applies a change to one composition, and carries it to those around it and inside it.
 
-use super::clips::{Clips, Ending, Kind, NEAR, Setting, in_point, is_global, rate, time};
+use super::clips::{Clips, Ending, Kind, NEAR, Setting, in_point, is_global, length_attribute, rate, time};
 use super::cue::{Anchor, Cue, written};
 use super::follow::{follow, unfollowed};
 use super::page::{Draft, Outcome, Page, refuse};
@@ -164,7 +164,8 @@ impl<'a> Editor<'a> {
     fn source_length(&self, page: &Page, element: &Element) -> Option<f64> {
         if let Some(file) = self.draft.part_of(element) {
             let part = self.draft.page(&file).ok()?;
-            return time(part.at(part.root()?), "data-duration");
+            let root = part.at(part.root()?);
+            return time(root, length_attribute(root));
         }
         let children = page.markup.elements[element.index..].iter().take(8);
         let mut sources = children.filter(|one| one.index == element.index || one.parent == Some(element.index));
@@ -184,7 +185,8 @@ impl<'a> Editor<'a> {
     }
 
     fn clips<'p>(&self, Opened { page, scope, hosts }: &'p Opened, length: Option<f64>) -> Outcome<Clips<'p>> {
-        let declared = scope.and_then(|scope| time(page.at(scope), "data-duration")).filter(|length| *length > 0.0);
+        let root = scope.map(|scope| page.at(scope));
+        let declared = root.and_then(|root| time(root, length_attribute(root))).filter(|length| *length > 0.0);
         let shown = hosts.iter().filter_map(|host| self.window_end(host)).reduce(f64::max);
         let may_be_om =
             hosts.is_empty() && ["om.js", "OM.", "data-om-", "data-engine"].iter().any(|mark| page.text.contains(mark));
@@ -354,15 +356,20 @@ impl<'a> Editor<'a> {
         // An inline composition's length is its host's, which the composition around it writes.
         let root = scope.filter(|&scope| page.scope_of(scope).is_none()).map(|scope| page.at(scope));
         let is_asked = origin == Origin::Asked && plan.target.is_none();
-        if let Some(root) = root.filter(|root| is_asked || root.attribute("data-duration").is_some()) {
-            let own = time(root, "data-duration").unwrap_or(plan.length);
+        let length = root.and_then(|root| {
+            let name = length_attribute(root);
+            if !is_asked && root.attribute(name).is_none() {
+                return plan.clips.ends_after(root).map(|(last, after)| plan.slots[last].end + after);
+            }
+            let own = time(root, name).unwrap_or(plan.length);
             let is_own = (own - plan.clips.length).abs() <= NEAR;
             let length =
                 if is_asked || (is_own && differs(plan.length, plan.clips.length)) { plan.length } else { own };
-            changes.insert(root.index, timed(root, "data-duration", length).into_iter().collect());
-            if hosts.is_empty() {
-                self.lengths.insert(page.path.clone(), (length * 1e6).round() / 1e6);
-            }
+            changes.insert(root.index, timed(root, name, length).into_iter().collect());
+            Some(length)
+        });
+        if let Some(length) = length.filter(|_| hosts.is_empty()) {
+            self.lengths.insert(page.path.clone(), (length * 1e6).round() / 1e6);
         }
         self.set(&page.path, &changes);
     }

@@ -34,6 +34,13 @@ fn fits(element: &Element, compound: &str) -> bool {
     })
 }
 
+/// The selectors within one that is wholly a `:where()` or an `:is()`, and else itself.
+fn unwrapped((at, selector): (usize, &str)) -> Vec<(usize, &str)> {
+    let is_alone = split(selector, |character| character.is_whitespace() || ">+~:.#".contains(character)).len() == 1;
+    let inner = [":where(", ":is("].iter().find_map(|start| selector.trim().strip_prefix(start)?.strip_suffix(')'));
+    inner.filter(|_| is_alone).map_or(vec![(at, selector)], |inner| split(inner, |character| character == ','))
+}
+
 /// Where the source has no such element, a script makes it, and those that it would lie in stand for it.
 pub(super) fn select(page: &Page, selectors: &str) -> Vec<usize> {
     let of_one = |(_, selector): (usize, &str)| {
@@ -53,5 +60,5 @@ pub(super) fn select(page: &Page, selectors: &str) -> Vec<usize> {
         }
         Vec::new()
     };
-    split(selectors, |character| character == ',').into_iter().flat_map(of_one).collect()
+    split(selectors, |character| character == ',').into_iter().flat_map(unwrapped).flat_map(of_one).collect()
 }

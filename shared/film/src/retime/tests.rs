@@ -113,6 +113,27 @@ fn a_longer_scene_moves_what_follows_and_stretches_what_lies_across() {
 }
 
 #[test]
+fn a_root_may_give_its_end_in_place_of_a_duration() {
+    for (end, length) in [("«5→7»", 7.0), ("b", 7.0), ("b + 1.5", 8.5)] {
+        let marked = format!(
+            r#"<div data-composition-id=main data-end="{end}"><section id=a data-start=0 data-duration=«2→4»></section>
+<section id=b data-start=a data-duration=3></section></div>"#
+        );
+        check_all(&[("index.html", &marked)], &[lasting("a", 4.0)]);
+        let done = run(&[("index.html", &side(&marked, false))], &[lasting("a", 4.0)]).unwrap();
+        assert_eq!(done.lengths["index.html"], length, "{end}");
+    }
+}
+
+#[test]
+fn a_rule_within_where_or_is_means_only_its_own_elements() {
+    let body = r#"<style>:where(#a p), :is(#b p, #b i) { animation: up 1s calc(var(--at) * 2) }
+:where(#outside) { animation: up 1s calc(var(--at) * 2) } /* ⚠ */</style><b id=outside></b>
+<section id=a data-start=0 data-duration=«2→4»><p></p></section><section id=b data-start=a data-duration=3><p></p></section>"#;
+    check("«5→7»", body, &[lasting("a", 4.0)]);
+}
+
+#[test]
 fn crossfades_keep_their_overlap_and_references_stay() {
     let body = r#"<section id=a data-start=0 data-duration=«3→2»></section>
 <section id=b-2 data-start="a - 1" data-duration=4></section>
