@@ -20,6 +20,8 @@ SWEEPS := $(patsubst %,tests/%.test.mjs, \
 # The Studio's main tests, which run in Firefox too.
 FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \
 	$(patsubst %,tests/%.test.mjs,studio preview-likeness studio-editing)
+# Further cases of a rule that a quicker test shows.
+WITHOUT_SLOW := --test-skip-pattern=@slow
 NEWEST_FFMPEG := 9.0
 OTHER_FFMPEGS := 4.4 6.1 7.1 8.1 openh264
 with_ffmpeg = MOTIONBOX_FFMPEG=$(CURDIR)/.tools/ffmpeg-$(1)/bin/ffmpeg
@@ -62,9 +64,10 @@ endif
 
 test: quick
 	@scripts/setup.sh ffmpeg $(NEWEST_FFMPEG)
-	$(call with_ffmpeg,$(NEWEST_FFMPEG)) scripts/test.sh tests/*.test.mjs
+	$(call with_ffmpeg,$(NEWEST_FFMPEG)) scripts/test.sh $(WITHOUT_SLOW) tests/*.test.mjs
 	STUDIO_BROWSER=firefox scripts/test.sh $(FIREFOX_TESTS)
 
+test-all: WITHOUT_SLOW :=
 test-all: test lint check-macos sweeps
 
 sweeps: export MOTIONBOX_BIN := $(CURDIR)/target/release/motionbox

@@ -201,7 +201,7 @@ test("CSS animations and transitions count from their clip or their cause, and s
     return { "index.html": g.film(body.join("\n"), { ...options, head }) };
   }));
 
-test("@starting-style begins a transition with the film, or with its element's clip", (t) =>
+test("@starting-style begins a transition with the film, or with its element's clip @slow", (t) =>
   assertPlays(t, (g) => {
     const style = (name) => `<style>
       .${name} { width: 50px; transition: width .5s linear; @starting-style { width: 0 } }</style>`;
@@ -233,7 +233,7 @@ const inner = (html) => `<!doctype html><body style="margin:0">${html}`;
 const escaped = (html) => html.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
 const quoted = (text) => JSON.stringify(text).replaceAll("</", "<\\/");
 
-test("shadow roots and frames are on film time", (t) =>
+test("shadow roots and frames are on film time @slow", (t) =>
   assertPlays(t, (g) => {
     const box = (id, width, html = "", attributes = "") =>
       `<div id="${id}" ${attributes} style="${g.place(id, width)}">${html}</div>`;
@@ -309,7 +309,7 @@ test("shadow roots and frames are on film time", (t) =>
     };
   }));
 
-test("no sandboxed frame slips onto real time, though many load at once", (t) =>
+test("no sandboxed frame slips onto real time, though many load at once @slow", (t) =>
   assertPlays(t, (g) => {
     const body = Array.from({ length: 16 }, (_, index) => {
       const source = index % 2 ? 'src="growing.html"' : `srcdoc="${escaped(inner(GROWING))}"`;
@@ -318,7 +318,7 @@ test("no sandboxed frame slips onto real time, though many load at once", (t) =>
     return { "index.html": page(g, body, ""), "growing.html": inner(GROWING) };
   }));
 
-test("a worker's clocks, messages and drawing are on film time", (t) =>
+test("a worker's clocks, messages and drawing are on film time @slow", (t) =>
   assertPlays(t, (g) => {
     const canvas = (id, width) => `<canvas id="${id}" width="320" height="6" style="${g.place(id, width)}"></canvas>`;
     const body = [
@@ -435,7 +435,7 @@ function easeInOut(share) {
   return curve(t, 0, 1);
 }
 
-test("what the browser moves by itself is on film time", (t) =>
+test("what the browser moves by itself is on film time @slow", (t) =>
   assertPlays(t, (g) => {
     const box = (id, width, html, style = "") => `<div id="${id}" style="${g.place(id, width)}${style}">${html}</div>`;
     // Chromium takes a sixtieth of a second for each unit of the distance's square root.
@@ -521,7 +521,7 @@ for (const [name, script, pattern] of WIDE ? BROKEN : BROKEN.slice(0, 1)) {
   });
 }
 
-test("a frame that is left alone does not change, and a preview that goes back shows it again", async (t) => {
+test("a frame that is left alone does not change, and a preview that goes back shows it again @slow", async (t) => {
   const rows = [
     "<marquee>News</marquee><progress></progress><input autofocus>",
     `<div><template shadowrootmode="closed">${GROWING}<progress></progress></template></div>`,

@@ -115,7 +115,7 @@ test("what cannot be installed whole is refused by its cause, and nothing is wri
   assert.deepEqual([(await add("bad", site)).status, existsSync(join(place.workspace, "fine.css"))], [0, true]);
 });
 
-test("the index lists blocks, and addBlocks installs them in one version that an edit can change", async (t) => {
+test("the index lists blocks, and addBlocks installs them in one version that an edit can change @slow", async (t) => {
   const { place, site, publish } = setUp(t);
   const web = await serveFolder(place, site);
   publish({ far: [{}, { files: [{ url: "https://blocks.invalid/a.png", target: "a.png" }] }] });
@@ -149,7 +149,7 @@ test("all the built-in blocks can be in one film, and each file of theirs is ins
 });
 
 for (const name of WIDE ? BUILT_IN : ["title-card"]) {
-  test(`${name} has no finding in any shape, and wears the film's brand`, async (t) => {
+  test(`${name} has no finding in any shape, and wears the film's brand @slow`, async (t) => {
     const place = makePlace(t);
     writeFiles(place.workspace, PAGE);
     const [{ mount }] = JSON.parse((await run(place, ["add", name], { env: { MOTIONBOX_JSON: "1" } })).stdout).blocks;

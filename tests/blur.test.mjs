@@ -53,7 +53,7 @@ test("--blur exposes all that moves in linear light, and no callback fires twice
   assertRows(await still(place, folder), { 8: exposed(96, [0]), 24: exposed(96, [0]) }, 1);
 });
 
-test("data-motion-blur has its own shutter, and leaves out what is off and what callbacks draw", async (t) => {
+test("data-motion-blur has its own shutter, and leaves out what is off and what callbacks draw @slow", async (t) => {
   const place = makePlace(t);
   const own = { "motion-blur": "on", "motion-blur-shutter": 180, "motion-blur-phase": 0, "motion-blur-samples": 8 };
   const [trail, sharp] = [exposed(96, from(1)), exposed(96, [0])];

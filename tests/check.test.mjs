@@ -208,7 +208,7 @@ describe("check on sampled frames", () => {
     assert.deepEqual(await check(place, folder, ["--samples", "10"]), []);
   });
 
-  test("an export judges text with its own variables, the worst first and fonts last", async (t) => {
+  test("an export judges text with its own variables, the worst first and fonts last @slow", async (t) => {
     const place = makePlace(t);
     const variables =
       "[{&quot;id&quot;:&quot;name&quot;,&quot;type&quot;:&quot;string&quot;,&quot;label&quot;:&quot;Name&quot;,&quot;default&quot;:&quot;Al&quot;}]";

@@ -324,7 +324,7 @@ test("a callback fires once, with any number of workers and in stills", async (t
   }
 });
 
-test("tweens that depend on their history leave no seam between workers", async (t) => {
+test("tweens that depend on their history leave no seam between workers @slow", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   // The relative tween reads its start on frame 30, when the entrance has just written 30.
   const body = g.bar("number", (n) => n * 2) + g.bar("moved", (n) => (n < 30 ? n : 30 + (n - 30) * 2));
@@ -336,7 +336,7 @@ test("tweens that depend on their history leave no seam between workers", async 
   for (const workers of ["1", "4"]) g.assertIn(await render(place, folder, "--workers", workers), 144);
 });
 
-test("an om film is played by its own rules", async (t) => {
+test("an om film is played by its own rules @slow", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   const body = [
     g.bar("first", (n) => n * 10, 'data-om-id="first"'),
@@ -381,7 +381,7 @@ test("an om film is played by its own rules", async (t) => {
   g.assertIn(await render(place, folder, "--variables", '{"count": "70", "flag": "false"}'), 7);
 });
 
-test("console.error fails an om film, and no other", async (t) => {
+test("console.error fails an om film, and no other @slow", async (t) => {
   const place = makePlace(t);
   const page = (attributes) =>
     film(`<p ${attributes}></p>`, { root: { duration: 0.1 }, after: '<script>console.error("no logo")</script>' });

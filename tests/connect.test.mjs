@@ -139,7 +139,7 @@ test("Cursor's server starts in the home folder, and has the open folder as its 
   assert.doesNotMatch(String(named.args), /workspaceFolder/);
 });
 
-test("Cursor's waits end before it cuts them off", async (t) => {
+test("Cursor's waits end before it cuts them off @slow", async (t) => {
   const place = makePlace(t);
   const limit = async (name) => /"--max-wait-seconds",\s*"(\d+)"/.exec(await succeed(place, [name, "--print"]))?.[1];
   assert.deepEqual([await limit("cursor"), await limit("claude")], ["45", undefined]);

@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { connect, expecting } from "./support/client.mjs";
 import { checkpoint, fillDiskAt, killAt, pauseAfter, stepsOf } from "./support/faults.mjs";
 import { fill, film, synthesize } from "./support/media.mjs";
-import { WIDE, makePlace, sample, seeded, writeFiles } from "./support/place.mjs";
+import { WIDE, makePlace, sample, seeded, slowIf, writeFiles } from "./support/place.mjs";
 
 const FIRST = { "index.html": film(fill("#f00")), "style.css": "/* first */", "old/gone.js": "// first" };
 const SECOND = { "index.html": film(fill("#00f")), "style.css": "/* second */", "new/added.js": "// second" };
@@ -189,7 +189,7 @@ async function assertKeptAsConflict({ client, created, folder }, path) {
 
 describe("an interrupted save", () => {
   for (const [name, prepare] of Object.entries(SAVES)) {
-    test(`${name}, killed at any step, is whole or absent, and a retry applies it once`, async (t) => {
+    test(`${name}, killed at any step, is whole or absent, and a retry applies it once${slowIf(!["edit", "import"].includes(name))}`, async (t) => {
       const scene = await begin(t);
       const call = await prepare(scene);
       const rehearsal = await rehearse(scene, call);
@@ -209,7 +209,7 @@ describe("an interrupted save", () => {
       t.diagnostic(`${steps.length} steps`);
     });
 
-    test(`${name}, with the disk full at any step, says so truthfully, and a retry applies it once`, async (t) => {
+    test(`${name}, with the disk full at any step, says so truthfully, and a retry applies it once${slowIf(name !== "edit")}`, async (t) => {
       const scene = await begin(t);
       const call = await prepare(scene);
       const rehearsal = await rehearse(scene, call);

@@ -29,7 +29,7 @@ import {
   samples,
   synthesize,
 } from "./support/media.mjs";
-import { BINARY, makePlace, processesOf, statOf, until, writeFiles, writeScript } from "./support/place.mjs";
+import { BINARY, makePlace, processesOf, slowIf, statOf, until, writeFiles, writeScript } from "./support/place.mjs";
 
 const FRAMES = 6;
 const short = (body, { root, ...rest } = {}) => film(body, { root: { duration: FRAMES / 30, ...root }, ...rest });
@@ -240,7 +240,7 @@ describe("an export", () => {
     return client.write(imported, { "index.html": short(fill("#f00") + sound) });
   }
 
-  test("keeps a film's sound with audio required or optional, and has no track with silent", async (t) => {
+  test("keeps a film's sound with audio required or optional, and has no track with silent @slow", async (t) => {
     const scene = await begin(t);
     const version = await withTone(scene, 0.5);
     for (const audio of ["required", undefined]) {
@@ -255,7 +255,7 @@ describe("an export", () => {
     assert.equal(probe(silent.path).audio, undefined);
   });
 
-  test("fails with audio required when there is no sound or only silence, but not with optional", async (t) => {
+  test("fails with audio required when there is no sound or only silence, but not with optional @slow", async (t) => {
     const scene = await begin(t);
     const { place, client, red } = scene;
     const assertFails = async (version) => {
@@ -269,7 +269,7 @@ describe("an export", () => {
     assertVideo(await client.export(hushed, { audio: "optional" }), RED);
   });
 
-  test("comes closer to the film with each step of quality, and standard is the default", async (t) => {
+  test("comes closer to the film with each step of quality, and standard is the default @slow", async (t) => {
     const { place, client, red } = await begin(t);
     const grain = "nullsrc=s=320x180,format=gray,geq=lum=96+64*random(1)";
     const sourcePath = synthesize(join(place.workspace, "grain.png"), grain, "-frames:v", "1");
@@ -290,7 +290,7 @@ describe("an export", () => {
     await client.refused("INVALID_ARGUMENT", "motion_export_request", client.exportInput(version, { quality: "best" }));
   });
 
-  test("renders the entry that it is given, which must be a top-level film of the project", async (t) => {
+  test("renders the entry that it is given, which must be a top-level film of the project @slow", async (t) => {
     const { client, red } = await begin(t);
     const portrait = short(fill("#00f"), { root: { width: 180, height: 320 } });
     const version = await client.write(red, { "portrait.html": portrait, "parts/inner.html": portrait });
@@ -339,7 +339,7 @@ describe("an export", () => {
     assert.equal(readFileSync(inside("taken.mp4"), "utf8"), "mine");
   });
 
-  test("leaves a file that appears at its outputPath meanwhile, and says so", async (t) => {
+  test("leaves a file that appears at its outputPath meanwhile, and says so @slow", async (t) => {
     const scene = await begin(t);
     const outputPath = join(scene.place.workspace, "film.mp4");
     const { job, open } = await holdAt(scene, "verifying", { outputPath });
@@ -372,7 +372,7 @@ describe("an export", () => {
     assert.equal((await fetch(job.downloadUrl.replace(/[0-9a-f]{32}/, "0".repeat(32)))).status, 404);
   });
 
-  test("reports how far it is within the making of a GIF", async (t) => {
+  test("reports how far it is within the making of a GIF @slow", async (t) => {
     const { place, client, red, hook } = await begin(t);
     // Each of FFmpeg's two passes does its work, and then waits for its file.
     const go = (name) => join(place.root, `go-${name}`);
@@ -431,7 +431,7 @@ describe("an export", () => {
     assert.equal((await next.job(job)).error.code, "WORKER_LOST");
   });
 
-  test("tells the time that it has left", async (t) => {
+  test("tells the time that it has left @slow", async (t) => {
     const { client, red } = await begin(t);
     const long = await client.write(red, { "index.html": film(fill("#f00"), { root: { duration: 3000 } }) });
     const job = await client.startExport(long);
@@ -463,7 +463,7 @@ describe("an export", () => {
     assert.equal((await next.get(red)).exports.length, 1);
   });
 
-  test("takes a review only once completed, in its own project and for its own version", async (t) => {
+  test("takes a review only once completed, in its own project and for its own version @slow", async (t) => {
     const scene = await begin(t);
     const { client, red } = scene;
     const { job, open } = await holdAt(scene, "loading");
@@ -500,7 +500,7 @@ describe("an export", () => {
     assert.deepEqual([after.reviews, after.exports.length, after.currentVersionId], [[stored], 2, failed.versionId]);
   });
 
-  test("is found however old, after a restore too, but never through another project", async (t) => {
+  test("is found however old, after a restore too, but never through another project @slow", async (t) => {
     const { client, created, red } = await begin(t);
     const first = await client.export(red);
     const broken = await client.write(red, { "index.html": BROKEN });
@@ -541,7 +541,7 @@ describe("an export", () => {
     assert.equal(result.revision, edited.revision);
   });
 
-  test("that is pending is cancelled at once, and its worker renders nothing", async (t) => {
+  test("that is pending is cancelled at once, and its worker renders nothing @slow", async (t) => {
     const { place, client, red, gate } = await begin(t);
     const browser = gate("loading");
     // The server starts through a link, so strace stops only the worker, as soon as that has started.
@@ -567,7 +567,7 @@ describe("an export", () => {
     assertVideo(await client.export(red), RED);
   });
 
-  test("is cancelling, and holds up the next, for as long as its processes live", async (t) => {
+  test("is cancelling, and holds up the next, for as long as its processes live @slow", async (t) => {
     const scene = await begin(t);
     const { place, client, red } = scene;
     const { job, pid } = await holdAt(scene, "encoding");
@@ -589,7 +589,7 @@ describe("an export", () => {
   });
 
   for (const stage of ["loading", "encoding", "joining", "verifying"]) {
-    test(`cancelled while ${stage} leaves no process and no partial file, and the next works`, async (t) => {
+    test(`cancelled while ${stage} leaves no process and no partial file, and the next works${slowIf(stage !== "encoding")}`, async (t) => {
       const scene = await begin(t);
       const { place, client, red } = scene;
       const { job, open, pid } = await holdAt(scene, stage, { outputPath: join(place.workspace, "film.mp4") });
@@ -627,7 +627,7 @@ describe("an export", () => {
       `"$real" "$@"; for last; do :; done; truncate -s -40 "$last"; exit 0`,
     ],
   ]) {
-    test(`fails clearly on ${what}, and loses neither source nor an earlier video`, async (t) => {
+    test(`fails clearly on ${what}, and loses neither source nor an earlier video${slowIf(stage === "joining")}`, async (t) => {
       const { place, client, red, hook } = await begin(t);
       const earlier = await client.export(red);
       const blue = await client.write(red, { "index.html": short(fill("#00f")) });
@@ -666,7 +666,7 @@ describe("an export", () => {
   }
 
   for (const signal of ["SIGTERM", "SIGKILL"]) {
-    test(`whose worker gets ${signal} is failed, leaves no children, and frees the queue`, async (t) => {
+    test(`whose worker gets ${signal} is failed, leaves no children, and frees the queue${slowIf(signal === "SIGTERM")}`, async (t) => {
       const scene = await begin(t);
       const { place, client, red } = scene;
       const { job, open } = await holdAt(scene, "encoding");
@@ -681,7 +681,7 @@ describe("an export", () => {
     });
   }
 
-  test("whose worker has long been silent is failed, frees the queue, and stays failed if it wakes", async (t) => {
+  test("whose worker has long been silent is failed, frees the queue, and stays failed if it wakes @slow", async (t) => {
     const scene = await begin(t);
     const { place, client, red } = scene;
     const { job, open } = await holdAt(scene, "verifying");
@@ -705,7 +705,7 @@ describe("an export", () => {
     assert.equal(existsSync(join(dirname(path), "film.mp4")), false);
   });
 
-  test("finishes when the binary is replaced, and the connection keeps its binding and request ids", async (t) => {
+  test("finishes when the binary is replaced, and the connection keeps its binding and request ids @slow", async (t) => {
     const options = (place) => {
       copyFileSync(BINARY, join(place.root, "motionbox"));
       return { binary: join(place.root, "motionbox") };

@@ -92,7 +92,7 @@ test("the limiter of an om film holds the sound down, and does not move it", asy
   assertNear(Math.max(...sound), 0.98, 0.005, "the peak");
 });
 
-test("an animated WebP is imported where FFmpeg decodes it, and plays when it is copied in", async (t) => {
+test("an animated WebP is imported where FFmpeg decodes it, and plays when it is copied in @slow", async (t) => {
   const place = makePlace(t);
   const colours = "color=red:s=64x64:r=5:d=0.4,drawbox=c=blue:t=fill:enable='gte(t,0.2)',format=bgra";
   const sourcePath = synthesize(join(place.workspace, "a.webp"), colours, "-c:v", "libwebp_anim", "-lossless", "1");

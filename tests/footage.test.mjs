@@ -87,7 +87,7 @@ test("every frame is the right one, whatever the source's clock", async (t) => {
   );
 });
 
-test("footage is shown upright, at its display size", async (t) => {
+test("footage is shown upright, at its display size @slow", async (t) => {
   const place = makePlace(t);
   const quarters = (width, height) =>
     `color=s=${width}x${height}:d=0.1,format=gbrp,geq=r=255*lt(X\\,W/2)*lt(Y\\,H/2):g=255*gte(X\\,W/2)*lt(Y\\,H/2):b=255*lt(X\\,W/2)*gte(Y\\,H/2)`;
@@ -193,7 +193,7 @@ test("footage keeps its colours in any codec and range, and plays under any name
   sources.forEach((src, index) => assertColour(colourIn(frame, index), ORANGE, src));
 });
 
-test("HDR footage is tone-mapped with a note, beside SDR footage and captions that stay as they are", async (t) => {
+test("HDR footage is tone-mapped with a note, beside SDR footage and captions that stay as they are @slow", async (t) => {
   const place = makePlace(t);
   const captions = ["#f00", "#0f0", "#00f"].map(
     (colour, n) =>
@@ -237,7 +237,7 @@ test("HDR footage is tone-mapped with a note, beside SDR footage and captions th
   }
 });
 
-test("alpha is judged by what decodes, and import warns of a false tag and of HDR", async (t) => {
+test("alpha is judged by what decodes, and import warns of a false tag and of HDR @slow", async (t) => {
   const place = makePlace(t);
   const half = "color=red@0.5:s=64x64:d=0.1";
   const recipes = {
@@ -287,7 +287,7 @@ test("a tone is heard in its window alone, and both streams run from 0 to the fi
   );
 });
 
-test("a clip's sound stays in step with its picture when one starts after the other", async (t) => {
+test("a clip's sound stays in step with its picture when one starts after the other @slow", async (t) => {
   const place = makePlace(t);
   // In each file the click is at the time of picture 9.
   const cases = [
@@ -313,7 +313,7 @@ test("a clip's sound stays in step with its picture when one starts after the ot
   }
 });
 
-test("any layout of channels plays at its level, and tweens and lanes set the gain", async (t) => {
+test("any layout of channels plays at its level, and tweens and lanes set the gain @slow", async (t) => {
   const place = makePlace(t);
   const lane = {
     version: 1,
@@ -358,7 +358,7 @@ test("any layout of channels plays at its level, and tweens and lanes set the ga
   }
 });
 
-test("footage that decodes only from its start can begin anywhere", async (t) => {
+test("footage that decodes only from its start can begin anywhere @slow", async (t) => {
   const place = makePlace(t);
   const folder = makeFilm(
     place,

@@ -8,7 +8,17 @@ import { connect } from "./support/client.mjs";
 import { FFMPEG, encoderNote } from "./support/ffmpeg.mjs";
 import { BLUE, GREEN, RED, WHITE, assertColour, assertNear, fill, film, frames } from "./support/media.mjs";
 import { level, probe, samples, synthesize } from "./support/media.mjs";
-import { HEADLESS_SHELL, ROOT, makePlace, run, sample, seeded, writeFiles, writeScript } from "./support/place.mjs";
+import {
+  HEADLESS_SHELL,
+  ROOT,
+  makePlace,
+  run,
+  sample,
+  seeded,
+  slowIf,
+  writeFiles,
+  writeScript,
+} from "./support/place.mjs";
 import { makeFilm } from "./support/render.mjs";
 
 const series = (count, value) => Array.from({ length: count }, (_, index) => value(index));
@@ -150,13 +160,13 @@ async function render(place, folder, extension, ...flags) {
 
 describe("motionbox render", () => {
   for (const [name, { extension, flags, judge }] of Object.entries(EXPORTS)) {
-    test(name, async (t) => {
+    test(name + slowIf(["mov", "gif"].includes(extension)), async (t) => {
       const place = makePlace(t);
       judge(await render(place, makeFolder(place), extension, ...flags));
     });
   }
 
-  test("an opaque, silent WebM, with values from a file that the flag overrides", async (t) => {
+  test("an opaque, silent WebM, with values from a file that the flag overrides @slow", async (t) => {
     const place = makePlace(t);
     const values = join(writeFiles(place.root, { "values.json": '\uFEFF{"tint":"red"}' }), "values.json");
     const flags = ["--opaque", "--audio", "silent", "--to", "0.1", "--fps", "60000/1001", "--variables-file", values];
@@ -242,7 +252,7 @@ describe("motion_export_request", () => {
     assert.deepEqual((await client.get(project)).exports, []);
   });
 
-  test("a value that breaks the layout leads an export's findings, and shows in stills and in a check", async (t) => {
+  test("a value that breaks the layout leads an export's findings, and shows in stills and in a check @slow", async (t) => {
     const client = await connect(makePlace(t));
     const declared = [
       { id: "name", type: "string", label: "Name", default: "Ada" },
@@ -311,7 +321,7 @@ describe("motion_export_request", () => {
   });
 });
 
-test("a WebM keeps the page's background unless --transparent clears it, and --silent drops the sound", async (t) => {
+test("a WebM keeps the page's background unless --transparent clears it, and --silent drops the sound @slow", async (t) => {
   const place = makePlace(t);
   const folder = writeFiles(makeFolder(place), {
     "index.html": `${page({ fps: 1 })}<style>body{background:#fff}</style>`,
@@ -357,7 +367,7 @@ describe("verification", () => {
   };
 
   for (const [name, [check, extension, spoil]] of Object.entries(SPOILT)) {
-    test(`${name} fails ${check} and no more, and leaves no ${extension}`, async (t) => {
+    test(`${name} fails ${check} and no more, and leaves no ${extension}${slowIf(!/one frame late|lost sound/.test(name))}`, async (t) => {
       const place = makePlace(t);
       const flags = ["--workers", "1", ...spoil(place)];
       const { out, status, stderr } = await attempt(place, makeFolder(place), extension, ...flags);
@@ -377,7 +387,7 @@ describe("verification", () => {
   };
   for (const [name, spoil] of Object.entries(FAULTS)) {
     const at = 5 + random(22);
-    test(`a ${name} frame at ${at}, which no still shows, fails every_frame`, async (t) => {
+    test(`a ${name} frame at ${at}, which no still shows, fails every_frame${slowIf(name !== "stale")}`, async (t) => {
       const place = makePlace(t);
       const code = `const bytes = fs.readFileSync(0), size = 320 * 180 * 1.5;
         const all = Array.from({ length: 30 }, (_, n) => bytes.subarray(n * size, (n + 1) * size));
@@ -390,7 +400,7 @@ describe("verification", () => {
     });
   }
 
-  test("a stale screenshot is known by its stamp, and taken again", async (t) => {
+  test("a stale screenshot is known by its stamp, and taken again @slow", async (t) => {
     const place = makePlace(t);
     const [log, at] = [join(place.root, "log"), 5 + random(22)];
     const script = `exec node ${join(ROOT, "tests/support/stale-browser.mjs")} ${at} ${log} ${HEADLESS_SHELL} "$@"`;
@@ -405,7 +415,7 @@ describe("verification", () => {
     assertFrames(frames(await render(place, makeFolder(place), "mp4", ...flags)), 0, 30, 30);
   });
 
-  test("a WebM passes although Opus takes the offset out of its sound", async (t) => {
+  test("a WebM passes although Opus takes the offset out of its sound @slow", async (t) => {
     const place = makePlace(t);
     const folder = makeFilm(place, film('<audio src="a.wav"></audio>', { root: { duration: 0.5, fps: 2 } }));
     synthesize(join(folder, "a.wav"), "aevalsrc='lt(t,0.2)*(0.2+0.5*sin(2*PI*1000*t))':s=48000:d=0.5");

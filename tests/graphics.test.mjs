@@ -22,7 +22,7 @@ async function colourOf(place, folder, ...flags) {
   return frames(out)[1].at(9, 9);
 }
 
-test("WebGL takes the driver unless it is turned off, and neither reuses the other's frames", async (t) => {
+test("WebGL takes the driver unless it is turned off, and neither reuses the other's frames @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   delete place.env.MOTIONBOX_RENDER_CACHE_MB;
   useOwnCache(place);

@@ -100,7 +100,7 @@ test("each accepted type is judged by its content, whatever its extension says",
   assert.equal(new Set(result.items.map((item) => item.assetId)).size, types.length);
 });
 
-test("cover art is not a picture, a missing length is measured, and rotation swaps the sides", async (t) => {
+test("cover art is not a picture, a missing length is measured, and rotation swaps the sides @slow", async (t) => {
   const { make, png, put, bring } = await setUp(t);
   const art = ["-i", png("art.png"), "-map", "0", "-map", "1", "-c:v", "copy", "-disposition:v", "attached_pic"];
   const song = make("song.mp3", TONE, ...art);
@@ -141,7 +141,7 @@ test("any name imports, to a path in assets/ that works unescaped in a URL", asy
   assert.deepEqual(fs.readdirSync(inFilm("assets")).sort(), expected.sort());
 });
 
-test("what FFmpeg decodes is imported, as a PNG if no browser shows it, and a HEIC is never called damaged", async (t) => {
+test("what FFmpeg decodes is imported, as a PNG if no browser shows it, and a HEIC is never called damaged @slow", async (t) => {
   const { make, put, bring, inFilm } = await setUp(t);
   const orange = "color=0xe06020:s=64x48,format=rgb24";
   const result = await bring(
@@ -162,7 +162,7 @@ test("what FFmpeg decodes is imported, as a PNG if no browser shows it, and a HE
     assertColour(frames(inFilm(path))[0].at(9, 9), [0xe0, 0x60, 0x20], path);
 });
 
-test("SVG and fonts import by content, as they are saved, and draw in the film", async (t) => {
+test("SVG and fonts import by content, as they are saved, and draw in the film @slow", async (t) => {
   const { client, created, put, bring, inFilm } = await setUp(t);
   const svg = (attributes) => `<svg ${attributes}><title>标志</title><rect width="40" height="20" fill="#00f"/></svg>`;
   const plain = svg('xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20"');

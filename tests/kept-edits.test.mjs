@@ -169,7 +169,7 @@ test("whichever copy the agent writes from, each value is the last that anyone s
   }
 });
 
-test("a plain folder's render has the person's edits, though the Studio had stopped before the write", async () => {
+test("a plain folder's render has the person's edits, though the Studio had stopped before the write @slow", async () => {
   const folder = makeFilm(place, { "index.html": page() });
   const studio = await startStudio(place, folder);
   await personAt((await fetch(studio.url)).url).set(EDITS);

@@ -93,7 +93,7 @@ test("a script cuts on the beats of a file and of a bed, as their clips play the
   g.assertIn(await render(place, folder), 4);
 });
 
-test("an om film's effects and music sound without om, unless om has made the soundtrack or must", async (t) => {
+test("an om film's effects and music sound without om, unless om has made the soundtrack or must @slow", async (t) => {
   const place = makePlace(t);
   const standIn = `const hits = []; let music = {}; window.__om = { sound: () => ({ hits, music }) };
     Object.assign(OM, { sfx: (name, at, more) => hits.push({ ...more, name, at }), music: (all) => (music = all), beat: (n) => n * 0.6 });`;

@@ -49,7 +49,7 @@ const [FROM_1, UNTIL_1] = [
   { 0.1: 0, 0.95: 0, 1.05: OFF, 1.9: OFF },
 ];
 
-test("an element sounds when a playing browser would have it sound", (t) =>
+test("an element sounds when a playing browser would have it sound @slow", (t) =>
   assertHeard(
     t,
     {
@@ -131,7 +131,7 @@ test("Web Audio is recorded on film time, and an analyser hears its element", as
   );
 });
 
-test("a video shows, and gives a canvas, the frame that its scripts have come to", async (t) => {
+test("a video shows, and gives a canvas, the frame that its scripts have come to @slow", async (t) => {
   const place = makePlace(t);
   const video = (attributes = "") => `<video src="a.mp4" muted ${attributes}></video>`;
   const made = 'const made = Object.assign(document.createElement("video"), { src: "a.mp4", muted: true });';

@@ -117,7 +117,7 @@ for (const [format, target] of [
   });
 }
 
-test("a job reports its levels, and an edit to the sound alone draws no frame again", async (t) => {
+test("a job reports its levels, and an edit to the sound alone draws no frame again @slow", async (t) => {
   const place = makePlace(t);
   useOwnCache(place);
   delete place.env.MOTIONBOX_RENDER_CACHE_MB;

@@ -212,7 +212,7 @@ test("the Studio moves up from a busy port, and its key goes to no frame or scri
   assert.deepEqual([await status("document"), await status("iframe"), await status("empty")], [307, 403, 403]);
 });
 
-test("under the motion_* tools a comment ends a wait, has its frame, and is answered once", async (t) => {
+test("under the motion_* tools a comment ends a wait, has its frame, and is answered once @slow", async (t) => {
   const client = await connect(makePlace(t));
   const created = await client.create();
   const [saved, { directory }] = [await client.write(created, { "index.html": PAGE }), created.project];

@@ -51,7 +51,7 @@ test("the Studio's URL is the one printed, and om is asked to stop before it is 
   assert.equal(signals(), 2);
 });
 
-test("a comment is looked at and answered, and each message passes om's parser", async (t) => {
+test("a comment is looked at and answered, and each message passes om's parser @slow", async (t) => {
   const { client, path } = await setUp(t);
   assert.equal((await client.call("om_inbox_next", { path, timeout_s: 0 })).timed_out, true);
   const id = comment(path);

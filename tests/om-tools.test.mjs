@@ -120,7 +120,7 @@ test("om_look gives the comment's frame as an image, and any message arrives int
   }
 });
 
-test("qa finds a flash in a draft, and then in the render; check's errors are a result", async (t) => {
+test("qa finds a flash in a draft, and then in the render; check's errors are a result @slow", async (t) => {
   const { path, client } = await setUp(t, OM, film(fill("black") + fill("white", 0.5, 1 / 30)));
   const flash = ({ findings, passed, video }) => [findings.find(({ code }) => code === "flash").t, passed, video];
   assert.deepEqual(

@@ -131,7 +131,7 @@ test("a new project moves with no network and an empty cache", async (t) => {
   assert.ok(first.bytes.filter((value, index) => Math.abs(value - last.bytes[index]) > 50).length > 5000);
 });
 
-test("each form of a CDN's URL gives the file that the CDN would, and a range keeps its first version", async (t) => {
+test("each form of a CDN's URL gives the file that the CDN would, and a range keeps its first version @slow", async (t) => {
   const place = makePlace(t);
   const fields = { main: "lib/main", jsdelivr: "./for-jsdelivr.js", unpkg: "for-unpkg.js" };
   const others = { "lib/main.js": "1", "for-jsdelivr.js": "50", "for-unpkg.js": "60", "src/a.js": "1", "a b.js": "70" };
@@ -191,7 +191,7 @@ test("each form of a CDN's URL gives the file that the CDN would, and a range ke
   assert.deepEqual([await found(), registry.take()], [cases, []]);
 });
 
-test("fonts are exact from frame 0 however they are asked for, and an unknown one is reported", async (t) => {
+test("fonts are exact from frame 0 however they are asked for, and an unknown one is reported @slow", async (t) => {
   const place = makePlace(t);
   const { mono, sans, heavy } = FONTS;
   await useRegistry(place, [
@@ -282,7 +282,7 @@ wideTest("a font whose server answers 502 is never swapped unseen", async (t) =>
   assert.equal(fontIn(frames(await render(place, folder, ...open))[0], 4), "heavy");
 });
 
-test("--network none never asks the registry, and `packages fetch` gets what scripts load too", async (t) => {
+test("--network none never asks the registry, and `packages fetch` gets what scripts load too @slow", async (t) => {
   const place = makePlace(t);
   const registry = await useRegistry(place, [pack(place, "late", "1.0.0", painting("#00f"))]);
   const late = `addEventListener("hf-seek", ({ detail }) => detail.time > 0 && detail.waitUntil(import("${NPM}/la" + "te@1")))`;
@@ -302,7 +302,7 @@ test("--network none never asks the registry, and `packages fetch` gets what scr
   assert.deepEqual(registry.take(), []);
 });
 
-test("any other URL needs --network open, which loads scripts, pictures and footage", async (t) => {
+test("any other URL needs --network open, which loads scripts, pictures and footage @slow", async (t) => {
   const place = makePlace(t);
   await useRegistry(place, []);
   const served = writeFiles(join(place.root, "web"), painting("#f00"));
@@ -453,7 +453,7 @@ test("a busy registry is asked again, as often as npm's settings say", async (t)
   assert.deepEqual(registry.take(), ["/npm/a", "/npm/a"]);
 });
 
-test("a cdnjs library whose package is not known is never taken from a namesake", async (t) => {
+test("a cdnjs library whose package is not known is never taken from a namesake @slow", async (t) => {
   const place = makePlace(t);
   const registry = await useRegistry(place, [pack(place, "rare", "1.0.0", painting("#f00"))]);
   const proxy = await serveProxy(place, []);
@@ -609,7 +609,7 @@ test("frames, pictures and footage show a film's own files, and none outside it"
   assert.deepEqual(web.take(), ["302 /moved"]);
 });
 
-test("a film saves no file, starts no program, and has no notice of the browser's drawn over it", async (t) => {
+test("a film saves no file, starts no program, and has no notice of the browser's drawn over it @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   await useRegistry(place, []);
   const started = join(place.root, "started");

@@ -114,7 +114,7 @@ function padded(png) {
   return Buffer.concat([png.subarray(0, 33), chunk, png.subarray(33)]);
 }
 
-test("a picture that moves is known by its content, and is on film time wherever it shows", async (t) => {
+test("a picture that moves is known by its content, and is on film time wherever it shows @slow", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   const folder = makeFilm(place, { "smil.svg": SMIL, "css.svg": CSS, "still.svg": svg(bar("")) });
   const make = (name, ...options) => synthesize(join(folder, name), STEPS, ...options);

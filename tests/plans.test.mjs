@@ -43,7 +43,7 @@ test("a plan's segments, rendered apart and in any order, join into the film", a
   assert.ok(level(samples(stdout.trim()), 0.1, 2.4) > -30);
 });
 
-test("a node needs no network and no cache, and is refused if it would draw otherwise", async (t) => {
+test("a node needs no network and no cache, and is refused if it would draw otherwise @slow", async (t) => {
   const place = makePlace(t);
   useOwnCache(place);
   const registry = await serveRegistry(place, [

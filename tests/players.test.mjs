@@ -99,7 +99,7 @@ test("Three.js draws from a timeline, with its texture there on the first frame"
   }
 });
 
-test("an animated GIF is timed from its start, and loops as its file or its tag says", async (t) => {
+test("an animated GIF is timed from its start, and loops as its file or its tag says @slow", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   const picture = (name, width, attributes) => `<img ${attributes} style="${g.place(name, width)}">`;
   const [looped, held] = [(n) => 10 + (n % 3) * 10, (n) => 10 + Math.min(2, n) * 10];
@@ -121,7 +121,7 @@ test("an animated GIF is timed from its start, and loops as its file or its tag 
   g.assertIn(await render(place, folder, "--workers", "2"));
 });
 
-test("clocks, timers, transitions and frames of other pages run on film time", async (t) => {
+test("clocks, timers, transitions and frames of other pages run on film time @slow", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   const tenths = (n) => n * 10;
   const body = [
@@ -175,7 +175,7 @@ test("clocks, timers, transitions and frames of other pages run on film time", a
   g.assertIn(await render(place, folder, "--workers", "2"));
 });
 
-test("the first frame waits for all that a film says it is building", async (t) => {
+test("the first frame waits for all that a film says it is building @slow", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   const body = [
     ...["build-ready", "chained", "tailwind", "on-load", "image"].map((id) => g.bar(id, 100)),
@@ -217,7 +217,7 @@ for (const [name, early, late, markup] of [
   ["the root's, after an inline composition's", "child", "main", INLINE],
   ["an inline composition's, after the root's", "main", "child", INLINE],
 ]) {
-  test(`a late timeline is waited for: ${name}`, async (t) => {
+  test(`a late timeline is waited for: ${name} @slow`, async (t) => {
     const [place, g] = [makePlace(t), new Gauges()];
     const after = `<script>window.__timelines.${early} = ${OTHER};
       setTimeout(() => { window.__timelines.${late} = ${GROW} }, 900)</script>`;

@@ -32,7 +32,7 @@ async function withCaptions(t) {
   return { client, projectId, input };
 }
 
-test("captions show as text for the time of their cues, in a new version", async (t) => {
+test("captions show as text for the time of their cues, in a new version @slow", async (t) => {
   const { client, projectId, input } = await withCaptions(t);
   const saved = await client.call("add_captions", input(SRT));
   const project = await client.get({ projectId }, { file: { path: "captions.html" } });

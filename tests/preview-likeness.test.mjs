@@ -47,7 +47,7 @@ test("what scripts have done is as in an export, stepping forwards, backwards an
   await assertAlike(place, folder, studio, [Number(rested)], 30);
 });
 
-test("an observer of size is told on its frame, however late the browser paints", async (t) => {
+test("an observer of size is told on its frame, however late the browser paints @slow", async (t) => {
   const place = makePlace(t);
   const script = `tl.to("#watched", { width: 304, duration: 1, ease: "none" });
     new ResizeObserver(([{ contentRect }]) => (told.style.width = contentRect.width + "px")).observe(watched)`;
@@ -69,7 +69,7 @@ const FOOTAGE = [
   ["d.mov", 25, "-c:v", "prores_ks"],
 ];
 
-test("footage of any codec and rate shows an export's frame, and one that browsers lack plays from a cached proxy", async (t) => {
+test("footage of any codec and rate shows an export's frame, and one that browsers lack plays from a cached proxy @slow", async (t) => {
   const place = makePlace(t);
   useOwnCache(place);
   delete place.env.MOTIONBOX_RENDER_CACHE_MB;
@@ -108,7 +108,7 @@ test("footage of any codec and rate shows an export's frame, and one that browse
   await until("the new file shows", async () => (await colourOf(page, [0.6, 0.2]))[0] > 200);
 });
 
-test("the page plays the export's mix in step with the picture, at localhost too, and on through an edit", async (t) => {
+test("the page plays the export's mix in step with the picture, at localhost too, and on through an edit @slow", async (t) => {
   const place = makePlace(t);
   const lane = {
     lanes: [
@@ -175,7 +175,7 @@ test("the page plays the export's mix in step with the picture, at localhost too
   await audio.waitFor({ state: "detached" });
 });
 
-test("a script that never ends is named, and mending the file brings the preview back", async (t) => {
+test("a script that never ends is named, and mending the file brings the preview back @slow", async (t) => {
   const place = makePlace(t);
   const looping = (script) => film(fill("#00f"), { after: `<script>${script}</script>` });
   const folder = makeFilm(place, film(fill("#f00")));

@@ -66,7 +66,7 @@ test("a tool's save, a direct edit and a restore each reload the film at the sam
   assert.equal(await page.locator("iframe").count(), 1);
 });
 
-test("previewSync says that a watcher was notified only while a page of that project is open", async (t) => {
+test("previewSync says that a watcher was notified only while a page of that project is open @slow", async (t) => {
   const { place, client, created, page } = await setUp(t, { "index.html": colours(RED) });
   const second = await connect(place);
   let saves = 0;
@@ -94,7 +94,7 @@ wideTest("a preview still works when six others of the same server are open", as
   await shows(page, BLUE);
 });
 
-test("footage shows the frame of its own time, when paused and when playing", async (t) => {
+test("footage shows the frame of its own time, when paused and when playing @slow", async (t) => {
   const { place, client, created, page, save } = await setUp(t, { "index.html": colours(WHITE) });
   const source = "color=red:s=320x180:r=30:d=2,drawbox=c=blue:t=fill:enable='gte(n,30)'";
   const format = ["-pix_fmt", "yuv420p", "-colorspace", "smpte170m"];
@@ -117,7 +117,7 @@ test("footage shows the frame of its own time, when paused and when playing", as
   assert.equal(await page.locator("#problems").textContent(), "");
 });
 
-test("root-absolute URLs load from HTML, CSS, modules and fetch, and are fresh after a change", async (t) => {
+test("root-absolute URLs load from HTML, CSS, modules and fetch, and are fresh after a change @slow", async (t) => {
   const { created, page, save } = await setUp(t, { "index.html": colours(WHITE), "assets/keep.txt": "" });
   const png = (name, colour) =>
     synthesize(join(created.project.directory, name), `color=${colour}:s=80x180,format=rgb24`, "-frames:v", "1");
@@ -142,7 +142,7 @@ test("root-absolute URLs load from HTML, CSS, modules and fetch, and are fresh a
   assert.equal(await page.locator("#problems").textContent(), "");
 });
 
-test("lint and script errors show as text with their places, and go when they are fixed", async (t) => {
+test("lint and script errors show as text with their places, and go when they are fixed @slow", async (t) => {
   const { page, save } = await setUp(t, { "index.html": colours(RED) });
   await save({ "index.html": film(`<img src="<b>gone</b>.png">`) });
   await says(page, "#problems", /index\.html:4.*<b>gone<\/b>\.png.*Add the file/);
@@ -159,7 +159,7 @@ test("lint and script errors show as text with their places, and go when they ar
   assert.equal(await page.locator("#problems").isVisible(), false);
 });
 
-test("the reason that a save did not load stays while the last good film is scrubbed", async (t) => {
+test("the reason that a save did not load stays while the last good film is scrubbed @slow", async (t) => {
   const { page, save } = await setUp(t, { "index.html": colours(RED) });
   await save({ "index.html": film("", { root: { duration: null } }) });
   await says(page, "#problems", "nothing gives the film a length");
@@ -176,7 +176,7 @@ test("a title of markup stays text, and a film's script cannot reach the page", 
   assert.equal(await page.locator("header :is(img, b)").count(), 0);
 });
 
-test("the embedded page has no header and fits another entry into a narrow panel", async (t) => {
+test("the embedded page has no header and fits another entry into a narrow panel @slow", async (t) => {
   const files = { "index.html": colours(RED), "tall.html": film(fill("#00f"), { root: { width: 900, height: 1600 } }) };
   const { created, page } = await setUp(t, files, { embedded: true, entry: "tall.html" });
   await page.setViewportSize({ width: 240, height: 600 });

@@ -129,7 +129,7 @@ test("one requestId from eight processes makes one project or one version; eight
   assert.deepEqual(readdirSync(join(place.data, "projects")).sort(), [".index", ...ids, ...own].sort());
 });
 
-test("export requests at once each get their own place, until the queue is full", async (t) => {
+test("export requests at once each get their own place, until the queue is full @slow", async (t) => {
   const place = makePlace(t);
   // This browser never answers, so a job runs until it is cancelled. It ends by itself once the place has gone.
   const browser = writeScript(place, "browser", `while [ -e "$0" ]; do sleep 0.1; done`);

@@ -158,7 +158,7 @@ test("each reference by id finds the element of its own file", async (t) => {
   assert.ok(has(0, 0, 5, GREEN), "a file that does not define an id gets the entry's");
 });
 
-test("keyframes of one name are each file's own, and a name defined once is global", async (t) => {
+test("keyframes of one name are each file's own, and a name defined once is global @slow", async (t) => {
   const [place, g] = [makePlace(t), new Gauges()];
   const keyframes = (name, width) => `@keyframes ${name} { from { width: ${width}px } to { width: ${width + 100}px } }`;
   const from = (width) => (frame) => width + frame * 10;

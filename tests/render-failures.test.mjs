@@ -9,11 +9,12 @@ import {
   makePlace,
   processesOf,
   run,
+  slowIf,
   start,
   until,
+  wideTest,
   writeFiles,
   writeScript,
-  wideTest,
 } from "./support/place.mjs";
 import { GSAP, attemptRender, makeFilm, render, withTimeline } from "./support/render.mjs";
 
@@ -82,7 +83,7 @@ for (const [name, [files, pattern]] of Object.entries(BROKEN)) {
   });
 }
 
-test("media that would render wrongly fails by name", async (t) => {
+test("media that would render wrongly fails by name @slow", async (t) => {
   const place = makePlace(t);
   const attempt = async (body, name, source, options, pattern, spoil = () => {}) => {
     const folder = makeFilm(place, film(body));
@@ -163,7 +164,7 @@ wideTest("a browser that never answers a screenshot is replaced, once", async (t
   await assertFails(place, folder, [...flags, always], /RENDER_STALLED.*rendering frame 0/);
 });
 
-test("a missing or failing program is named with its remedy", async (t) => {
+test("a missing or failing program is named with its remedy @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   const folder = makeFilm(place, GOOD);
   await assertFails(
@@ -237,7 +238,7 @@ test("bad arguments are refused before anything runs", async (t) => {
 });
 
 for (const signal of ["SIGTERM", "SIGKILL"]) {
-  test(`${signal} in mid-render leaves no process and no file`, async (t) => {
+  test(`${signal} in mid-render leaves no process and no file${slowIf(signal === "SIGTERM")}`, async (t) => {
     const place = makePlace(t, WINDOWED);
     const out = join(place.workspace, "never.mp4");
     const { child, ended } = start(place, [

@@ -13,7 +13,7 @@ const tile = (index, attributes) =>
   `<video muted ${attributes} style="position:absolute;left:${index * 48}px;top:0;width:48px;height:48px;object-fit:fill"></video>`;
 const TONE = "aevalsrc=0.5*sin(2*PI*440*t):s=44100";
 
-test("each frame shows the last source frame at or before its source time", async (t) => {
+test("each frame shows the last source frame at or before its source time @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   const cases = [
     ['src="a b.MP4"', (n) => Math.floor((n * 24) / 30)],
@@ -60,7 +60,7 @@ test("each frame shows the last source frame at or before its source time", asyn
   }
 });
 
-test("footage keeps its colours and its alpha", async (t) => {
+test("footage keeps its colours and its alpha @slow", async (t) => {
   const place = makePlace(t);
   const names = ["709.mp4", "601.mp4", "untagged.mp4", "2020.mp4", "p3.mp4", "alpha.webm", "alpha.mov"];
   const folder = makeFilm(
@@ -142,7 +142,7 @@ test("levels, fades, tweens and loops are as written", async (t) => {
   assert.ok(level(sound, 2.1, 2.9) < -70 && level(sound, 6.6, 6.9) < -70);
 });
 
-test("sound does not drift over many cuts", async (t) => {
+test("sound does not drift over many cuts @slow", async (t) => {
   const place = makePlace(t);
   const starts = Array.from({ length: 12 }, (_, index) => 0.1 + index * 0.73);
   const body = starts.map(

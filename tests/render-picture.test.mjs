@@ -106,7 +106,7 @@ test("a set at time 0 is in the first frame, and a child timeline counts from it
   );
 });
 
-test("a timeline that is built after a fetch is waited for, and gives the film its length", async (t) => {
+test("a timeline that is built after a fetch is waited for, and gives the film its length @slow", async (t) => {
   const place = makePlace(t);
   const after = `<script>fetch("width.json").then((reply) => reply.json()).then((width) => setTimeout(() => {
     window.__timelines.main = gsap.timeline({ paused: true }).fromTo("#bar", { width: 0 }, { width, duration: 0.5, ease: "none" });
@@ -119,7 +119,7 @@ test("a timeline that is built after a fetch is waited for, and gives the film i
   );
 });
 
-test("a picture that a script sets is there on that very frame", async (t) => {
+test("a picture that a script sets is there on that very frame @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   const body =
     '<div id="back" style="position:absolute;inset:0 50% 0 0;background:#f00"></div><img id="image" style="position:absolute;left:50%;width:50%;height:100%">';
@@ -133,7 +133,7 @@ test("a picture that a script sets is there on that very frame", async (t) => {
   }
 });
 
-test("WebGL draws", async (t) => {
+test("WebGL draws @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   const after = `<script>const gl = document.querySelector("canvas").getContext("webgl");
     addEventListener("hf-seek", ({ detail }) => { gl.clearColor(0, detail.time < 0.1 ? 1 : 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT) })</script>`;
@@ -159,7 +159,7 @@ test("a ratio stays exact across segments", async (t) => {
   );
 });
 
-test("odd sides are padded with their edge, and the note says so", async (t) => {
+test("odd sides are padded with their edge, and the note says so @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   const folder = makeFilm(place, film(fill("#00f"), { root: { width: 321, height: 181, duration: 0.1 } }));
   for (const capture of ["framebuffer", "screenshot"]) {
@@ -201,7 +201,7 @@ test("a film as people save it gives the same frames as a clean one", async (t) 
   assert.ok(frames(out)[0].bytes.equals(clean.bytes));
 });
 
-test("a progress bar is drawn on a terminal, and only there", async (t) => {
+test("a progress bar is drawn on a terminal, and only there @slow", async (t) => {
   const place = makePlace(t);
   const folder = makeFilm(place, film(fill("#f00")));
   const env = { ...place.env, TERM: "xterm", BINARY, FILM: folder };

@@ -86,7 +86,7 @@ wideTest(
   },
 );
 
-test("a render needs less scratch space than its frames, and with too little says how much and leaves nothing", async (t) => {
+test("a render needs less scratch space than its frames, and with too little says how much and leaves nothing @slow", async (t) => {
   const place = makePlace(t);
   // As pictures for the encoder, its frames come to 104 MB.
   const folder = makeFilm(place, film(fill("#f00", 0, 10), { root: { width: 640, height: 360, duration: 10 } }));
@@ -124,7 +124,7 @@ test("a film that needs a package renders with a read-only home", async (t) => {
   assert.match(fetched.stderr, /Read-only file system/);
 });
 
-test("killing a render leaves another's browser alone", async (t) => {
+test("killing a render leaves another's browser alone @slow", async (t) => {
   const [place, other] = [makePlace(t), makePlace(t)];
   const gate = join(other.root, "gate");
   const held = writeScript(

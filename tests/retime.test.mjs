@@ -50,7 +50,7 @@ const STORY = film(
   ),
 );
 
-test("a lengthened, trimmed or reordered film shows and plays the original at the shifted times", async (t) => {
+test("a lengthened, trimmed or reordered film shows and plays the original at the shifted times @slow", async (t) => {
   const { place, retime, folder } = await project(t);
   const files = { ...GSAP, "index.html": STORY, "beep.wav": wav(0.5, (time) => 0.5 * Math.sin(time * 6000)) };
   const original = frames(await render(place, writeFiles(folder, files)));

@@ -13,12 +13,13 @@ import {
   processesOf,
   run,
   seeded,
+  slowIf,
   start,
   until,
   useOwnCache,
+  wideTest,
   writeFiles,
   writeScript,
-  wideTest,
 } from "./support/place.mjs";
 import { attemptRender, makeFilm } from "./support/render.mjs";
 
@@ -81,7 +82,7 @@ function scenes(n) {
 const EDITS =
   "text gradient script keyframes css shorthand sheet rule font image canvas footage trim timing word tint".split(" ");
 
-test("after any edit, a re-export has the frames of an export with no cache", async (t) => {
+test("after any edit, a re-export has the frames of an export with no cache @slow", async (t) => {
   const { place } = setUp(t);
   const n = Object.fromEntries(EDITS.map((name) => [name, 0]));
   const folder = makeFilm(place, {});
@@ -115,7 +116,7 @@ test("after any edit, a re-export has the frames of an export with no cache", as
 });
 
 for (const kind of ["variable of a sprite", "variable of an imported shorthand", "hidden clip with no box"]) {
-  test(`a re-export shows an edit that only the middle of a segment has: ${kind}`, async (t) => {
+  test(`a re-export shows an edit that only the middle of a segment has: ${kind}${slowIf(kind.startsWith("variable"))}`, async (t) => {
     const { place } = setUp(t);
     // It shows between the stills that verification compares.
     const files = (version) => filmOf([{ kind, version }], { start: 0.75, duration: 0.4 });
@@ -232,7 +233,7 @@ test("a project's next version reuses the scenes that it left alone", async (t) 
   assert.equal(differing({ frames: frames(before.path) }, { frames: frames(after.path) }).length, 75);
 });
 
-test("a re-export decodes only what is new, and still finds a join that is wrong", async (t) => {
+test("a re-export decodes only what is new, and still finds a join that is wrong @slow", async (t) => {
   const { place } = setUp(t);
   const swap = join(place.root, "swap");
   const script = `case "$*" in *concat*) [ -e ${swap} ] && sed -i 's/-0[.]/-x./; s/-2[.]/-0./; s/-x[.]/-2./' segments.txt;; esac`;
@@ -249,7 +250,7 @@ test("a re-export decodes only what is new, and still finds a join that is wrong
   assert.match((await again("zwei")).stderr, /VERIFICATION_FAILED.*every_frame: frame 0 /);
 });
 
-test("an edit to the sound alone draws no frame of a canvas again", async (t) => {
+test("an edit to the sound alone draws no frame of a canvas again @slow", async (t) => {
   const { place } = setUp(t);
   const after = `<script>const pen = c.getContext("2d");
     addEventListener("hf-seek", ({ detail }) => (pen.reset(), pen.fillRect(100 * detail.time, 0, 9, 99)))</script>`;
@@ -262,7 +263,7 @@ test("an edit to the sound alone draws no frame of a canvas again", async (t) =>
   assert.notDeepEqual(samples(second.out), before);
 });
 
-test("a damaged entry is rendered again, and the cache keeps to its size", async (t) => {
+test("a damaged entry is rendered again, and the cache keeps to its size @slow", async (t) => {
   const { place, cache } = setUp(t);
   const folder = makeFilm(place, words("two"));
   const first = await exported(place, folder);
@@ -284,7 +285,7 @@ test("a damaged entry is rendered again, and the cache keeps to its size", async
   assert.deepEqual(files(), []);
 });
 
-test("an export that was killed goes on from the segments that it had", async (t) => {
+test("an export that was killed goes on from the segments that it had @slow", async (t) => {
   const { place, cache } = setUp(t);
   const [hold, reached] = ["hold", "reached"].map((name) => join(place.root, name));
   const wait = `case "$*" in *segment-2.mp4) touch ${reached}; while [ -e ${hold} ]; do sleep 0.1; done;; esac`;

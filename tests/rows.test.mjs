@@ -16,7 +16,7 @@ function assertCard(path, colour, size = [160, 90]) {
   assertColour(all[5].at(9, 9), colour, path);
 }
 
-test("each row gets its video, a bad one fails alone, and a second run does what is missing", async (t) => {
+test("each row gets its video, a bad one fails alone, and a second run does what is missing @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   const folder = makeFilm(place, CARD);
   const out = (name) => join(place.workspace, "out", name);

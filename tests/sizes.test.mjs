@@ -69,7 +69,7 @@ test("an om film's scripts see the size as they run", async (t) => {
   assert.deepEqual(frames(join(place.workspace, "frame-000000.png"))[0].at(170, 310), GREEN);
 });
 
-test("the tools take a size and a poster, and a check finds what does not fit there", async (t) => {
+test("the tools take a size and a poster, and a check finds what does not fit there @slow", async (t) => {
   const client = await connect(makePlace(t));
   const words =
     '<p style="position: absolute; top: 90px; font: 30px sans-serif; color: #fff; white-space: pre">A line that is long</p>';
@@ -101,7 +101,7 @@ test("the tools take a size and a poster, and a check finds what does not fit th
     await client.refused("INVALID_ARGUMENT", "motion_export_request", client.exportInput(project, wrong));
 });
 
-test("--scale 2 draws the same layout with twice the pixels, by either capture", async (t) => {
+test("--scale 2 draws the same layout with twice the pixels, by either capture @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   const stripes = Array.from({ length: 20 }, (_, at) => `<rect x="${at}" width="0.5" height="20"/>`).join("");
   const body = `<svg style="position: absolute; background: #fff" width="20" height="20">${stripes}</svg>
@@ -143,7 +143,7 @@ test("a PNG sequence has the exact frames and the sound, and replaces nothing el
 });
 
 for (const [format, ...flags] of WIDE ? [["mp4"], ["webm"], ["webm", "--opaque"]] : [["mp4"]]) {
-  test(`--max-mb fits ${[format, ...flags].join(" ")} in its limit, or says that it cannot`, async (t) => {
+  test(`--max-mb fits ${[format, ...flags].join(" ")} in its limit, or says that it cannot @slow`, async (t) => {
     const place = makePlace(t);
     const grain = `<svg style="position: absolute; left: 100px; animation: slide 2s linear" width="999" height="180">
       <filter id="f"><feTurbulence baseFrequency="0.4"/></filter><rect width="999" height="180" filter="url(#f)"/></svg>`;

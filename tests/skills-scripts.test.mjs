@@ -46,7 +46,7 @@ function assertPalette(lines, expected) {
   });
 }
 
-test("cuts finds each shot whatever the file's name, rate, start or rotation", async (t) => {
+test("cuts finds each shot whatever the file's name, rate, start or rotation @slow", async (t) => {
   const { place, video, measure } = setUp(t);
   const shots = ["shot 1 0.000 1.000 lasts 1.000", "shot 2 1.000 1.500 lasts 0.500", "shot 3 1.500 2.500 lasts 1.000"];
   assert.deepEqual(await measure("cuts", video(`${AWKWARD}.mp4`, THREE_SHOTS)), [
@@ -96,7 +96,7 @@ test("timing tells easings, holds, a flash, a dissolve and sound apart, and take
   assert.equal((await measure("cuts", video("doubled.mp4", doubled))).length, 2);
 });
 
-test("palette gives the colours and their shares, of a video, a part of it, untagged HD and a logo", async (t) => {
+test("palette gives the colours and their shares, of a video, a part of it, untagged HD and a logo @slow", async (t) => {
   const { place, video, measure } = setUp(t);
   const marked = `${card(GREY, 0.5)},drawbox=0:0:40:90:0x${AMBER}:fill`;
   const name = video(`${AWKWARD}.mp4`, joined(card(RUST, 1.5), marked));
@@ -116,7 +116,7 @@ test("palette gives the colours and their shares, of a video, a part of it, unta
   assertPalette(await measure("palette", "logo.png"), [[AMBER, 100]]);
 });
 
-test("frames writes the key frames, or those that show at given times, and a sheet of them", async (t) => {
+test("frames writes the key frames, or those that show at given times, and a sheet of them @slow", async (t) => {
   const { place, video, measure } = setUp(t);
   const name = video(`${AWKWARD}.mp4`, THREE_SHOTS);
   async function assertFrames(folder, times, expected) {
@@ -142,7 +142,7 @@ test("frames writes the key frames, or those that show at given times, and a she
   await assertFrames("chosen", ["1", "0.99", "1.01"], { "0.950": RUST, "1.000": TEAL });
 });
 
-test("compare passes a remake of another size and rate, and says where a wrong one differs", async (t) => {
+test("compare passes a remake of another size and rate, and says where a wrong one differs @slow", async (t) => {
   const { place, video, measure } = setUp(t);
   const reference = video(`${AWKWARD}.mp4`, THREE_SHOTS);
   const large = (colour, seconds) => card(colour, seconds, "320x180", 30);

@@ -7,7 +7,7 @@ import { connect } from "./support/client.mjs";
 import { comment, events } from "./support/comments.mjs";
 import { BLUE, RED, WHITE, assertColour, assertNear, fill, film, frames, loudnessOf } from "./support/media.mjs";
 import { probe, samples, synthesize } from "./support/media.mjs";
-import { ROOT, makePlace, writeFiles, WIDE } from "./support/place.mjs";
+import { ROOT, WIDE, makePlace, slowIf, writeFiles } from "./support/place.mjs";
 import { gsapRelease, systemFont, useRegistry } from "./support/registry.mjs";
 import { PAGES, SKILLS, blocksOf, proseOf, read, shell, sourceOf } from "./support/skills.mjs";
 import { serveFolder } from "./support/web.mjs";
@@ -261,7 +261,7 @@ const WALKS = {
 
 const WITH_CODE = PAGES.filter((page) => blocksOf(page).length > 0);
 for (const path of WITH_CODE.filter((page) => WIDE || page.endsWith("SKILL.md"))) {
-  test(`every block of ${path} runs, and gives what the page says`, async (t) => {
+  test(`every block of ${path} runs, and gives what the page says${slowIf(!path.startsWith("motion-production"))}`, async (t) => {
     assert.ok(WALKS[path], "the page has code, so it needs an entry in WALKS");
     const place = makePlace(t);
     place.env.MOTIONBOX_NETWORK = path.endsWith("film-format.md") ? "packages" : "none";

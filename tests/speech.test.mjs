@@ -89,7 +89,7 @@ test("narration times the film, is the same each time, and transcribes back to i
   assert.deepEqual([aligned[0].start, aligned[2].start], [words[0].start, words[2].start]);
 });
 
-test("stills do not wait past their limit for narration, which is spoken meanwhile", async (t) => {
+test("stills do not wait past their limit for narration, which is spoken meanwhile @slow", async (t) => {
   const place = makePlace(t);
   assert.equal((await run(place, ["setup", "voice", "--yes"])).status, 0);
   rmSync(join(CACHE, "motionbox/speech/spoken"), { recursive: true, force: true });
@@ -104,4 +104,20 @@ test("stills do not wait past their limit for narration, which is spoken meanwhi
   await until("all three are in the cache", () => spoken().filter((name) => /^[0-9a-f]+$/.test(name)).length === 3);
   const { stills } = await client.call("motion_open_preview", input);
   assertColour(frames(stills[0].path)[0].at(5, 5), BLUE);
+});
+
+test("a plan carries its narration to nodes that have no voice @slow", async (t) => {
+  const place = makePlace(t);
+  assert.equal((await run(place, ["setup", "voice", "--yes"])).status, 0);
+  const [folder, node] = [makeFilm(place, PAGE), { XDG_CACHE_HOME: join(place.root, "node-cache") }];
+  const step = (flags, env) => run(place, ["render", "--plan", "shared", ...flags], { env });
+  assert.equal((await step([folder, "--format", "mov"])).stdout, "1\n");
+  assert.equal((await step(["--segment", "0"], node)).stderr, "");
+  const joined = await step(["--join", "--out", "joined.mov"], node);
+  assert.equal(joined.status, 0, joined.stderr);
+  const local = ["render", folder, "--out", "local.mov"];
+  assert.match((await run(place, local, { env: node })).stderr, /Run `motionbox setup voice/);
+  const sound = samples(joined.stdout.trim());
+  assertNear(onsets(sound, 0.02, 0.25)[0], 0.6, 0.15, "the first word");
+  assert.deepEqual(sound, samples((await run(place, local)).stdout.trim()));
 });

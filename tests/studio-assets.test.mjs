@@ -138,7 +138,7 @@ wideTest(
   },
 );
 
-test("a missing file is named as the film names it, whatever loads it", async (t) => {
+test("a missing file is named as the film names it, whatever loads it @slow", async (t) => {
   const { page, created } = await openProject(t, PLAIN);
   const through = (path, element) =>
     withVariables([{ id: "file", type: "string", label: "File", default: path }], element);

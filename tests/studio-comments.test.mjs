@@ -167,7 +167,7 @@ wideTest(
   },
 );
 
-test("a comment keeps its frame, follows its element's line for every reader, and says when that has gone", async (t) => {
+test("a comment keeps its frame, follows its element's line for every reader, and says when that has gone @slow", async (t) => {
   /** Only the frame at 1/30 s is blue. */
   const html = (above, badge, fps = 30) =>
     film(`${above}${fill("#f00")}${fill("#00f", 0.033, 0.03)}\n${badge}`, { root: { fps } });

@@ -229,7 +229,7 @@ wideTest(
   },
 );
 
-test("typing goes on when the agent renames the variable, and is kept when it removes it", async (t) => {
+test("typing goes on when the agent renames the variable, and is kept when it removes it @slow", async (t) => {
   const { page, save, source } = await openProject(t, { "index.html": TITLED });
   const rename = (id, label) =>
     source()
@@ -263,7 +263,7 @@ test("typing goes on when the agent renames the variable, and is kept when it re
   await says(page, "#variables", "No variables");
 });
 
-test("undo and redo go on where they were, on a new port and after a reload", async (t) => {
+test("undo and redo go on where they were, on a new port and after a reload @slow", async (t) => {
   const place = makePlace(t);
   const folder = makeFilm(place, { "index.html": TITLED });
   const [first, page] = [await startStudio(place, folder), await newPage(place)];
@@ -314,7 +314,7 @@ wideTest(
   },
 );
 
-test("keys only type in a field, nothing is saved while the film fails, and undo gives the exact bytes", async (t) => {
+test("keys only type in a field, nothing is saved while the film fails, and undo gives the exact bytes @slow", async (t) => {
   const html = `\ufeff${TITLED.replaceAll("\n", "\r\n")}`;
   const { page, replace, source, versionNumber } = await openProject(t, { "index.html": html });
   await clickFilm(page, 30, 24);

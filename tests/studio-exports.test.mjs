@@ -176,7 +176,7 @@ test("every code of an error is worded for the person, in both languages, and no
   }
 });
 
-test("the size switch lays the film out anew, for the page, its comments and its export", async (t) => {
+test("the size switch lays the film out anew, for the page, its comments and its export @slow", async (t) => {
   const head =
     "<style>#box { position: absolute; inset: 0; background: #f00 } @media (orientation: portrait) { #box { background: #00f } }</style>";
   const { client, created, page } = await openProject(

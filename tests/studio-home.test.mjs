@@ -43,7 +43,7 @@ function hasColour(place, element, colour) {
   });
 }
 
-test("the list follows another process, with thumbnails and export states, and is searched by words", async (t) => {
+test("the list follows another process, with thumbnails and export states, and is searched by words @slow", async (t) => {
   const place = makePlace(t);
   const client = await connect(place);
   const page = await newPage(place);

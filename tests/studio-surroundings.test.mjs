@@ -11,7 +11,7 @@ import { serveFolder } from "./support/web.mjs";
 
 const SHORT = { root: { duration: 0.1 } };
 
-test("a sandboxed side panel downloads a video, or gives another way to it", async (t) => {
+test("a sandboxed side panel downloads a video, or gives another way to it @slow", async (t) => {
   const place = makePlace(t);
   const client = await connect(place);
   const red = await client.write(await client.create(), { "index.html": film(fill("#f00"), SHORT) });
@@ -74,7 +74,7 @@ test("a sandboxed side panel downloads a video, or gives another way to it", asy
   await says(panel, "#sandboxed", "This panel does not let the Studio run");
 });
 
-test("on a full disk an edit, a comment, an upload and an export say so, and work once there is room", async (t) => {
+test("on a full disk an edit, a comment, an upload and an export say so, and work once there is room @slow", async (t) => {
   const place = makePlace(t);
   mkdirSync(place.data);
   const client = await connect(place, {

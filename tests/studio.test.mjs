@@ -59,7 +59,7 @@ test("under phase1 a comment reaches the agent, and its note, the new frame and 
   await says(page, "#status", "Live");
 });
 
-test("under om the loop runs from the Studio's start to a shared GIF, and leaves no process", async (t) => {
+test("under om the loop runs from the Studio's start to a shared GIF, and leaves no process @slow", async (t) => {
   const place = makePlace(t);
   const path = writeFiles(join(place.workspace, "my film"), { "index.html": BADGE });
   const client = await connect(place, { args: ["--profile", "om"] });
@@ -101,7 +101,7 @@ test("under om the loop runs from the Studio's start to a shared GIF, and leaves
   await until("the Studio has ended", () => !processesOf(place).some((one) => one.pid === pid));
 });
 
-test("J, K and L shuttle, the loop can be turned off, and a save keeps the film playing with no gap", async (t) => {
+test("J, K and L shuttle, the loop can be turned off, and a save keeps the film playing with no gap @slow", async (t) => {
   const long = (colour) => film(fill(colour, 0, 600), { root: { duration: 600 } });
   const { page, save } = await openProject(t, { "index.html": long("#f00") });
   for (const [keys, speed] of [
@@ -160,7 +160,7 @@ test("every built-in template has a poster, and every text its Chinese", () => {
   for (const text of texts) assert.deepEqual(fields(CHINESE[text]), fields(text));
 });
 
-test("a narrow panel can comment and show the tabs, in Chinese too", async (t) => {
+test("a narrow panel can comment and show the tabs, in Chinese too @slow", async (t) => {
   const viewport = { width: 280, height: 620 };
   const { page } = await openProject(t, { "index.html": BADGE }, { embedded: true, viewport });
   await open(page, `${page.url()}&lang=zh`);

@@ -70,7 +70,7 @@ test("where a user may make no namespace, the error says how to allow it, and th
   assert.match(stderr, /BROWSER_UNAVAILABLE.*No usable sandbox.*\n.*\/etc\/apparmor\.d\/motionbox.*userns,/s);
 });
 
-test("a TMPDIR of any length will do, and is left empty", async (t) => {
+test("a TMPDIR of any length will do, and is left empty @slow", async (t) => {
   const place = makePlace(t, WINDOWED);
   // As on macOS, and longer than any socket's path.
   for (const name of ["var/folders/zz/zyxvpxvq6csfxvn_n0000000000000/T/", "临时 ".repeat(30)]) {
@@ -101,7 +101,7 @@ function withBrowsers(t, scripts) {
 const WORKS = `exec ${HEADLESS_SHELL} "$@"`;
 const SNAP = '# exec /snap/bin/chromium "$@"\necho "/user.slice/x.scope is not a snap cgroup" >&2; exit 1';
 
-test("the first browser that draws is used, and remembered until one of them changes", async (t) => {
+test("the first browser that draws is used, and remembered until one of them changes @slow", async (t) => {
   const scriptless = `exec ${HEADLESS_SHELL} "$@" --blink-settings=scriptEnabled=false`;
   const scripts = { chromium: "exit 1", "chromium-browser": scriptless, "google-chrome": WORKS };
   const { place, write, started } = withBrowsers(t, scripts);

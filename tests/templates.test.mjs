@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { connect } from "./support/client.mjs";
 import { stills } from "./support/effects.mjs";
 import { frames, isFlat, level, probe, samples } from "./support/media.mjs";
-import { ROOT, WIDE, copyFilm, makePlace, run, writeFiles } from "./support/place.mjs";
+import { ROOT, WIDE, copyFilm, makePlace, run, slowIf, writeFiles } from "./support/place.mjs";
 import { attemptRender } from "./support/render.mjs";
 
 const TEMPLATES = join(ROOT, "shared/templates");
@@ -89,14 +89,14 @@ describe("the built-in templates", () => {
   for (const id of WIDE ? readdirSync(TEMPLATES) : ["blank"]) {
     for (const [wording, reword] of Object.entries(WORDINGS)) {
       for (const size of id === "blank" || wording === "its own words" ? [undefined] : SIZES) {
-        test(`${id} has no finding with ${wording} at ${size ?? "its size"}`, async (t) => {
+        test(`${id} has no finding with ${wording} at ${size ?? "its size"}${slowIf(wording !== "its own words")}`, async (t) => {
           const { status, stdout, stderr } = await check(makePlace(t), id, reworded(id, reword), size);
           assert.deepEqual([JSON.parse(stdout || "null"), stderr, status], [[], "", 0]);
         });
       }
     }
 
-    test(`${id} exports as it is`, async (t) => {
+    test(`${id} exports as it is @slow`, async (t) => {
       const flags = ["--fps", "1", "--quality", "draft", ...OFFLINE];
       const place = makePlace(t);
       copyFilm(join(TEMPLATES, id), place.workspace);

@@ -17,6 +17,9 @@ export const WIDE = Boolean(process.env.WIDE);
 /** A test that is too large for every run, and is part of `make test-all`. */
 export const wideTest = (...parts) => WIDE && test(...parts);
 
+/** For the end of a test's name. `make test` leaves those with `@slow` to `make test-all`. */
+export const slowIf = (isSlow) => (isSlow ? " @slow" : "");
+
 /** The path of the first of these programs that is on PATH. */
 export function located(names) {
   const script = `for name in ${names}; do command -v $name && exit; done; echo "${names} is missing" >&2; exit 1`;
