@@ -4,7 +4,8 @@
   const clock = self.__motionboxClock;
   const { wrap } = clock;
   const runtime = self.__motionboxWorker?.runtime ?? `${location.origin}/.motionbox/clock/`;
-  const SCRIPTS = ["clock.js", "clock-readings.js", "prelude-workers.js", "worker.js"].map((name) => runtime + name);
+  const NAMES = ["clock.js", "clock-readings.js", "../canvas/prelude-precision.js", "prelude-workers.js", "worker.js"];
+  const SCRIPTS = NAMES.map((name) => new URL(name, runtime).href);
   const IDLE_LIMIT_MS = 45_000;
   const { createObjectURL } = URL;
   const { postMessage } = Worker.prototype;
