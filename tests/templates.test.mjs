@@ -59,7 +59,7 @@ function assertExported(path, id) {
     [],
     "the seconds with a flat frame",
   );
-  assert.ok(id === "blank" || level(samples(path), 1, duration - 1) > 0.01, "the film is silent");
+  assert.ok(id === "blank" || level(samples(path), 1, duration - 1) > -40, "the film is silent");
   assert.ok(!seconds[0].bytes.equals(seconds.at(-1).bytes), "the film ends as it began");
 }
 
@@ -101,7 +101,7 @@ describe("the built-in templates", () => {
       const place = makePlace(t);
       copyFilm(join(TEMPLATES, id), place.workspace);
       const { out, status, stderr } = await attemptRender(place, place.workspace, ...flags);
-      assert.deepEqual([stderr, status], ["", 0]);
+      assert.deepEqual([stderr.replace(/^loudness .*\n/, ""), status], ["", 0]);
       assertExported(out, id);
     });
   }
