@@ -6,6 +6,7 @@ use crate::toolbox::{self, Lifetime};
 use crate::{skills, tool_list};
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use motionbox_registry::Descriptor;
 use motionbox_sandbox::{Jobs, Reply, Toolbox};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
@@ -58,12 +59,14 @@ async fn watch<E, F: Future<Output = Result<(), E>>>(toolbox: Arc<Toolbox>, tell
 }
 
 fn as_listed(tool: &motionbox_sandbox::Tool) -> serde_json::Result<Tool> {
-    let listed = match tool.limits.job_after_ms {
-        _ if tool.is_built_in => &tool_list::shortened(&tool.descriptor),
-        Some(_) => &Jobs::describe(&tool.descriptor),
-        None => &tool.descriptor,
+    let Descriptor { name, description, input_schema, output_schema, annotations } = match tool.limits.job_after_ms {
+        _ if tool.is_built_in => tool_list::shortened(&tool.descriptor),
+        Some(_) => Jobs::describe(&tool.descriptor),
+        None => tool.descriptor.clone(),
     };
-    serde_json::from_value(serde_json::to_value(listed)?)
+    let mut listed = Tool::new(name, description, input_schema).annotate(serde_json::from_value(annotations.into())?);
+    listed.output_schema = output_schema;
+    Ok(listed)
 }
 
 pub async fn serve(args: &ServerArgs) -> Result<()> {

@@ -10,15 +10,15 @@ use std::collections::HashMap;
 const DEPTH: usize = 2;
 
 pub fn shortened(whole: &Descriptor) -> Descriptor {
-    let mut input_schema = whole.input_schema.clone();
+    let mut input_schema = Map::clone(&whole.input_schema);
     trim(&mut input_schema, false);
     let output_schema = whole.output_schema.as_ref().map(|schema| {
         let mut short = field_names(schema, DEPTH);
         refer_to_repeats(&mut short, "#", &mut HashMap::new());
         short.shift_insert(0, "type".into(), "object".into());
-        short
+        short.into()
     });
-    Descriptor { input_schema, output_schema, ..whole.clone() }
+    Descriptor { input_schema: input_schema.into(), output_schema, ..whole.clone() }
 }
 
 /// The schemas of an object's fields and of a list's items, each with the end of its JSON pointer.

@@ -39,8 +39,8 @@ fn describe(path: &str, function: &ComponentFunc) -> Result<Descriptor> {
     Ok(Descriptor {
         name: path.rsplit('#').next().unwrap_or(path).replace('-', "_"),
         description: format!("Calls the function {path}."),
-        input_schema: object_schema(function.params())?,
-        output_schema: Some(output_schema),
+        input_schema: object_schema(function.params())?.into(),
+        output_schema: Some(output_schema.into()),
         annotations: Default::default(),
     })
 }

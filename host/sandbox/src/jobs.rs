@@ -28,11 +28,11 @@ struct Job {
 impl Jobs {
     /// As a client is told of a tool whose calls may be jobs. Its results are still checked against its own schema.
     pub fn describe(own: &Descriptor) -> Descriptor {
-        let mut input_schema = own.input_schema.clone();
+        let mut input_schema = Map::clone(&own.input_schema);
         input_schema.entry("properties").or_insert(json!({}))[CANCEL] =
             json!({ "type": "boolean", "description": "Stops the job that has the other arguments." });
         let description = format!("{} A long call answers with a running `job`. {AGAIN}", own.description);
-        Descriptor { description, input_schema, output_schema: None, ..own.clone() }
+        Descriptor { description, input_schema: input_schema.into(), output_schema: None, ..own.clone() }
     }
 
     pub async fn call(

@@ -29,7 +29,7 @@ impl RegistryFile {
     pub fn load(&mut self) -> Result<Vec<Tool>> {
         self.stamp = stamp(&self.path);
         let entries = read_registry(&self.path)
-            .and_then(|document| admit(&self.path, &document, &self.reserved, self.cache.as_deref()))
+            .and_then(|document| admit(&self.path, document, &self.reserved, self.cache.as_deref()))
             .with_context(|| format!("cannot use the registry {}", self.path.display()))?;
         let admitted =
             |Entry { name, tool }| tool.inspect_err(|error| tell(format_args!("left out {name}: {error:#}")));

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, bail, ensure};
 use motionbox_files::Folder;
 use motionbox_model::sha256;
 use motionbox_registry::{Access, Grants, MediaOperation, OperatorRegistry, Pinned, Places, Secret, is_listed};
-use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -45,16 +44,19 @@ pub fn read_registry(path: &Path) -> Result<Value> {
 
 /// Judges `document` as the registry at `path`. A bad entry is an error of its own, and leaves the others alone.
 /// `cache` is a folder in which to remember the slow checks.
-pub fn admit(path: &Path, document: &Value, reserved: &Reserved, cache: Option<&Path>) -> Result<Vec<Entry>> {
+pub fn admit(path: &Path, mut document: Value, reserved: &Reserved, cache: Option<&Path>) -> Result<Vec<Entry>> {
     let path = std::path::absolute(path)?;
     let real = path.canonicalize().unwrap_or_else(|_| path.clone());
     let home = real.parent().context("it is not a file")?;
-    let OperatorRegistry { tools, folders, programs, endpoints } = OperatorRegistry::deserialize(document)?;
+    // Most of a server's start would go in copying the schemas.
+    let tools = document.get_mut("tools").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
+    let OperatorRegistry { folders, programs, endpoints, .. } = serde_json::from_value(document)?;
     let places = Resolver { home, shared: Places { folders, programs, endpoints, ..Places::default() } };
     let name =
         |index, item| Entry::name_in(item).map_or(format!("tools[{index}]"), |name| name.escape_debug().to_string());
     let names: Vec<String> = tools.iter().enumerate().map(|(index, item)| name(index, item)).collect();
-    let parsed: Vec<Result<Pinned>> = tools.iter().map(|item| Ok(Pinned::deserialize(item)?)).collect();
+    let digests = tools.iter().map(|item| serde_json::to_vec(item).map(sha256)).collect::<Result<Vec<_>, _>>()?;
+    let parsed: Vec<Result<Pinned>> = tools.into_iter().map(|item| Ok(serde_json::from_value(item)?)).collect();
 
     // An entry that is refused today may load tomorrow, so its grants count too.
     let mut writable: Vec<(&str, PathBuf)> = reserved.paths.iter().map(|path| ("motionbox", path.clone())).collect();
@@ -70,11 +72,11 @@ pub fn admit(path: &Path, document: &Value, reserved: &Reserved, cache: Option<&
     check_out_of_reach(&path, &writable)?;
 
     let (mut entries, mut vetted) = (Vec::<Entry>::new(), Vetted::of(&real, cache));
-    for ((name, entry), item) in names.iter().zip(parsed).zip(&tools) {
+    for ((name, entry), digest) in names.iter().zip(parsed).zip(&digests) {
         let tool = entry.and_then(|entry| {
             let is_earlier = entries.iter().any(|other| other.name == *name && other.tool.is_ok());
             ensure!(!is_earlier && !reserved.names.contains(name), "another tool has that name");
-            let tool = pin(entry, item, &places, &mut vetted)?;
+            let tool = pin(entry, digest, &places, &mut vetted)?;
             for folder in tool.writable_folders() {
                 if let Some(own) = reserved.paths.iter().find(|own| own.starts_with(folder) || folder.starts_with(own))
                 {
@@ -128,7 +130,7 @@ fn check_out_of_reach(path: &Path, writable: &[(&str, PathBuf)]) -> Result<()> {
     Ok(())
 }
 
-fn pin(entry: Pinned, item: &Value, places: &Resolver<'_>, vetted: &mut Vetted) -> Result<Tool> {
+fn pin(entry: Pinned, digest: &str, places: &Resolver<'_>, vetted: &mut Vetted) -> Result<Tool> {
     let Pinned { component, sha256: pinned, function, source: _, descriptor, labels, grants, limits } = entry;
     let is_name_character = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
     let name = &descriptor.name;
@@ -138,7 +140,7 @@ fn pin(entry: Pinned, item: &Value, places: &Resolver<'_>, vetted: &mut Vetted) 
     );
     ensure!(!grants.media.contains(&MediaOperation::StartExport), "only built-in tools can be granted start-export");
     let labels = Arc::new(places.labels(&labels, &grants)?);
-    let (path, fingerprint) = (places.home.join(component), sha256(format!("{item} {labels:?}")));
+    let (path, fingerprint) = (places.home.join(component), sha256(format!("{digest} {labels:?}")));
     let mut component = Component::Pinned { path: path.clone(), sha256: pinned };
     vetted.pass(&fingerprint, &path, || {
         Schemas::vet(&descriptor)?;

@@ -20,7 +20,7 @@ pub(crate) struct Schemas {
 
 impl Schemas {
     pub fn compile(descriptor: &Descriptor) -> anyhow::Result<Self> {
-        let output = descriptor.output_schema.as_ref().map(Schema::compile).transpose()?;
+        let output = descriptor.output_schema.as_deref().map(Schema::compile).transpose()?;
         Ok(Self { input: Schema::compile(&descriptor.input_schema)?, output })
     }
 

@@ -46,7 +46,7 @@ impl RegistryArgs {
 
     fn admit_with(&self, document: &Value, cache: Option<&Path>) -> Result<Vec<Entry>> {
         let data = resolved(&DataFolder::location(&self.data)?).context("the data folder has no path")?;
-        admit(&self.registry, document, &reserved(&data, &usual_settings()), cache)
+        admit(&self.registry, document.clone(), &reserved(&data, &usual_settings()), cache)
             .with_context(|| format!("cannot use the registry {}", self.registry.display()))
     }
 
