@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { openAtFullSize } from "./support/likeness.mjs";
 import { assertNear, film, frames, numbered, numberOf } from "./support/media.mjs";
 import { WINDOWED, makePlace, run, wideTest, writeFiles } from "./support/place.mjs";
 import { GSAP, makeFilm, render, withTimeline } from "./support/render.mjs";
+import { goToFrame } from "./support/studio.mjs";
 
 const STYLE = `<style>body { background: #000 } i, canvas { position: absolute; left: 0 }
   i { width: 8px; height: 16px; background: #fff } #css { animation: run 1s linear both } @keyframes run { to { translate: 320px } }</style>`;
@@ -60,6 +62,21 @@ test("data-motion-blur has its own shutter, and leaves out what is off and what 
   assertRows(await still(place, makeFilm(place, bars(own))), { 8: trail, 24: trail, 40: sharp, 56: sharp }, 1);
   const withEvents = makeFilm(place, bars({ ...own, "motion-blur-events": "on" }));
   assertRows(await still(place, withEvents), { 40: trail, 56: sharp, 88: exposed(64, [0]) }, 1);
+});
+
+test("the Studio shows the blur of a paused frame, and only while it rests there", async (t) => {
+  const place = makePlace(t);
+  const own = { "motion-blur": "on", "motion-blur-shutter": 180, "motion-blur-phase": 0, "motion-blur-samples": 8 };
+  const { page, clip } = await openAtFullSize(place, makeFilm(place, bars(own)));
+  for (const frame of [3, 1]) {
+    await goToFrame(page, frame);
+    await page.locator(`#blurred[src$="time=0.${frame}"]`).waitFor();
+    const path = join(place.root, `${frame}.png`);
+    await page.screenshot({ clip, path });
+    assertRows(frames(path)[0], { 8: exposed(32 * frame, from(1)), 56: exposed(32 * frame, [0]) }, 1);
+  }
+  await page.keyboard.press("Space");
+  await page.locator("#blurred").waitFor({ state: "detached" });
 });
 
 test("an om film's samples begin with the shutter, and their levels are averaged", async (t) => {

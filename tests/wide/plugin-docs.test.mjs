@@ -1,12 +1,13 @@
 // The commands of docs/plugins.md. Each set builds a component from nothing.
 import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
+import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "../support/client.mjs";
 import { synthesize } from "../support/media.mjs";
 import { blocksOf, shell } from "../support/pages.mjs";
-import { ROOT, makePlace } from "../support/place.mjs";
+import { ROOT, makePlace, writeFiles } from "../support/place.mjs";
 
 const [FIRST_STEPS, NEXT_STEPS, PYTHON_STEPS, ...UNRUN] = blocksOf("docs/plugins.md", "sh");
 
@@ -30,7 +31,13 @@ for (const language of ["python", "js"]) {
     const cwd = join(place.workspace, "my-tool");
     const [, steps] = /```sh\n(.*?)```/s.exec(readFileSync(join(cwd, "README.md"), "utf8"));
     const settings = Object.entries(process.env).filter(([name]) => /^(HOME$|PIP_|npm_config_)/i.test(name));
-    const printed = await shell(place, `echo y | {\n${steps}}`, { cwd, env: Object.fromEntries(settings) });
+    writeFiles(place.root, { "steps.sh": `echo y | {\n${steps}}` });
+    // componentize-js keeps a cache in the account's home, which the tests' user in a namespace may not own.
+    const asOwner = userInfo().homedir === homedir() ? "" : "unshare --map-root-user";
+    const printed = await shell(place, `${asOwner} sh -e ${place.root}/steps.sh`, {
+      cwd,
+      env: Object.fromEntries(settings),
+    });
     assert.match(printed, /3 of 3 passed/);
     assert.deepEqual(JSON.parse(/^\{.*^\}/ms.exec(printed)[0]), { words: 5, seconds: 2 });
   });

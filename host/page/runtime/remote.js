@@ -12,6 +12,7 @@ function tell(id, answer) {
   const state = {
     problems: [...new Set(prelude.problems)],
     mayHaveSound: callsPlay || decks.size + recordings.length > 0,
+    hasBlur: document.querySelector('[data-motion-blur="on" i]') !== null,
     // The name for the frame of a later load, which so knows from its start what this one has learnt.
     lessons: prelude.nextName(),
     mustReload: prelude.mustReload,

@@ -20,6 +20,7 @@ export class FilmFrame {
   /** Whether it is in the state that an export has at that frame. Scripts cannot be undone, so going back ends that. */
   isExact = true;
   mayHaveSound = false;
+  hasBlur = false;
   /** What a later load should know from its start. */
   lessons = "";
   /** @type {(isSilent: boolean) => void} Told when the film stops answering, and when it answers again. */
@@ -54,6 +55,7 @@ export class FilmFrame {
     this.#waiting.delete(data.id);
     this.problems = listOf(data.problems).map((problem) => withoutKeys(textOf(problem, 2000)));
     [this.mayHaveSound, this.lessons] = [data.mayHaveSound === true, textOf(data.lessons, 100_000)];
+    this.hasBlur = data.hasBlur === true;
     this.isExact &&= data.mustReload !== true;
     resolve(data.answer);
   }

@@ -49,6 +49,11 @@ export class Player {
     return this.#shown.mayHaveSound;
   }
 
+  /** @returns {boolean} */
+  get hasBlur() {
+    return this.#shown.hasBlur;
+  }
+
   /** @returns {number} */
   get fps() {
     return this.#shown.fps;

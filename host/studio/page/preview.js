@@ -1,5 +1,6 @@
 // The Studio. Each module wires up its own part of the page; this one starts them and connects them to the server.
 import "./assets/assets.js";
+import "./blur.js";
 import "./comments/comments-panel.js";
 import "./home/home.js";
 import "./keys.js";

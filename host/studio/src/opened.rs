@@ -5,6 +5,7 @@ use crate::respond::GONE;
 use crate::shared::Shared;
 use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
+use motionbox_child::Run;
 use motionbox_files::Folder;
 use motionbox_model::{Code, Result};
 use serde_json::{Map, Value};
@@ -88,5 +89,14 @@ impl Opened {
     ) -> Result<T> {
         let opened = self.clone();
         tokio::task::spawn_blocking(move || work(&opened)).await.map_err(std::io::Error::other)?
+    }
+}
+
+/// Ends the work when the page stops waiting for it.
+pub(crate) struct Wanted(pub Run);
+
+impl Drop for Wanted {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
 }

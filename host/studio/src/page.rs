@@ -4,7 +4,7 @@ use crate::opened::Opened;
 use crate::rejection::{MAX_JSON_BYTES, Rejection};
 use crate::respond::{file_response, not_found, text_response};
 use crate::shared::Shared;
-use crate::{api, assets, comments, edits, exports, home, peer, sound, timeline, watch};
+use crate::{api, assets, comments, edits, exports, home, peer, sound, still, timeline, watch};
 use axum::extract::{ConnectInfo, DefaultBodyLimit, Path, RawQuery, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -26,6 +26,7 @@ pub(crate) fn page_routes() -> Router<Arc<Shared>> {
         exports::routes(),
         home::routes(),
         sound::routes(),
+        still::routes(),
         timeline::routes(),
     ];
     Router::new()

@@ -1,7 +1,7 @@
 //! The routes of a film's sound. The page plays the very mix that an export would have.
 
 use crate::api::DEFAULT_ENTRY;
-use crate::opened::Opened;
+use crate::opened::{Opened, Wanted};
 use crate::rejection::Answer;
 use crate::respond::{file_response, not_found};
 use crate::shared::Shared;
@@ -9,7 +9,7 @@ use axum::extract::{Path, Query, Request};
 use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Json, Router};
-use motionbox_child::{Run, Scratch};
+use motionbox_child::Scratch;
 use motionbox_engine::soundtrack;
 use motionbox_files::OpenFile;
 use motionbox_film::Variables;
@@ -36,15 +36,6 @@ struct Choice {
     entry: Option<String>,
     #[serde(default)]
     draft: bool,
-}
-
-/// Ends the work when the page stops waiting for it.
-struct Wanted(Run);
-
-impl Drop for Wanted {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
 }
 
 /// Gives the hash of the film's mix as it is now, or null for a silent film.
