@@ -14,6 +14,8 @@ for (const top of ["bench/parity/films", "shared/templates"]) {
       copyFilm(join(ROOT, top, name), place.workspace);
       if (top.startsWith("bench")) await addMedia(place.workspace);
       const studio = await openAtFullSize(place, place.workspace);
+      // A jump draws each frame on the way, and the tests' browser draws WebGL in software.
+      studio.page.setDefaultTimeout(600_000);
       const last = Number(await studio.page.locator("#scrub").getAttribute("max"));
       const [, shownRate] = /([\d.]+) fps/.exec(await studio.page.locator("#format").textContent());
       const fps = Number.isInteger(Number(shownRate)) ? Number(shownRate) : (Math.round(shownRate) * 1000) / 1001;
