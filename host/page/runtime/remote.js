@@ -1,5 +1,6 @@
 // Lets the Studio drive the film and ask about it. The Studio has another origin, so they speak by messages.
 import "./load.js";
+import { findBlurred } from "./animation/shutter.js";
 import { outline } from "./studio/outline.js";
 import { find, pick } from "./studio/pick.js";
 
@@ -12,7 +13,7 @@ function tell(id, answer) {
   const state = {
     problems: [...new Set(prelude.problems)],
     mayHaveSound: callsPlay || decks.size + recordings.length > 0,
-    hasBlur: document.querySelector('[data-motion-blur="on" i]') !== null,
+    hasBlur: findBlurred() !== null,
     // The name for the frame of a later load, which so knows from its start what this one has learnt.
     lessons: prelude.nextName(),
     mustReload: prelude.mustReload,

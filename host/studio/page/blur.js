@@ -1,7 +1,7 @@
 // A live page has no motion blur, so a frame that rests is covered by the one that an export would have.
 import { BASE } from "./api.js";
 import { make, part } from "./dom.js";
-import { ENTRY, SIZE, state, watch } from "./state.js";
+import { FILM_QUERY, state, watch } from "./state.js";
 
 /** How long the playhead must rest before its frame is drawn. */
 const REST_MS = 300;
@@ -15,8 +15,7 @@ watch(["player", "frame", "speed", "failure"], () => {
   const picture = make("img", { id: "blurred", alt: "", onload: () => part("surface").before(picture) });
   const timer = setTimeout(() => {
     // A browser keeps a picture by its URL.
-    const choice = { entry: ENTRY, ...(SIZE && { size: SIZE }), save: crypto.randomUUID() };
-    const query = new URLSearchParams({ ...choice, time: String(frame / player.fps) });
+    const query = new URLSearchParams({ ...FILM_QUERY, save: crypto.randomUUID(), time: String(frame / player.fps) });
     if (player.hasBlur) picture.src = `${BASE}/still?${query}`;
   }, REST_MS);
   cancel = () => {

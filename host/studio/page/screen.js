@@ -4,7 +4,7 @@ import { part } from "./dom.js";
 import { isOffline, reasonOf } from "./messages.js";
 import { Player } from "./player.js";
 import { frameIn } from "./playhead.js";
-import { ENTRY, SIZE, noteHead, state, update, watch } from "./state.js";
+import { FILM_QUERY, noteHead, state, update, watch } from "./state.js";
 import { say } from "./words.js";
 
 const [screen, picture] = [part("screen"), part("picture")];
@@ -36,7 +36,7 @@ export async function reload() {
   /** @type {Description} */
   let film;
   try {
-    film = await ask(`film?${new URLSearchParams({ entry: ENTRY, ...(SIZE && { size: SIZE }) })}`);
+    film = await ask(`film?${new URLSearchParams(FILM_QUERY)}`);
   } catch (error) {
     const isGone = error instanceof Refusal && error.details.status === 404;
     if (load === loads && !isOffline(error))

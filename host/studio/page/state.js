@@ -4,6 +4,8 @@ export const query = new URLSearchParams(location.search);
 export const ENTRY = query.get("entry") ?? "index.html";
 /** Such as `1080x1920`, if the film is laid out at another size than its own. */
 export const SIZE = /^\d{1,4}x\d{1,4}$/.exec(query.get("size") ?? "")?.[0];
+/** How a request names the film that the page shows. */
+export const FILM_QUERY = { entry: ENTRY, ...(SIZE && { size: SIZE }) };
 
 export const state = {
   lang: "en",

@@ -23,6 +23,11 @@ const WATCHED = { subtree: true, attributes: true, attributeOldValue: true, char
 /** @param {number} count @param {(share: number) => number} offset @returns {number[]} */
 const spread = (count, offset) => Array.from({ length: count }, (_, index) => offset(index / count));
 
+/** @returns {Element | null} The first that turns motion blur on. */
+export function findBlurred() {
+  return document.querySelector(`[${MARK}="on" i]`);
+}
+
 /** @returns {Settings | null} By the export's choice, or else by the film's. */
 function settings() {
   const { blur, rules } = setup;
@@ -30,7 +35,7 @@ function settings() {
     const centring = rules.hasOmBlur ? 0 : 0.5 / blur;
     return { offsets: spread(blur, (share) => (share + centring - 0.5) / 2), redraws: true, isSharp: () => false };
   }
-  const marked = document.querySelector(`[${MARK}="on" i]`);
+  const marked = findBlurred();
   if (!marked) return null;
   /** @param {string} name @param {number} usual @param {number} least @param {number} most */
   const read = (name, usual, least, most) =>
