@@ -14,7 +14,7 @@ const LINES_SHOWN: usize = 100;
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Retimed {
-    /// The root's data-duration now.
+    /// The film's length now.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     duration: Option<f64>,
     /// Lines that could not follow. Read each, and mend it.
