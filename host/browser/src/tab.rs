@@ -118,11 +118,16 @@ impl<'a, S: Server> Tab<'a, S> {
         ["critical", "moderate"].into_iter().try_for_each(press)
     }
 
-    /// Leaves a pool's browser to its next page, which will find nothing of this one, whose origin is given.
-    pub fn release(mut self, origin: &str) {
+    /// Hands a pool's browser over, and ends any other.
+    pub fn release(self, origin: &str) {
         if self.launcher.is_pooled {
-            self.browser.left_origin = Some(origin.to_owned());
-            self.launcher.idle.lock().push(self.browser);
+            self.hand_over(origin);
         }
+    }
+
+    /// Leaves its browser to the next page, which will find nothing of this one, whose origin is given.
+    pub fn hand_over(mut self, origin: &str) {
+        self.browser.left_origin = Some(origin.to_owned());
+        self.launcher.idle.lock().push(self.browser);
     }
 }

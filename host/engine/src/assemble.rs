@@ -12,7 +12,7 @@ use crate::work::{Progress, Work};
 use crate::workers::draw_queue;
 use motionbox_browser::sandbox_warning;
 use motionbox_media::{check_encoder, join};
-use motionbox_model::{Result, Sound, Stage, Subtitle, VideoSpec};
+use motionbox_model::{Error, Result, Sound, Stage, Subtitle, VideoSpec};
 use motionbox_page::{Inputs, Toolchain};
 use motionbox_sound::{Mixed, Score, mix};
 
@@ -30,28 +30,39 @@ pub(crate) fn assemble(work: &Work<'_>, workers: u32) -> Result<(Report, Inputs)
     if !is_warm {
         work.queue.close();
     }
-    let played = std::thread::scope(|scope| {
-        let reference = scope.spawn(|| {
-            // Its own failure waits, since a worker that meets the same fault can say on which frame.
-            let played = play(work);
-            work.queue.close();
-            let (reference, mut score) = played?;
-            Ok((reference, std::mem::take(&mut score.subtitles), mix_sound(work, score).map_err(stop)?))
-        });
-        std::thread::scope(|scope| {
-            for index in 0..workers {
+    // Where no core is spare, the last worker waits for the reference browser, which saves the start of one.
+    let inherits = work.options.workers.is_none() && workers > 1 && workers >= cores();
+    let played = std::thread::scope(|mixing| {
+        let played = std::thread::scope(|drawing| {
+            let reference = drawing.spawn(|| {
+                // Its own failure waits, since a worker that meets the same fault can say on which frame.
+                let played = play(work);
+                work.queue.close();
+                let (reference, mut score, page) = played?;
+                let subtitles = std::mem::take(&mut score.subtitles);
+                let sound = mixing.spawn(move || mix_sound(work, score).map_err(stop));
+                if inherits {
+                    draw_queue(work, 1, Some(page)).map_err(stop)?;
+                } else {
+                    page.release();
+                }
+                Ok::<_, Error>((reference, subtitles, sound))
+            });
+            for index in 0..workers - u32::from(inherits) {
                 // A browser that may find nothing to draw starts early only on a core that is spare. Starting one
                 // takes as long as drawing a segment.
                 let backlog = if !is_warm || index < cores() / 4 { 0 } else { 2.min(index as usize + 1) };
-                scope.spawn(move || draw_queue(work, backlog).map_err(stop));
+                drawing.spawn(move || draw_queue(work, backlog, None).map_err(stop));
             }
             // FFmpeg is asked while the browsers start.
             let checked = ffmpeg.build().and_then(|build| check_encoder(build, work.options.format));
             let notice = checked.map_err(stop).ok().flatten();
             work.gathered.lock().notices.extend(notice.into_iter().chain(sandbox_warning().map(str::to_owned)));
+            reference.join().expect("the reference browser's thread does not panic")
         });
         run.check().inspect(|()| report(Stage::Mixing, 0.0))?;
-        reference.join().expect("the reference browser's thread does not panic")
+        let (reference, subtitles, sound) = played?;
+        Ok((reference, subtitles, sound.join().expect("mixing does not panic")?))
     });
     let (Reference { stills, findings, frames_reused }, subtitles, mixed) = played.map_err(stop)?;
     let plan = work.plan.get().expect("the reference browser has loaded the film");

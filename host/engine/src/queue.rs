@@ -2,6 +2,7 @@
 
 use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
+use std::ops::Range;
 
 #[derive(Debug, Default)]
 pub(crate) struct Queue {
@@ -37,16 +38,52 @@ impl Queue {
     }
 
     /// Waits for the next of `count` segments, which may be known only later. It takes none unless at least `backlog` wait.
-    pub fn take(&self, count: impl Fn() -> usize, backlog: usize) -> Option<usize> {
+    /// `share` says how many it wants of those that are left. It gets fewer if they do not follow each other.
+    pub fn take(
+        &self,
+        count: impl Fn() -> usize,
+        backlog: usize,
+        share: impl Fn(usize) -> usize,
+    ) -> Option<Range<usize>> {
         let mut state = self.state.lock();
         let is_idle = |state: &mut State| state.waiting.len() < backlog && !state.is_closed && state.decided < count();
         self.changed.wait_while(&mut state, is_idle);
-        if state.waiting.len().saturating_add(count().saturating_sub(state.decided)) < backlog {
+        let left = state.waiting.len().saturating_add(count().saturating_sub(state.decided));
+        if left < backlog {
             return None;
         }
-        state.waiting.pop_front().or_else(|| {
-            state.decided += 1;
-            Some(state.decided - 1)
-        })
+        let Some(&first) = state.waiting.front() else {
+            let first = state.decided;
+            state.decided += share(left);
+            return Some(first..state.decided);
+        };
+        let length = state.waiting.iter().zip(first..).take(share(left)).take_while(|(own, next)| *own == next).count();
+        state.waiting.drain(..length);
+        Some(first..first + length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn each_needed_segment_is_taken_once_and_in_order(
+            decisions in prop::collection::vec(any::<bool>(), 0..30),
+            undecided in 0..30usize,
+            longest in 1..8usize,
+        ) {
+            let (queue, count) = (Queue::default(), decisions.len() + undecided);
+            decisions.iter().for_each(|is_needed| queue.decide(*is_needed));
+            queue.close();
+            let runs = Vec::from_iter(std::iter::from_fn(|| queue.take(|| count, 1, |left| (left / 3).clamp(1, longest))));
+            let needed = (0..count).filter(|index| decisions.get(*index).is_none_or(|is_needed| *is_needed));
+            prop_assert!(runs.iter().all(|run| (1..=longest).contains(&run.len())));
+            prop_assert!(runs.into_iter().flatten().eq(needed));
+        }
     }
 }

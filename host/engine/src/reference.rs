@@ -1,4 +1,4 @@
-//! The reference browser, which draws none of the video. It plays the film once, with all its footage, for stills to verify
+//! The reference page, which draws none of the video. It plays the film once, with all its footage, for stills to verify
 //! against, for its sound and its text, and to find what need not be drawn.
 
 use crate::inspect::text::Inspector;
@@ -18,8 +18,8 @@ pub(crate) struct Reference {
     pub frames_reused: u32,
 }
 
-/// With a cache to search, it decides for each segment whether the workers are to draw it.
-pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
+/// With a cache to search, it decides for each segment whether the workers are to draw it. Its page comes back spent.
+pub(crate) fn play<'a>(work: &Work<'a>) -> Result<(Reference, Score, Page<'a>)> {
     let (mut page, _) = Page::start_fastest(work.film)?;
     let plan @ Plan { expected, .. } = work.load(&mut page)?;
     let mut inspector = Inspector::watch(&mut page, Some(expected.first..expected.first + expected.frames))?;
@@ -59,6 +59,5 @@ pub(crate) fn play(work: &Work<'_>) -> Result<(Reference, Score)> {
     }
     let (findings, score) = (inspector.findings(&mut page)?, page.sound(true)?);
     work.gathered.lock().inputs.extend(page.tab.server.inputs());
-    page.release();
-    Ok((Reference { stills, findings, frames_reused }, score))
+    Ok((Reference { stills, findings, frames_reused }, score, page))
 }

@@ -14,6 +14,8 @@ use std::sync::mpsc;
 
 /// Frames in flight between a browser and its encoder.
 const BUFFERS: usize = 4;
+/// The most segments of a film with footage that a worker takes at once.
+const FOOTAGE_RUN: usize = 6;
 
 pub(crate) fn start_worker<'a>(work: &Work<'a>) -> Result<Page<'a>> {
     let (page, cause) = Page::start_fastest(work.film)?;
@@ -22,17 +24,23 @@ pub(crate) fn start_worker<'a>(work: &Work<'a>) -> Result<Page<'a>> {
     Ok(page)
 }
 
-/// Draws segments from the queue until there is none. Its browser starts only once so many wait.
-pub(crate) fn draw_queue(work: &Work<'_>, backlog: usize) -> Result<()> {
+/// Draws segments from the queue until there is none. It starts only once so many wait, in the browser of the `spent`
+/// page if there is one.
+pub(crate) fn draw_queue(work: &Work<'_>, backlog: usize, spent: Option<Page<'_>>) -> Result<()> {
     let count = || work.plan.get().map_or(usize::MAX, |plan| plan.segments.len());
-    let take = || work.queue.take(count, 1);
-    let first = (backlog > 0).then(|| work.queue.take(count, backlog)).flatten();
+    let first = (backlog > 0).then(|| work.queue.take(count, backlog, |_| 1)).flatten();
     if backlog > 0 && first.is_none() {
+        spent.into_iter().for_each(Page::release);
         return Ok(());
     }
+    spent.into_iter().for_each(Page::hand_over);
     let mut page = start_worker(work)?;
     let plan = work.load(&mut page)?;
-    for index in first.into_iter().chain(std::iter::from_fn(take)).filter(|index| *index < plan.segments.len()) {
+    // Footage is decoded on from one segment to the next, where another worker would have to seek in it.
+    let longest = if page.has_footage() { FOOTAGE_RUN } else { 1 };
+    let take = || work.queue.take(count, 1, |left| (left / (work.workers as usize + 1)).clamp(1, longest));
+    let taken = first.into_iter().chain(std::iter::from_fn(take)).flatten();
+    for index in taken.filter(|index| *index < plan.segments.len()) {
         let (description, segment) = draw_segment(work, &mut page, plan, index)?;
         work.reuse.inspect(|reuse| reuse.add_drawn(plan, index, description, segment.clone()));
         work.gather(segment);
@@ -65,13 +73,14 @@ pub(crate) fn draw_segment(
         scope.spawn(move || {
             let (mut last, mut log): (Option<(Thumbnail, Frame)>, _) = (None, Vec::new());
             let written = filled.iter().try_for_each(|picture| {
+                let is_repeat = picture.is_none();
                 let entry = picture.map(|picture| (picture.thumbnail(Thumbnail::COARSE), picture));
                 if let Some((_, spent)) = entry.and_then(|entry| last.replace(entry)) {
                     let _ = to_browser.send(spent);
                 }
                 let Some((thumbnail, picture)) = &last else { return Ok(()) };
                 log.extend_from_slice(&thumbnail.0);
-                encoder.write(&picture.bytes)
+                encoder.write(&picture.bytes, is_repeat)
             });
             let written = written.and_then(|()| Ok(std::fs::write(folder.join(frame_log_name(index)), log)?));
             written.and_then(|()| encoder.finish()).map_err(|error| run.stop(error))

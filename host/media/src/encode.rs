@@ -1,7 +1,8 @@
 //! Encoding segments and sound in each [`Format`].
 
+use crate::repeats::add_repeats;
 use crate::{Ffmpeg, FfmpegBuild, H264, Process};
-use motionbox_model::{Code, Format, Quality, Result, VideoSpec};
+use motionbox_model::{Code, Format, FrameRate, Quality, Result, VideoSpec};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -25,11 +26,16 @@ pub fn segment_name(expected: &VideoSpec, index: usize) -> String {
     format!("segment-{index}.{}", container.extension())
 }
 
-/// Gives the output a clock in which every frame starts on a tick. WebM's is always milliseconds.
+/// A clock in which every frame starts on a tick: its ticks in a second, and in a frame.
+fn ticks(FrameRate { num, den }: FrameRate) -> (u32, u32) {
+    let factor = 15_000_u32.div_ceil(num);
+    (num * factor, den * factor)
+}
+
+/// WebM's is always milliseconds.
 pub(crate) fn set_timescale(command: &mut Command, expected: &VideoSpec) {
-    let num = expected.rate.num;
     if expected.format != Format::Webm {
-        command.args(["-video_track_timescale", &(num * 15_000_u32.div_ceil(num)).to_string()]);
+        command.args(["-video_track_timescale", &ticks(expected.rate).0.to_string()]);
     }
 }
 
@@ -89,14 +95,47 @@ pub(crate) fn set_h264(command: &mut Command, encoder: H264, quality: Quality, p
     };
 }
 
-/// Starts an encoder that takes one segment's pictures on its input.
+/// Takes one segment's frames.
+pub struct Encoder<'a> {
+    process: Process<'a>,
+    path: PathBuf,
+    rate: FrameRate,
+    /// Whether repeats are kept from FFmpeg, and added to its file. x264 takes nearly as long over them as over others.
+    spares_repeats: bool,
+    /// For how many frames each picture shows that FFmpeg has had.
+    counts: Vec<u32>,
+}
+
+impl Encoder<'_> {
+    /// `is_repeat` says that the frame before had this picture too.
+    pub fn write(&mut self, picture: &[u8], is_repeat: bool) -> Result<()> {
+        if let Some(count) = self.counts.last_mut().filter(|_| is_repeat && self.spares_repeats) {
+            *count += 1;
+            return Ok(());
+        }
+        self.counts.push(1);
+        self.process.write(picture)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.process.finish()?;
+        if self.counts.iter().all(|count| *count == 1) {
+            return Ok(());
+        }
+        add_repeats(&self.path, &self.counts, ticks(self.rate).1).map_err(|error| match error.raw_os_error() {
+            Some(_) => error.into(),
+            None => Code::EncoderFailed.with(format!("repeated frames could not be added to a segment: {error}")),
+        })
+    }
+}
+
 pub fn start_segment<'a>(
     ffmpeg: &'a Ffmpeg,
     expected: &VideoSpec,
     Encoding { quality, threads, hardware }: Encoding,
     folder: &Path,
     index: usize,
-) -> Result<Process<'a>> {
+) -> Result<Encoder<'a>> {
     let (build, mut command) = (ffmpeg.build()?, ffmpeg.command()?);
     command.args(["-f", "rawvideo", "-s", &format!("{}x{}", expected.width, expected.height)]);
     match expected.format {
@@ -139,7 +178,12 @@ pub fn start_segment<'a>(
     set_timescale(&mut command, expected);
     command.current_dir(folder).arg(segment_name(expected, index));
     command.take_frames()?;
-    command.start(Code::EncoderFailed, "encoding the picture")
+    let process = command.start(Code::EncoderFailed, "encoding the picture")?;
+    // Only x264's two quicker settings are plain enough, and an FFmpeg that is not confined may be a wrapper with its own.
+    let is_plain = expected.format == Format::Mp4 && quality != Quality::High && hardware.is_none();
+    let spares_repeats = is_plain && build.h264()? == H264::X264 && !ffmpeg.settings.unconfined_ffmpeg;
+    let path = folder.join(segment_name(expected, index));
+    Ok(Encoder { process, path, rate: expected.rate, spares_repeats, counts: Vec::new() })
 }
 
 /// Starts an encoder that takes the mix on its input.

@@ -38,7 +38,8 @@ fn frame(number: usize) -> Vec<u8> {
 fn encode(ffmpeg: &Ffmpeg, frames: &[Vec<u8>], encoding: Encoding) -> Result<Outcome> {
     let (scratch, began) = (Scratch::new()?, Instant::now());
     let mut encoder = start_segment(ffmpeg, &CLIP, encoding, scratch.path(), 0)?;
-    frames.iter().try_for_each(|frame| encoder.write(frame)).and_then(|()| encoder.finish())?;
+    frames.iter().try_for_each(|frame| encoder.write(frame, false))?;
+    encoder.finish()?;
     let (time, file) = (began.elapsed(), OpenFile::at(&scratch.path().join(segment_name(&CLIP, 0)))?);
     let mut command = ffmpeg.command()?;
     command.add_input(&file)?;

@@ -13,10 +13,12 @@ mod probe;
 mod process;
 mod proxy;
 mod readback;
+mod repeats;
 mod samples;
 mod scan;
 mod settings;
 mod shrink;
+mod skip;
 mod stills;
 mod thumbnail;
 mod tone_map;
@@ -24,7 +26,7 @@ mod tone_map;
 pub use {
     capabilities::{FfmpegBuild, H264},
     convert::{Gif, for_display, write_gif, write_png},
-    encode::{Encoding, SOUND_KBPS, as_delivered, check_encoder, segment_name, start_segment, start_sound},
+    encode::{Encoder, Encoding, SOUND_KBPS, as_delivered, check_encoder, segment_name, start_segment, start_sound},
     extract::{each_png, glances, write_poster, write_tile, write_wav},
     ffmpeg::Ffmpeg,
     hardware::try_hardware,

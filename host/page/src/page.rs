@@ -85,6 +85,11 @@ impl<'a> Page<'a> {
         self.tab.release(ORIGIN);
     }
 
+    /// Leaves its browser to a page that is about to start.
+    pub fn hand_over(self) {
+        self.tab.hand_over(ORIGIN);
+    }
+
     /// Goes to an empty stage.
     pub fn restart(&mut self) -> Result<()> {
         self.go_to_stage().and_then(|()| self.tab.check_window(WINDOW_WAIT))
