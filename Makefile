@@ -9,13 +9,13 @@ HOST_CRATES := --workspace --exclude 'motion-*' --exclude 'om-*' --exclude 'exam
 CARGO_CLIPPY := RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/scripts/clippy.sh cargo
 
 # The tests of all that differs from one FFmpeg to the next, and the builds that scripts/setup.sh puts in .tools.
-MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage formats import laid-footage render-media sizes)
+MEDIA_TESTS := $(patsubst %,tests/%.test.mjs,ffmpeg footage footage-detail formats import laid-footage render-media repeats sizes)
 # Without those in these files that come out the same on any, since the run of all files has had them.
 MEDIA_TESTS := --test-skip-pattern='^(motion_export_request|verification|each frame shows|a film is laid out|an om film.s scripts|--scale)' $(MEDIA_TESTS)
 # The tests of which `make test` runs only a sample.
 SWEEPS := $(patsubst %,tests/%.test.mjs, \
 	animations blocks blur canvases captions capture causes crashes descriptions formats grading graphics import kept-edits laid-footage made-sounds mix om-commands packages \
-	plans plugin-oci preview-page render-failures resources retime reuse rows sizes skills speech studio-assets studio-comments studio-editing \
+	plans plugin-oci preview-page render-failures repeats resources retime reuse rows sizes skills speech studio-assets studio-comments studio-editing \
 	studio-exports studio-home studio-timeline templates timing-model transitions vfx)
 # The Studio's main tests, which run in Firefox too.
 FIREFOX_TESTS := --test-name-pattern='^(under phase1 a comment|what scripts have done|each type of variable)' \

@@ -65,8 +65,9 @@ pub(crate) fn verify(
         let read = scope.spawn(|| read_video(work, plan, (path, video, packets), is_coarse, progress));
         let sound =
             info.audio.as_ref().zip(mixed).map(|(audio, mixed)| compare_sound(ffmpeg, path, audio, expected, mixed));
-        // Half a frame early, so that rounding cannot pass the frame.
-        let time = (expected.rate.time_of(middle - expected.first) - 0.5 / expected.rate.per_second()).max(0.0);
+        // Where frames do not lie on ticks, half a frame early, so that rounding cannot pass the frame.
+        let lead = if expected.format == Format::Mp4 && !is_shrunk { 0.0 } else { 0.5 };
+        let time = (expected.rate.time_of(middle - expected.first) - lead / expected.rate.per_second()).max(0.0);
         let sought =
             OpenFile::at(path).map_err(Into::into).and_then(|own| frame_at(ffmpeg, &own, video, packing, time));
         (read.join().expect("reading does not panic"), sound, sought)

@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod convert;
+mod density;
 mod encode;
 mod extract;
 mod ffmpeg;
@@ -39,6 +40,6 @@ pub use {
     scan::{Sheets, scan, sheet_name, tile_count},
     settings::Settings,
     shrink::shrink,
-    stills::{Playback, StillDecoder},
+    stills::{Form, Playback, StillDecoder},
     thumbnail::thumbnail,
 };

@@ -1,5 +1,6 @@
 //! [`StillDecoder`]: footage as one picture for each of a film's frames: files that a browser can show, or planes.
 
+use crate::density::stating_size;
 use crate::filters::Corrections;
 use crate::probe::landing;
 use crate::{Ffmpeg, MediaInfo, Process};
@@ -10,9 +11,8 @@ const AS_JPEG: [&str; 12] =
     ["-c:v", "mjpeg", "-q:v", "1", "-qmin", "1", "-huffman", "default", "-strict", "unofficial", "-f", "mpjpeg"];
 const AS_PNG: [&str; 6] = ["-c:v", "png", "-compression_level", "1", "-f", "image2pipe"];
 
-/// From limited-range BT.709 to a JPEG's full-range BT.601. It ends a `scale` filter.
-const TO_JPEG: &str =
-    ":out_color_matrix=bt709,format=yuv420p,colorspace=iall=bt709:irange=tv:all=bt709:space=bt470bg:range=pc:fast=1";
+/// From limited-range BT.709 to a JPEG's full-range BT.601.
+const TO_JPEG: &str = "colorspace=iall=bt709:irange=tv:all=bt709:space=bt470bg:range=pc:fast=1";
 
 /// Which of a file's frames are wanted.
 #[derive(Debug, Clone, Copy)]
@@ -25,13 +25,25 @@ pub struct Playback {
     pub slack: f64,
     /// If not, all that comes before is decoded too.
     pub may_seek: bool,
-    /// With an even size, the pictures are planes of that size, in limited-range BT.709 4:2:0.
-    pub planes: Option<(u32, u32)>,
+    pub form: Form,
+}
+
+/// What each picture is given as.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// Of this even size, in limited-range BT.709 4:2:0.
+    Planes(u32, u32),
+    File,
+    /// A file with only so many pixels, which a browser still lays out at the video's size. The video has no alpha.
+    SmallFile(u32, u32),
 }
 
 pub struct StillDecoder<'a> {
     process: Process<'a>,
     has_alpha: bool,
+    form: Form,
+    /// The video's.
+    size: (u32, u32),
 }
 
 impl<'a> StillDecoder<'a> {
@@ -43,7 +55,7 @@ impl<'a> StillDecoder<'a> {
         info: &MediaInfo,
         playback: Playback,
     ) -> Result<Self> {
-        let (Playback { from, speed, rate, slack, may_seek, planes }, video) =
+        let (Playback { from, speed, rate, slack, may_seek, form }, video) =
             (playback, info.video.as_ref().expect("it has a picture"));
         let at = from.min(info.duration.unwrap_or(from));
         let mut command = ffmpeg.command()?;
@@ -72,13 +84,18 @@ impl<'a> StillDecoder<'a> {
         let is_plain = (video.is_untagged_hd() || video.matrix == "bt709")
             && ["yuv420p", "yuv420p10le"].contains(&video.pixel_format.as_str())
             && (video.range != "pc" && video.colours().is_none() && (video.width | video.height).is_multiple_of(2));
-        let (colour, output) = match (video.has_alpha, is_plain) {
-            _ if planes.is_some() => (":out_color_matrix=bt709:out_range=tv,format=yuv420p", &[][..]),
-            (true, _) => (",format=rgba", &AS_PNG[..]),
-            (_, true) => (TO_JPEG, &AS_JPEG[..]),
-            _ => (":out_color_matrix=bt601:out_range=pc,format=yuvj420p", &AS_JPEG[..]),
+        // A smaller file keeps the colour samples that the video had to spare.
+        let ((width, height), sampling) = match form {
+            Form::Planes(width, height) | Form::SmallFile(width, height) => ((width, height), "444"),
+            Form::File => ((video.width, video.height), "420"),
         };
-        let (width, height) = planes.unwrap_or((video.width, video.height));
+        let is_planar = matches!(form, Form::Planes(..));
+        let (colour, output) = match (video.has_alpha, is_plain) {
+            _ if is_planar => (":out_color_matrix=bt709:out_range=tv,format=yuv420p".to_owned(), &[][..]),
+            (true, _) => (",format=rgba".to_owned(), &AS_PNG[..]),
+            (_, true) => (format!(":out_color_matrix=bt709,format=yuv{sampling}p,{TO_JPEG}"), &AS_JPEG[..]),
+            _ => (format!(":out_color_matrix=bt601:out_range=pc,format=yuvj{sampling}p"), &AS_JPEG[..]),
+        };
         let method = if width < video.width { "area" } else { "bicubic" };
         // Correcting its colours takes far longer than shrinking it.
         let shrink = format!("scale={width}:{height}:flags=area+accurate_rnd,");
@@ -88,12 +105,13 @@ impl<'a> StillDecoder<'a> {
             (wanted + slack) * 1e6,
         );
         command.args(["-map", &video.stream, "-vf", &filter, "-threads", "1"]).args(output);
-        match planes {
-            Some(_) => command.give_frames()?,
-            None => _ = command.arg("pipe:1"),
+        if is_planar {
+            command.give_frames()?;
+        } else {
+            command.arg("pipe:1");
         }
         let process = command.start(Code::MediaUnreadable, format!("decoding {name}"))?;
-        Ok(Self { process, has_alpha: video.has_alpha })
+        Ok(Self { process, has_alpha: video.has_alpha, form, size: (video.width, video.height) })
     }
 
     /// Reads the next one's planes.
@@ -109,7 +127,11 @@ impl<'a> StillDecoder<'a> {
     pub fn read(&mut self) -> Result<(&'static str, Vec<u8>)> {
         let still = (if self.has_alpha { read_png(&mut self.process)? } else { self.read_jpeg()? })
             .ok_or_else(|| self.ended())?;
-        Ok((if self.has_alpha { "image/png" } else { "image/jpeg" }, still))
+        Ok(match self.form {
+            _ if self.has_alpha => ("image/png", still),
+            Form::SmallFile(width, height) => ("image/jpeg", stating_size(still, (width, height), self.size)),
+            _ => ("image/jpeg", still),
+        })
     }
 
     /// One part of a multipart stream.

@@ -1,6 +1,6 @@
 //! A small picture of a photo or of footage, in the colours that a film would show.
 
-use crate::{Ffmpeg, MediaInfo, Playback, StillDecoder};
+use crate::{Ffmpeg, Form, MediaInfo, Playback, StillDecoder};
 use motionbox_files::OpenFile;
 use motionbox_model::{Code, FrameRate, Result};
 
@@ -25,7 +25,13 @@ pub fn thumbnail(
     [video.width, video.height] =
         [video.width, video.height].map(|length| ((f64::from(length) * scale).round() as u32).max(1));
     let from = info.duration.map_or(0.0, |seconds| LATEST_SECONDS.min(seconds / 2.0));
-    let playback =
-        Playback { from, speed: 1.0, rate: FrameRate { num: 30, den: 1 }, slack: 0.0, may_seek: true, planes: None };
+    let playback = Playback {
+        from,
+        speed: 1.0,
+        rate: FrameRate { num: 30, den: 1 },
+        slack: 0.0,
+        may_seek: true,
+        form: Form::File,
+    };
     StillDecoder::start(ffmpeg, file, name, &small, playback)?.read()
 }

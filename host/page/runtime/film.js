@@ -41,6 +41,15 @@ const PICTURE_SECONDS = 3;
 const MAX_ROUNDS = 100;
 const UNPAINTED = { isPainted: false, isPlaying: false };
 
+/**
+ * An effect reads every pixel of a video's stills, and a preview may be shown at any size.
+ * @param {boolean} isPlaying
+ */
+function painted(isPlaying) {
+  const isPlain = !effectsNeedStills();
+  return { isPainted: true, isPlaying: isPlaying && isPlain, mayShrink: isPlain && setup.mode === "render" };
+}
+
 /** @param {number[]} ends @returns {number} */
 const latest = (ends) =>
   ends.filter((end) => end > 1 / 60 && end < ENDLESS_SECONDS).reduce((a, b) => Math.max(a, b), 0);
@@ -237,7 +246,7 @@ export class Film {
   async show(frame, isPlaying = false, lacksFootage = false) {
     const [time, timing] = [this.#timeOf(frame), this.#timing()];
     await showMovingPictures((picture) => time - timing.start(picture));
-    await this.#reach(frame, { isPainted: true, isPlaying: isPlaying && !effectsNeedStills(), lacksFootage });
+    await this.#reach(frame, { ...painted(isPlaying), lacksFootage });
     await resourcesLoaded();
     if (effectsNeedStills()) await this.repaint(false);
     await paintEffects(frame);
@@ -264,7 +273,7 @@ export class Film {
 
   /** Shows the last frame's footage again, without running the film's scripts once more. @param {boolean} isPlaying */
   async repaint(isPlaying) {
-    await followTime(() => this.#timing(), { isPainted: true, isPlaying: isPlaying && !effectsNeedStills() });
+    await followTime(() => this.#timing(), painted(isPlaying));
   }
 
   /** @param {boolean} isLast Whether no frame will follow. Only then is the mix whole. */

@@ -1,7 +1,7 @@
 //! [`Footage`]: the stills of a film's videos, each clip decoded once and streamed.
 
 use crate::prepared::{Prepared, media_name};
-use motionbox_media::{MediaInfo, Playback, SAMPLE_RATE, Speed, StillDecoder};
+use motionbox_media::{Form, MediaInfo, Playback, SAMPLE_RATE, Speed, StillDecoder, Video};
 use motionbox_model::{Code, Result};
 use motionbox_picture::Frame;
 use motionbox_sound::{Sources, find_beats};
@@ -35,14 +35,20 @@ pub(crate) struct Shot<'a> {
 /// Gives one still for each film frame, from a source time on.
 struct Decoder<'a> {
     stills: StillDecoder<'a>,
-    /// The URL, the rate, and the size of its planes if it gives those.
-    source: (String, f64, Option<(u32, u32)>),
+    /// The URL and the rate, and what it gives.
+    source: (String, f64, Form),
     /// The last that it gave, as planes or as a file with its content type.
     picture: Frame,
     file: (&'static str, Vec<u8>),
     from: f64,
     taken: u32,
     is_in_use: bool,
+}
+
+/// An even size: the video's, halved as often as it can be with `spare` times the pixels that are needed along a side.
+fn halved(video: &Video, spare: f64) -> (u32, u32) {
+    let side = |own: u32| own.div_ceil(1 << (spare * 1.001).log2().clamp(0.0, 4.0) as u32).next_multiple_of(2);
+    (side(video.width), side(video.height))
 }
 
 impl<'a> Footage<'a> {
@@ -67,40 +73,42 @@ impl<'a> Footage<'a> {
         Err(Code::MediaUnreadable.with(format!("{name} {problem}")))
     }
 
-    /// As a file, with its content type.
-    pub fn still(&mut self, shot: Shot<'_>) -> Result<(&'static str, Vec<u8>)> {
+    /// As a file, with its content type. The page shows no more than a `share` of the pixels along each side.
+    pub fn still(&mut self, shot: Shot<'_>, share: f64) -> Result<(&'static str, Vec<u8>)> {
         self.has_given_stills = true;
-        Ok(self.reach(shot, None)?.file.clone())
+        let spare = 1.0 / (share * f64::from(self.film.composition.scale));
+        let video = self.info(shot.url, true)?.video.as_ref().expect("it was asked for as a video");
+        let (width, height) = halved(video, spare);
+        let form = if width < video.width && !video.has_alpha { Form::SmallFile(width, height) } else { Form::File };
+        Ok(self.reach(shot, form)?.file.clone())
     }
 
-    /// As planes, halved for as long as that leaves them no smaller than they are `shown`.
+    /// As planes that are no smaller than they are `shown`, unless the video is.
     pub fn picture(&mut self, shot: Shot<'_>, shown: (f64, f64)) -> Result<&Frame> {
         let video = self.info(shot.url, true)?.video.as_ref().expect("it was asked for as a video");
-        let spare = (f64::from(video.width) / shown.0).min(f64::from(video.height) / shown.1);
-        let halved = |side: u32| side.div_ceil(1 << (spare * 1.001).log2().clamp(0.0, 4.0) as u32).next_multiple_of(2);
-        let size = (halved(video.width), halved(video.height));
-        Ok(&self.reach(shot, Some(size))?.picture)
+        let (width, height) = halved(video, (f64::from(video.width) / shown.0).min(f64::from(video.height) / shown.1));
+        Ok(&self.reach(shot, Form::Planes(width, height))?.picture)
     }
 
-    fn reach(&mut self, shot: Shot<'_>, planes: Option<(u32, u32)>) -> Result<&Decoder<'a>> {
-        let decoder = match self.decode(shot, planes) {
+    fn reach(&mut self, shot: Shot<'_>, form: Form) -> Result<&Decoder<'a>> {
+        let decoder = match self.decode(shot, form) {
             // Some files say only at their start how they are to be decoded, as old releases of x264 do.
             Err(error) if error.code == Code::MediaUnreadable && self.unseekable.insert(shot.url.to_owned()) => {
-                self.decode(shot, planes)
+                self.decode(shot, form)
             }
             other => other,
         }?;
         Ok(self.decoders.entry(shot.clip).insert_entry(decoder).into_mut())
     }
 
-    fn decode(&mut self, Shot { clip, url, at, rate }: Shot<'_>, planes: Option<(u32, u32)>) -> Result<Decoder<'a>> {
+    fn decode(&mut self, Shot { clip, url, at, rate }: Shot<'_>, form: Form) -> Result<Decoder<'a>> {
         let info = self.info(url, true)?.clone();
         let video = info.video.as_ref().expect("it was asked for as a video");
         if video.is_hdr() {
             self.notices.insert(format!("{} is HDR, and was tone-mapped to SDR.", media_name(url)));
         }
         let step = rate / self.film.composition.rate.per_second();
-        let source = (url.to_owned(), rate, planes);
+        let source = (url.to_owned(), rate, form);
         let continued = self.decoders.remove(&clip).filter(|decoder| decoder.source == source).and_then(|decoder| {
             let ahead = (at - decoder.from) / step + 1.0 - f64::from(decoder.taken);
             let is_on_grid = (ahead - ahead.round()).abs() < 1e-4;
@@ -119,18 +127,18 @@ impl<'a> Footage<'a> {
                     rate: composition.rate,
                     slack: composition.dialect.rules().footage_slack,
                     may_seek: !self.unseekable.contains(url),
-                    planes,
+                    form,
                 };
                 let stills = StillDecoder::start(&self.film.tools.ffmpeg, &file, &media_name(url), &info, playback)?;
-                let (width, height) = planes.unwrap_or_default();
+                let (width, height) = if let Form::Planes(width, height) = form { (width, height) } else { (0, 0) };
                 let (picture, file) = (Frame::planar(width as usize, height as usize), Default::default());
                 (Decoder { stills, source, picture, file, from: at, taken: 0, is_in_use: true }, 1)
             }
         };
         for _ in 0..ahead {
-            match planes {
-                Some(_) => decoder.stills.fill(&mut decoder.picture.bytes)?,
-                None => decoder.file = decoder.stills.read()?,
+            match form {
+                Form::Planes(..) => decoder.stills.fill(&mut decoder.picture.bytes)?,
+                _ => decoder.file = decoder.stills.read()?,
             }
         }
         Ok(Decoder { taken: decoder.taken + ahead, is_in_use: true, ..decoder })

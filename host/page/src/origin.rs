@@ -232,7 +232,7 @@ impl<'a> Origin<'a> {
             },
             "still" => {
                 let shot = Shot { clip: number("clip")? as u32, url: field("url")?, at: number("at")?, rate: rate()? };
-                let (content_type, bytes) = self.footage.still(shot)?;
+                let (content_type, bytes) = self.footage.still(shot, number("share")?)?;
                 Ok(Reply::ok(content_type, bytes))
             }
             "words" => match self.film.made.folder(self.film.tools, field("url")?) {

@@ -11,7 +11,8 @@ import { valueAt } from "../media/lanes.js";
  * @property {boolean} isTimed Whether its cue gives its words' times. If not, the cue's own end is its author's choice.
  */
 
-const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
+/** @type {Intl.Segmenter | undefined} Making it takes a tenth of a film's load. */
+let segmenter;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff00-\uffef\p{Extended_Pictographic}]/u;
@@ -24,6 +25,7 @@ const [LETTER, LONGEST] = [0.58, 24];
 function cut(run) {
   if (!UNSPACED.test(run)) return [run];
   const parts = [""];
+  segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
   for (const { segment, isWordLike } of segmenter.segment(run)) {
     const last = parts[parts.length - 1];
     if ((isWordLike || OPENING.test(segment)) && /[\p{L}\p{N}]/u.test(last)) parts.push(segment);

@@ -74,7 +74,7 @@ interface Deck {
   /** From when its sound goes through Web Audio. */
   routedAt: number;
   /** The picture of its present time, or of an earlier one if that is missing. */
-  still?: { url: string; picture?: HTMLImageElement; isMissing: boolean };
+  still?: { url: string; picture?: HTMLImageElement; share?: number; isMissing: boolean };
   frameCallbacks?: Map<number, VideoFrameRequestCallback>;
   /** Begins again if its sources have changed. */
   reload(always?: boolean): void;

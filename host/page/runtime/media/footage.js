@@ -1,4 +1,5 @@
 // FFmpeg decodes the media, and each video shows the frame's still as its poster.
+import { shareShown } from "./detail.js";
 import { gradeKeys } from "../effects/graded-pictures.js";
 import { handOver, hostUrl } from "../host.js";
 
@@ -86,10 +87,15 @@ export function shotOf({ deck, element }, time) {
   return { clip: deck.id, url, at: Math.min(deck.position(time), facts?.duration ?? 0), rate: deck.rate || 1 };
 }
 
-/** @param {MediaClip} clip @param {number} time @returns {string} What it shows. */
-export function stillUrl(clip, time) {
+/**
+ * @param {MediaClip} clip
+ * @param {number} time
+ * @param {number} [share] Of the video's pixels along a side, which the still must have.
+ * @returns {string} What it shows.
+ */
+export function stillUrl(clip, time, share = 1) {
   const shot = shotOf(clip, time);
-  return shot ? hostUrl("still", shot) : (authoredPosters.get(clip.element) ?? "");
+  return shot ? hostUrl("still", { ...shot, share }) : (authoredPosters.get(clip.element) ?? "");
 }
 
 /** The page is laid out by the video's size, whatever it shows. @param {Deck} deck @param {string} colour */
@@ -103,15 +109,21 @@ export async function cover({ deck, element }, colour) {
   if (element.getAttribute("poster") !== url) await setPoster(element, url, deck.file.chosenUrl ?? "");
 }
 
-/** @param {MediaClip} clip @param {number} time @param {boolean} isWanted @param {boolean} isSeen */
-async function showStill(clip, time, isWanted, isSeen) {
+/**
+ * @param {MediaClip} clip
+ * @param {number} time
+ * @param {number} share As `stillUrl` takes it, or 0 if no still is wanted.
+ * @param {boolean} isSeen
+ */
+async function showStill(clip, time, share, isSeen) {
   const { deck, element } = clip;
   const [url, { chosenUrl = "", facts }] = [stillUrl(clip, time), deck.file];
   const before = deck.still;
   if (url !== before?.url) moved.add(deck);
-  if (isWanted) {
-    if (url !== before?.url || before.isMissing)
-      deck.still = { url, picture: await setPoster(element, url, chosenUrl), isMissing: false };
+  if (share > 0) {
+    if (url === before?.url && !before.isMissing && share === before.share) return;
+    const picture = await setPoster(element, stillUrl(clip, time, share), chosenUrl);
+    deck.still = { url, picture, share, isMissing: false };
     return;
   }
   const { videoWidth, videoHeight } = facts ?? {};
@@ -126,11 +138,11 @@ async function showStill(clip, time, isWanted, isSeen) {
  * @param {MediaClip[]} clips
  * @param {import("../composition/timing.js").Timing} timing
  * @param {number} time
- * @param {{ isPainted: boolean, lacksFootage?: boolean }} how
+ * @param {{ isPainted: boolean, lacksFootage?: boolean, mayShrink?: boolean }} how
  * @param {MediaClip[]} [playing] Those whose picture the browser gives.
  * @returns {Promise<unknown>}
  */
-export function show(clips, timing, time, { isPainted, lacksFootage }, playing = []) {
+export function show(clips, timing, time, { isPainted, lacksFootage, mayShrink }, playing = []) {
   const loads = clips.flatMap((clip) => {
     const { element, deck, isVideo } = clip;
     if (!isVideo) return [];
@@ -138,7 +150,10 @@ export function show(clips, timing, time, { isPainted, lacksFootage }, playing =
     // What a script draws may stay on its canvas, so a replay needs those stills too.
     const isDrawn = lessons.drawn.includes(deck.id) || (!element.isConnected && deck.wasPlayed);
     const isShown = isSeen && ((isPainted && !lacksFootage) || lessons.drawn.length > 0) && !playing.includes(clip);
-    return [showStill(clip, time, isDrawn || isShown, isSeen)];
+    let share = Number(isDrawn || isShown);
+    // A video that has no box yet is asked about again once its clip shows.
+    if (isShown && mayShrink && lessons.drawn.length === 0) share = element.checkVisibility() ? shareShown(element) : 0;
+    return [showStill(clip, time, share, isSeen)];
   });
   return Promise.all(loads);
 }

@@ -11,8 +11,8 @@
     const deck = media.deckOf(source);
     prelude.isOpaque = true;
     if (!lessons.drawn.includes(deck.id)) lessons.drawn.push(deck.id);
-    // A replay had left this still out.
-    prelude.mustReload ||= deck.still?.isMissing ?? false;
+    // A replay had left this still out, or it has only the pixels that the video's own box shows.
+    prelude.mustReload ||= deck.still !== undefined && deck.still.share !== 1;
     return deck.still?.picture ?? Object.assign(document.createElement("canvas"), { width: 1, height: 1 });
   }
 
