@@ -1,7 +1,7 @@
 // Turns the film sources in films/ into folders that can be rendered.
 // The tests import this module without installing the benchmark's packages, so it uses only Node's built-ins.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -38,6 +38,20 @@ export function prepareFilm(name, dir, gsapPath) {
   if (name === "footage") generateMedia(join(folder, "assets"));
   if (name === "talk") generateTalk(join(folder, "assets"));
   return folder;
+}
+
+/**
+ * What is rendered where no time is compared: to choose a worker count, and for memory and fidelity.
+ * @param {FilmName} name
+ * @param {string} folder
+ * @returns {{ sample: string, parts: number }} The film's folder, or that of the first of so many like parts of it.
+ */
+export function sampleOf(name, folder) {
+  if (name !== "talk") return { sample: folder, parts: 1 };
+  const [sample, page] = [`${folder}-sample`, readFileSync(join(folder, "index.html"), "utf8")];
+  cpSync(folder, sample, { recursive: true });
+  writeFileSync(join(sample, "index.html"), page.replaceAll('data-duration="60"', 'data-duration="12"'));
+  return { sample, parts: 5 };
 }
 
 /**

@@ -98,7 +98,19 @@ export function printTable(header, rows) {
  * @returns {Promise<number>}
  */
 export async function medianSeconds(runs, work) {
-  const times = [];
-  while (times.length < runs) times.push((await work()).seconds);
-  return median(times);
+  return (await mediansInTurn(runs, [work]))[0];
+}
+
+/**
+ * Rivals take turns, so that a slow spell of the machine falls on all of them.
+ * @param {number} runs
+ * @param {(() => Promise<{ seconds: number }>)[]} rivals
+ * @returns {Promise<number[]>} The median seconds of each.
+ */
+export async function mediansInTurn(runs, rivals) {
+  /** @type {number[][]} */
+  const times = rivals.map(() => []);
+  for (let run = 0; run < runs; run++)
+    for (const [index, rival] of rivals.entries()) times[index].push((await rival()).seconds);
+  return times.map(median);
 }

@@ -7,10 +7,10 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { assertSameShape, measurePsnr } from "./compare.mjs";
-import { FILM_NAMES, GSAP, prepareFilm } from "./films.mjs";
+import { FILM_NAMES, GSAP, prepareFilm, sampleOf } from "./films.mjs";
 import { setUpHyperFrames, timeHyperFrames } from "./hyperframes.mjs";
 import { timeEdits, timeLooks } from "./iteration.mjs";
-import { MOTIONBOX, machineLine, medianSeconds, printTable, timeProcess, withTempDir } from "./measure.mjs";
+import { MOTIONBOX, machineLine, mediansInTurn, printTable, timeProcess, withTempDir } from "./measure.mjs";
 import { peakMemory } from "./memory.mjs";
 import { LOSSLESS, settingsOf, timeX264, withX264 } from "./x264.mjs";
 
@@ -120,41 +120,52 @@ function fidelity(what, theirs, ours) {
 async function benchmarkFilm(name, film, hyperframes, { runs, peerWorkers, isCold }) {
   const [theirs, ours, screenshot, same, lossless] = [0, 1, 2, 3, 4].map((index) => `${film}-${index}.mp4`);
   const env = { ...process.env, XDG_CACHE_HOME: `${film}-cache` };
-  /** @param {string} workers */
-  const runHyperFrames = (workers) =>
-    renderAfresh(`HyperFrames --workers ${workers}`, theirs, () => timeHyperFrames(hyperframes, film, theirs, workers));
-  /** With an empty cache, which it fills. @type {(out: string, ...flags: string[]) => Promise<{ seconds: number }>} */
-  const runCold = (out, ...flags) => {
+  /** @param {string} source @param {string} workers */
+  const runHyperFrames = (source, workers) =>
+    renderAfresh(`HyperFrames --workers ${workers}`, theirs, () =>
+      timeHyperFrames(hyperframes, source, theirs, workers),
+    );
+  /** With an empty cache. @type {(source: string, out: string, ...flags: string[]) => Promise<{ seconds: number }>} */
+  const runCold = (source, out, ...flags) => {
     rmSync(env.XDG_CACHE_HOME, { recursive: true, force: true });
-    const args = ["render", film, "--out", out, ...flags];
+    const args = ["render", source, "--out", out, ...flags];
     return renderAfresh(["motionbox", ...flags].join(" "), out, () => timeProcess(MOTIONBOX, args, { env }));
   };
+  const runPortable = (/** @type {string} */ source) => runCold(source, screenshot, "--capture", "screenshot");
 
-  // HyperFrames caches compiled code and extracted footage, and keeps them here. Its slowest setting fills them.
+  // HyperFrames keeps its compiled code and extracted footage from run to run.
   console.error(name);
-  const workers = peerWorkers ?? (await findBestWorkers(runHyperFrames));
-  const again = await medianSeconds(runs, () => runHyperFrames(workers));
-  const cold = await medianSeconds(runs, () => runCold(ours));
+  const { sample, parts } = sampleOf(name, film);
+  const workers = peerWorkers ?? (await findBestWorkers((count) => runHyperFrames(sample, count)));
+  const rivals = [
+    () => runHyperFrames(film, workers),
+    () => runCold(film, ours),
+    () => runPortable(film),
+    () => runCold(film, same, ...withX264(`${film}-same.sh`, settingsOf(theirs))),
+  ];
+  const [again, cold, portable, alike] = await mediansInTurn(runs, isCold ? rivals.slice(0, 2) : rivals);
   const hasFootage = ["footage", "talk"].includes(name);
   const first = speed(`${name}: cold export (HyperFrames' workers: ${workers})`, again, cold, hasFootage ? 5 : 3);
   const file = size(`${name}: file`, statSync(theirs).size, statSync(ours).size, 3);
   await assertSameShape({ theirs, ours });
   if (isCold) return [first, file];
-
-  const memory = [await peakMemory(() => runHyperFrames(workers)), await peakMemory(() => runCold(ours))];
-  const portable = await medianSeconds(runs, () => runCold(screenshot, "--capture", "screenshot"));
-  const alike = await medianSeconds(runs, () => runCold(same, ...withX264(`${film}-same.sh`, settingsOf(theirs))));
-  // A browser blurs footage's colours, so each is held to the lossless frames of its own way with footage.
-  const losslessFlags = withX264(`${film}-lossless.sh`, LOSSLESS);
-  await runCold(lossless, "--browser-footage", ...losslessFlags);
-  const theirDb = (await measurePsnr(theirs, lossless)).mean;
-  if (hasFootage) await runCold(lossless, ...losslessFlags);
-  await assertSameShape({ ours, screenshot, lossless });
-  const encoding = await timeX264(lossless, settingsOf(theirs));
-  const sameSettings = speed(`${name}: with HyperFrames' x264 settings`, again, alike, 1.6);
-  sameSettings[5] ||= alike <= 1.15 * encoding;
   const iteration = await timeEdits(name, film, again, runs);
   if (name === "launch") iteration.push(...(await timeLooks(film, hyperframes, runs)));
+
+  const memory = [
+    await peakMemory(() => runHyperFrames(sample, workers)),
+    await peakMemory(() => runCold(sample, ours)),
+  ];
+  if (sample !== film) await runPortable(sample);
+  // A browser blurs footage's colours, so each is held to the lossless frames of its own way with footage.
+  const losslessFlags = withX264(`${film}-lossless.sh`, LOSSLESS);
+  await runCold(sample, lossless, "--browser-footage", ...losslessFlags);
+  const theirDb = (await measurePsnr(theirs, lossless)).mean;
+  if (hasFootage) await runCold(sample, lossless, ...losslessFlags);
+  await assertSameShape({ ours, screenshot, lossless });
+  const encoding = parts * (await timeX264(lossless, settingsOf(theirs)));
+  const sameSettings = speed(`${name}: with HyperFrames' x264 settings`, again, alike, 1.6);
+  sameSettings[5] ||= alike <= 1.15 * encoding;
   return [
     first,
     sameSettings,
@@ -168,6 +179,18 @@ async function benchmarkFilm(name, film, hyperframes, { runs, peerWorkers, isCol
   ];
 }
 
+/** @param {Row[]} rows */
+function printRows(rows) {
+  printTable(
+    ["What", "Against", "motionbox", "Ratio", "Target", "Met"],
+    rows.map(([what, theirs, ours, ratio, target, isMet]) => {
+      return [what, theirs, ours, ratio ? ratio.toFixed(2) : "", target, target && (isMet ? "yes" : "no")];
+    }),
+  );
+  console.log();
+  if (rows.some((row) => !row[5])) process.exitCode = 1;
+}
+
 /**
  * @param {string} dir A scratch folder.
  * @returns {Promise<void>}
@@ -178,25 +201,19 @@ async function main(dir) {
   const chromium = await versionOf(hyperframes.browser, "--version");
   const ffmpeg = await versionOf("ffmpeg", "-version");
 
-  const results = [];
-  for (const name of options.names)
-    results.push(await benchmarkFilm(name, prepareFilm(name, dir, GSAP), hyperframes, options));
-  const mean = results.reduce((product, [cold]) => product * cold[3], 1) ** (1 / results.length);
-  /** @type {Row[]} */
-  const rows = [["Cold export, geometric mean", "", "", mean, "4 or more", mean >= 4], ...results.flat()];
-
   console.log(machineLine());
   console.log(`Versions: Chromium ${chromium}, FFmpeg ${ffmpeg}, HyperFrames ${hyperframes.version}`);
   console.log(
     `Times: whole process, median of ${options.runs}. A ratio of times is how many times as fast motionbox is.\n`,
   );
-  printTable(
-    ["What", "Against", "motionbox", "Ratio", "Target", "Met"],
-    rows.map(([what, theirs, ours, ratio, target, isMet]) => {
-      return [what, theirs, ours, ratio ? ratio.toFixed(2) : "", target, target && (isMet ? "yes" : "no")];
-    }),
-  );
-  if (rows.some((row) => !row[5])) process.exitCode = 1;
+  let product = 1;
+  for (const name of options.names) {
+    const rows = await benchmarkFilm(name, prepareFilm(name, dir, GSAP), hyperframes, options);
+    printRows(rows);
+    product *= rows[0][3];
+  }
+  const mean = product ** (1 / options.names.length);
+  printRows([["Cold export, geometric mean", "", "", mean, "4 or more", mean >= 4]]);
 }
 
 try {
