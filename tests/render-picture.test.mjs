@@ -213,3 +213,14 @@ test("a progress bar is drawn on a terminal, and only there @slow", async (t) =>
   assert.match(terminal.stdout, /rendering.*\d+\/30 frames/);
   assert.equal((await attemptRender(place, folder)).stderr, "");
 });
+
+test("a worker that takes over the reference browser finds nothing that the film stored in it @slow", async (t) => {
+  const place = makePlace(t);
+  const after = `<script>document.body.style.opacity = localStorage.seen || sessionStorage.seen || document.cookie ? 0 : 1;
+    localStorage.seen = sessionStorage.seen = document.cookie = "a=1";
+    addEventListener("hf-seek", ({ detail }) => (count.textContent = detail.time))</script>`;
+  const page = film(`${fill("red", 0, 20)}<p id="count"></p>`, { root: { duration: 20, fonts: "local" }, after });
+  const video = frames(await render(place, makeFilm(place, page)));
+  assert.equal(video.length, 600);
+  video.forEach((frame, at) => assertColour(frame.at(300, 170), RED, `frame ${at}`));
+});
