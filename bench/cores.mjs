@@ -3,7 +3,7 @@
 // MOTIONBOX_BIN names the program to time. It needs Linux's taskset, and two cores. The report goes to stdout.
 import { availableParallelism } from "node:os";
 import { GSAP, prepareFilm } from "./films.mjs";
-import { MOTIONBOX, machineLine, printTable, timeProcess, withTempDir } from "./measure.mjs";
+import { MOTIONBOX, machineLine, mediansInTurn, printTable, timeProcess, withTempDir } from "./measure.mjs";
 
 const PREDICTED_CORES = 16;
 
@@ -14,8 +14,10 @@ await withTempDir(async (dir) => {
   for (const name of /** @type {const} */ (["launch", "particles", "footage"])) {
     const film = prepareFilm(name, dir, GSAP);
     const render = [MOTIONBOX, "render", film, "--out", `${film}.mp4`, "--no-cache"];
-    const { seconds: one } = await timeProcess("taskset", ["--cpu-list", "0", ...render]);
-    const { seconds: all } = await timeProcess(render[0], render.slice(1));
+    const [one, all] = await mediansInTurn(3, [
+      () => timeProcess("taskset", ["--cpu-list", "0", ...render]),
+      () => timeProcess(render[0], render.slice(1)),
+    ]);
     const serial = (all / one - 1 / cores) / (1 - 1 / cores);
     const predicted = one * (serial + (1 - serial) / PREDICTED_CORES);
     const [first, second, third] = [one, all, predicted].map((seconds) => `${seconds.toFixed(1)} s`);
